@@ -1,0 +1,16 @@
+//! Turns bytes into profiles. The format is detected from the content.
+//!
+//! ```
+//! let profiles = callsight_parser::read(&b"main;solve 7\nmain;print 1\n"[..])?;
+//! assert_eq!(profiles[0].total(0), 8.0);
+//! # Ok::<(), callsight_parser::Error>(())
+//! ```
+
+mod detect;
+mod error;
+mod folded;
+mod lines;
+mod unread;
+
+pub use detect::read;
+pub use error::Error;

@@ -1,0 +1,90 @@
+//! Splits a stream into lines without copying them.
+
+use std::io::Read;
+
+use callsight_profile::Limit;
+
+use crate::Error;
+
+const BLOCK: usize = 256 << 10;
+
+/// Lines of UTF-8 that may hold invalid bytes.
+pub(crate) struct Lines<'a> {
+    input: Box<dyn Read + 'a>,
+    buffer: Vec<u8>,
+    /// The last line returned starts at `previous`; `start..end` is not yet returned.
+    previous: usize,
+    start: usize,
+    end: usize,
+    at_end: bool,
+    number: u64,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(input: impl Read + 'a) -> Self {
+        let (input, buffer) = (Box::new(input), vec![0; BLOCK]);
+        Self { input, buffer, previous: 0, start: 0, end: 0, at_end: false, number: 0 }
+    }
+
+    /// The next line, without its line end.
+    #[inline]
+    pub fn next(&mut self) -> Result<Option<&[u8]>, Error> {
+        let mut searched = 0;
+        let (length, line_end) = loop {
+            let fresh = &self.buffer[self.start + searched..self.end];
+            if let Some(found) = memchr::memchr(b'\n', fresh) {
+                break (searched + found, 1);
+            }
+            searched = self.end - self.start;
+            if !self.fill()? {
+                break (searched, 0);
+            }
+        };
+        if length + line_end == 0 {
+            return Ok(None);
+        }
+        self.previous = self.start;
+        self.start += length + line_end;
+        self.number += 1;
+        let line = &self.buffer[self.previous..self.previous + length];
+        Ok(Some(line.strip_suffix(b"\r").unwrap_or(line)))
+    }
+
+    /// Makes `next` return its last line again. Call it only straight after `next` gave a line.
+    pub fn put_back(&mut self) {
+        self.start = self.previous;
+        self.number -= 1;
+    }
+
+    /// The number of the last line returned, counted from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The next `length` bytes, or all that remain, whatever the size of the input's chunks.
+    pub fn peek(&mut self, length: usize) -> Result<&[u8], Error> {
+        while self.end - self.start < length && self.fill()? {}
+        Ok(&self.buffer[self.start..self.end.min(self.start + length)])
+    }
+
+    /// Reads more, and says whether there was any.
+    fn fill(&mut self) -> Result<bool, Error> {
+        if self.at_end {
+            return Ok(false);
+        }
+        if self.end - self.start > Limit::LINE_BYTES {
+            return Err(Limit::LineLength.into());
+        }
+        if self.end == self.buffer.len() {
+            self.buffer.copy_within(self.start..self.end, 0);
+            (self.previous, self.start, self.end) = (0, 0, self.end - self.start);
+            if self.end > self.buffer.len() / 2 {
+                self.buffer.resize((self.buffer.len() * 2).min(Limit::LINE_BYTES + BLOCK), 0);
+            }
+        }
+        let read = self.input.read(&mut self.buffer[self.end..])?;
+        self.end += read;
+        self.at_end = read == 0;
+        Ok(!self.at_end)
+    }
+}

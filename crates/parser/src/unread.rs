@@ -1,0 +1,24 @@
+//! Counts lines that look like data and could not be read.
+
+use callsight_profile::Problem;
+
+const NUMBERS_KEPT: usize = 10;
+
+#[derive(Default)]
+pub(crate) struct Unread {
+    count: u64,
+    lines: Vec<u64>,
+}
+
+impl Unread {
+    pub fn note(&mut self, line: u64) {
+        self.count += 1;
+        if self.lines.len() < NUMBERS_KEPT {
+            self.lines.push(line);
+        }
+    }
+
+    pub fn into_problem(self) -> Option<Problem> {
+        (self.count > 0).then_some(Problem::Unread { count: self.count, lines: self.lines })
+    }
+}

@@ -1,0 +1,70 @@
+//! Turns symbol names into the names that programmers wrote.
+
+use std::borrow::Cow;
+use std::fmt::{self, Write};
+
+/// Substitutions let a short symbol spell a name of exponential length.
+const LONGEST_NAME: usize = 1 << 18;
+
+/// The readable form of a C++, Rust or gfortran symbol; any other name is returned as it is.
+pub fn demangle(name: &str) -> Cow<'_, str> {
+    if !name.starts_with('_') {
+        return Cow::Borrowed(name);
+    }
+    rust(name).or_else(|| cpp(name)).or_else(|| fortran(name)).map_or(name.into(), Cow::Owned)
+}
+
+fn rust(name: &str) -> Option<String> {
+    let symbol = rustc_demangle::try_demangle(name).ok()?;
+    let plain = format!("{symbol:#}");
+    // Without a hash, a legacy Rust symbol is a C++ one.
+    (name.starts_with("_R") || plain != symbol.to_string()).then_some(plain)
+}
+
+fn cpp(name: &str) -> Option<String> {
+    if !name.starts_with("_Z") && !name.starts_with("__Z") {
+        return None;
+    }
+    let symbol = cpp_demangle::Symbol::new(name.as_bytes()).ok()?;
+    let mut text = Bounded(String::new());
+    symbol.structured_demangle(&mut text, &cpp_demangle::DemangleOptions::default()).ok()?;
+    Some(text.0)
+}
+
+fn fortran(name: &str) -> Option<String> {
+    let (module, procedure) = name.strip_prefix("__")?.split_once("_MOD_")?;
+    (!module.is_empty() && !procedure.is_empty()).then(|| format!("{module}::{procedure}"))
+}
+
+struct Bounded(String);
+
+impl Write for Bounded {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        if self.0.len() + text.len() > LONGEST_NAME {
+            return Err(fmt::Error);
+        }
+        self.0.write_str(text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::demangle;
+
+    #[test]
+    fn each_language_reads_as_written() {
+        assert_eq!(demangle("_ZN4mesh4Grid6refineEi"), "mesh::Grid::refine(int)");
+        assert_eq!(demangle("__Z3mixiPc"), "mix(int, char*)");
+        assert_eq!(demangle("_Z1gi.constprop.0"), "g(int) [clone .constprop.0]");
+        assert_eq!(demangle("_ZN4core3fmt5write17h0123456789abcdefE"), "core::fmt::write");
+        assert_eq!(demangle("_RNvCs1234_4mine4work"), "mine::work");
+        assert_eq!(demangle("__heat_MOD_step"), "heat::step");
+    }
+
+    #[test]
+    fn other_names_stay() {
+        for name in ["main", "_init", "_Zbad", "Zoom", "__MOD_", "f(int)"] {
+            assert_eq!(demangle(name), name);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! The table of functions.
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{Interner, Limit, Strings};
+
+/// A row of [`Functions`]. This, not the name, is a function's identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct FunctionId(pub u32);
+
+impl FunctionId {
+    /// The position in any per-function column.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An interned source file, module or name of an inlined function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct PlaceId(pub u32);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Details {
+    file: Option<PlaceId>,
+    module: Option<PlaceId>,
+    unknown: bool,
+    under: Option<FunctionId>,
+}
+
+/// Names as the file spells them, which need not be unique, with each function's file and module.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Functions {
+    names: Strings,
+    /// May be shorter than `names`: many formats state no details.
+    details: Vec<Details>,
+    places: Strings,
+}
+
+impl Functions {
+    /// How many functions there are.
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// Every function, in order.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = FunctionId> + use<> {
+        (0..self.len() as u32).map(FunctionId)
+    }
+
+    /// The name as the file spells it.
+    #[inline]
+    pub fn name(&self, function: FunctionId) -> &str {
+        self.names.get(function.0)
+    }
+
+    /// The first function of this name.
+    pub fn find(&self, name: &str) -> Option<FunctionId> {
+        self.ids().find(|&function| self.name(function) == name)
+    }
+
+    /// The source file, where stated.
+    pub fn file(&self, function: FunctionId) -> Option<&str> {
+        self.details(function).file.map(|place| self.place(place))
+    }
+
+    /// The executable or library, where stated.
+    pub fn module(&self, function: FunctionId) -> Option<&str> {
+        self.details(function).module.map(|place| self.place(place))
+    }
+
+    /// Whether this stands for frames that the profiler could not name.
+    pub fn is_unknown(&self, function: FunctionId) -> bool {
+        self.details(function).unknown
+    }
+
+    /// The caller that tells an unknown frame from the others. It has a lower id.
+    pub fn unknown_under(&self, function: FunctionId) -> Option<FunctionId> {
+        self.details(function).under
+    }
+
+    /// The text of a place.
+    pub fn place(&self, place: PlaceId) -> &str {
+        self.places.get(place.0)
+    }
+
+    fn details(&self, function: FunctionId) -> Details {
+        self.details.get(function.index()).copied().unwrap_or_default()
+    }
+}
+
+/// Builds [`Functions`].
+#[derive(Default)]
+pub struct FunctionsBuilder {
+    names: Interner,
+    details: Vec<Details>,
+    places: Interner,
+    unknown: HashMap<Option<FunctionId>, FunctionId>,
+}
+
+impl FunctionsBuilder {
+    /// The one function of this name, for formats in which the name is the identity.
+    #[inline]
+    pub fn intern(&mut self, name: &[u8]) -> Result<FunctionId, Limit> {
+        self.names.intern(name).map(FunctionId)
+    }
+
+    /// A new function, even if another has this name.
+    pub fn push(&mut self, name: &[u8]) -> Result<FunctionId, Limit> {
+        self.names.push_distinct(name).map(FunctionId)
+    }
+
+    /// The unnamed frame called by `under`. Unknown frames are not one function: each caller
+    /// gets its own.
+    pub fn unknown(&mut self, name: &[u8], under: Option<FunctionId>) -> Result<FunctionId, Limit> {
+        if let Some(&function) = self.unknown.get(&under) {
+            return Ok(function);
+        }
+        let function = self.push(name)?;
+        *self.details(function) = Details { unknown: true, under, ..Details::default() };
+        self.unknown.insert(under, function);
+        Ok(function)
+    }
+
+    /// Interns a source file, a module or the name of an inlined function.
+    pub fn place(&mut self, text: &[u8]) -> Result<PlaceId, Limit> {
+        self.places.intern(text).map(PlaceId)
+    }
+
+    /// States the source file of a function.
+    pub fn set_file(&mut self, function: FunctionId, file: PlaceId) {
+        self.details(function).file = Some(file);
+    }
+
+    /// States the executable or library of a function.
+    pub fn set_module(&mut self, function: FunctionId, module: PlaceId) {
+        self.details(function).module = Some(module);
+    }
+
+    /// The name of a function added earlier.
+    #[inline]
+    pub fn name(&self, function: FunctionId) -> &str {
+        self.names.strings().get(function.0)
+    }
+
+    /// How many functions there are so far.
+    pub fn count(&self) -> usize {
+        self.names.strings().len()
+    }
+
+    /// The finished table.
+    pub fn finish(self) -> Functions {
+        Functions {
+            names: self.names.finish(),
+            details: self.details,
+            places: self.places.finish(),
+        }
+    }
+
+    fn details(&mut self, function: FunctionId) -> &mut Details {
+        if self.details.len() <= function.index() {
+            self.details.resize(function.index() + 1, Details::default());
+        }
+        &mut self.details[function.index()]
+    }
+}

@@ -1,0 +1,53 @@
+//! Evidence that has caller-callee pairs and no paths.
+
+use serde::{Deserialize, Serialize};
+
+use crate::FunctionId;
+
+/// Calls from one function to another. A graph has at most one arc per pair; an arc from a
+/// function to itself counts direct recursion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Arc {
+    /// Who calls.
+    pub caller: FunctionId,
+    /// Who is called.
+    pub callee: FunctionId,
+    /// How often.
+    pub calls: u64,
+}
+
+/// Where a function's total, its own cost plus that of its callees, comes from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Inclusive {
+    /// The arcs give it.
+    #[default]
+    FromArcs,
+    /// The arcs cannot give it (they are missing, say), but the file states it.
+    Stated(f64),
+    /// Neither the arcs nor the file give it.
+    Unknown,
+}
+
+/// A graph's figures in one metric. All are finite and not negative.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GraphCosts {
+    /// Self cost, per function.
+    pub own: Vec<f64>,
+    /// Per function, or empty if every total comes from the arcs.
+    pub inclusive: Vec<Inclusive>,
+    /// Inclusive cost per arc where it was measured (callgrind). Without it, cost is shared
+    /// out by call counts.
+    pub arcs: Option<Vec<f64>>,
+}
+
+/// A call graph as recorded.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Graph {
+    /// Per function, the calls from other functions; `None` where the file states none. It can
+    /// exceed the sum of the arcs, when some callers are missing from the file.
+    pub calls: Vec<Option<u64>>,
+    /// Caller-callee pairs.
+    pub arcs: Vec<Arc>,
+    /// Per metric.
+    pub costs: Vec<GraphCosts>,
+}

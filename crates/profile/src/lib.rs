@@ -1,0 +1,40 @@
+//! The model of a profile. It does no I/O and knows no view.
+//!
+//! A [`Profile`] keeps its evidence as it was measured: a [`Graph`] of caller-callee pairs, or
+//! whole [`Stacks`].
+//!
+//! ```
+//! use callsight_profile::{FunctionsBuilder, StacksBuilder};
+//!
+//! let mut functions = FunctionsBuilder::default();
+//! let mut stacks = StacksBuilder::new(1);
+//! let mut at = stacks.thread("worker")?;
+//! for name in ["main", "solve"] {
+//!     at = stacks.child(at, functions.intern(name.as_bytes())?)?;
+//! }
+//! stacks.add(at, 0, 7.0);
+//! assert_eq!(stacks.finish()?.thread_total(0, 0), 7.0);
+//! # Ok::<(), callsight_profile::Limit>(())
+//! ```
+
+mod demangle;
+mod functions;
+mod graph;
+mod limits;
+mod lines;
+mod metric;
+mod profile;
+mod stacks;
+mod stacks_builder;
+mod strings;
+
+pub use demangle::demangle;
+pub use functions::{FunctionId, Functions, FunctionsBuilder, PlaceId};
+pub use graph::{Arc, Graph, GraphCosts, Inclusive};
+pub use limits::Limit;
+pub use lines::{Line, LineCosts};
+pub use metric::{Metric, Unit};
+pub use profile::{Evidence, Problem, Profile};
+pub use stacks::{Marks, NO_PARENT, Stacks, Thread};
+pub use stacks_builder::{Cursor, StacksBuilder};
+pub use strings::{Interner, Strings};

@@ -1,0 +1,34 @@
+//! The sizes past which input is refused.
+
+/// A limit that the input passed. Each is set above what real profiles reach.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    /// See [`Limit::LINE_BYTES`].
+    #[error("a line is longer than the limit of {} MiB", Self::LINE_BYTES >> 20)]
+    LineLength,
+    /// See [`Limit::DEPTH`].
+    #[error("a stack is deeper than the limit of {} frames", Self::DEPTH)]
+    Depth,
+    /// See [`Limit::NODES`].
+    #[error("it has more than the limit of {} call-tree nodes, arcs or lines", Self::NODES)]
+    Nodes,
+    /// See [`Limit::NAME_BYTES`].
+    #[error("its distinct names take more than the limit of {} MiB", Self::NAME_BYTES >> 20)]
+    Names,
+    /// See [`Limit::DECOMPRESSED_BYTES`].
+    #[error("it unpacks to more than the limit of {} GiB", Self::DECOMPRESSED_BYTES >> 30)]
+    Decompressed,
+}
+
+impl Limit {
+    /// Bytes in one line of a text format.
+    pub const LINE_BYTES: usize = 64 << 20;
+    /// Frames in one stack.
+    pub const DEPTH: usize = 1_000_000;
+    /// Nodes of a stack tree; also functions, arcs and source lines.
+    pub const NODES: usize = 30_000_000;
+    /// Bytes of distinct names.
+    pub const NAME_BYTES: usize = 1 << 30;
+    /// Bytes that come out of a gzip file.
+    pub const DECOMPRESSED_BYTES: u64 = 16 << 30;
+}

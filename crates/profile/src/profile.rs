@@ -1,0 +1,108 @@
+//! One report or run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Functions, Graph, LineCosts, Metric, Stacks};
+
+/// What was measured.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Evidence {
+    /// Caller-callee pairs.
+    Graph(Graph),
+    /// Whole paths.
+    Stacks(Stacks),
+}
+
+/// Something that a reader could not get from the file. Lines are counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Problem {
+    /// The input ends early.
+    CutOff {
+        /// The last line read.
+        line: u64,
+        /// The part in which it ends, such as `the call graph`.
+        part: String,
+    },
+    /// Lines that look like data could not be read.
+    Unread {
+        /// How many.
+        count: u64,
+        /// The numbers of the first few.
+        lines: Vec<u64>,
+    },
+    /// Something else is missing. A whole sentence that says what, and what to do.
+    Missing(String),
+}
+
+/// One report or run. A file can hold several.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    /// The format's key, such as `gprof` or `gdbpmp`.
+    pub format: String,
+    /// What the file calls this run, if anything.
+    pub title: Option<String>,
+    /// At least one. The first is the default.
+    pub metrics: Vec<Metric>,
+    /// The functions that the evidence refers to.
+    pub functions: Functions,
+    /// The measurements.
+    pub evidence: Evidence,
+    /// Self cost by source line, where known.
+    pub lines: LineCosts,
+    /// Samples were taken whether a thread ran or waited.
+    pub wall_clock: bool,
+    /// The program starts threads, and the profiler's call counts are not thread-safe.
+    pub threaded: bool,
+    /// What could not be read.
+    pub problems: Vec<Problem>,
+}
+
+impl Profile {
+    /// A profile with nothing but its measurements.
+    pub fn new(
+        format: &str,
+        metrics: Vec<Metric>,
+        functions: Functions,
+        evidence: Evidence,
+    ) -> Self {
+        Self {
+            format: format.to_owned(),
+            title: None,
+            metrics,
+            functions,
+            evidence,
+            lines: LineCosts::default(),
+            wall_clock: false,
+            threaded: false,
+            problems: Vec::new(),
+        }
+    }
+
+    /// The graph, if that is the evidence.
+    pub fn graph(&self) -> Option<&Graph> {
+        match &self.evidence {
+            Evidence::Graph(graph) => Some(graph),
+            Evidence::Stacks(_) => None,
+        }
+    }
+
+    /// The stacks, if they are the evidence.
+    pub fn stacks(&self) -> Option<&Stacks> {
+        match &self.evidence {
+            Evidence::Graph(_) => None,
+            Evidence::Stacks(stacks) => Some(stacks),
+        }
+    }
+
+    /// The whole cost in one metric.
+    pub fn total(&self, metric: usize) -> f64 {
+        match &self.evidence {
+            Evidence::Graph(graph) => {
+                graph.costs[metric].own.iter().fold(0.0, |sum, own| sum + own)
+            }
+            Evidence::Stacks(stacks) => (0..stacks.threads.len())
+                .fold(0.0, |sum, thread| sum + stacks.thread_total(thread, metric)),
+        }
+    }
+}

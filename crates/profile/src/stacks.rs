@@ -1,0 +1,81 @@
+//! Evidence that has whole paths.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::FunctionId;
+
+/// The parent of an outermost frame.
+pub const NO_PARENT: u32 = u32::MAX;
+
+/// What is doubtful about a node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Marks(u8);
+
+impl Marks {
+    /// The file allows more than one parent, and this is the likeliest.
+    pub const GUESSED: Self = Self(1);
+    /// The file leaves out callees of this node, so its own cost is not known to be self cost.
+    pub const PRUNED: Self = Self(2);
+
+    /// Whether `mark` is among these.
+    #[inline]
+    pub fn has(self, mark: Self) -> bool {
+        self.0 & mark.0 != 0
+    }
+
+    /// These and `mark`.
+    #[inline]
+    #[must_use]
+    pub fn with(self, mark: Self) -> Self {
+        Self(self.0 | mark.0)
+    }
+}
+
+/// One thread's part of [`Stacks`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Thread {
+    /// The name as the file gives it, without a number; empty if it has none.
+    pub name: String,
+    /// The number that the profiler gave it.
+    pub id: Option<u64>,
+    /// Its nodes.
+    pub nodes: Range<u32>,
+    /// Per metric, cost that belongs to the thread but to no frame in the file.
+    pub frameless: Vec<f64>,
+}
+
+/// A tree of frames per thread. Nodes lie in depth-first order, so a parent precedes its
+/// children and a subtree is a range.
+///
+/// `main;a 2`, `main;a;b 3` and `main;c 1` give:
+///
+/// | node | function | parent | own |
+/// |---|---|---|---|
+/// | 0 | main | [`NO_PARENT`] | 0 |
+/// | 1 | a | 0 | 2 |
+/// | 2 | b | 1 | 3 |
+/// | 3 | c | 0 | 1 |
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Stacks {
+    /// In file order.
+    pub threads: Vec<Thread>,
+    /// Per node.
+    pub function: Vec<FunctionId>,
+    /// Per node.
+    pub parent: Vec<u32>,
+    /// Per node.
+    pub marks: Vec<Marks>,
+    /// Per metric, then per node: the cost that is in no child. Finite and not negative.
+    pub own: Vec<Vec<f64>>,
+}
+
+impl Stacks {
+    /// The whole cost of one thread.
+    pub fn thread_total(&self, thread: usize, metric: usize) -> f64 {
+        let Thread { nodes, frameless, .. } = &self.threads[thread];
+        let own = &self.own[metric][nodes.start as usize..nodes.end as usize];
+        own.iter().fold(frameless[metric], |sum, cost| sum + cost)
+    }
+}
