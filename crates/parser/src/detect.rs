@@ -1,25 +1,45 @@
 //! Finds out what a stream holds, and hands it to that format's reader.
 
-use std::io::Read;
+use std::io::{self, Read};
 
 use callsight_profile::Profile;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::lines::Lines;
-use crate::{Error, folded};
+use crate::{Error, gzip, machine, perf_data};
 
+/// How much of the start of the bytes a binary format is recognised by.
+const BINARY_HEAD: u64 = 4 << 10;
 /// How much of the start of the text a machine-written format is recognised by.
 const HEAD: usize = 64 << 10;
 
 /// Reads every profile in `input`.
-pub fn read(input: impl Read) -> Result<Vec<Profile>, Error> {
+pub fn read(mut input: impl Read) -> Result<Vec<Profile>, Error> {
+    let head = binary_head(&mut input)?;
+    let input: &mut dyn Read = &mut head.chain(input);
+    if gzip::claims(&head) { gzip::read(input, read_unpacked) } else { read_unpacked(input) }
+}
+
+fn read_unpacked(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
+    let head = binary_head(input)?;
+    let input: &mut dyn Read = &mut head.chain(input);
+    if perf_data::claims(&head) { Err(perf_data::refusal()) } else { read_text(input) }
+}
+
+fn binary_head(input: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    input.take(BINARY_HEAD).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+fn read_text(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
     let mut lines = Lines::new(text);
     let head = lines.peek(HEAD)?;
     if head.trim_ascii().is_empty() {
         Err(Error::Empty)
-    } else if folded::claims(head) {
-        folded::read(&mut lines)
+    } else if let Some(read) = machine::text_reader(head) {
+        read(&mut lines)
     } else if head.contains(&0) {
         Err(Error::Binary)
     } else {

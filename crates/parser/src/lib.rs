@@ -9,7 +9,10 @@
 mod detect;
 mod error;
 mod folded;
+mod gzip;
 mod lines;
+mod machine;
+mod perf_data;
 mod unread;
 
 pub use detect::read;
