@@ -6,7 +6,7 @@ use callsight_profile::Profile;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::lines::Lines;
-use crate::{Error, gzip, machine, perf_data};
+use crate::{Error, gzip, machine, perf_data, text};
 
 /// How much of the start of the bytes a binary format is recognised by.
 const BINARY_HEAD: u64 = 4 << 10;
@@ -37,12 +37,19 @@ fn read_text(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     let mut lines = Lines::new(text);
     let head = lines.peek(HEAD)?;
     if head.trim_ascii().is_empty() {
-        Err(Error::Empty)
-    } else if let Some(read) = machine::text_reader(head) {
-        read(&mut lines)
-    } else if head.contains(&0) {
-        Err(Error::Binary)
-    } else {
-        Err(Error::Unknown)
+        return Err(Error::Empty);
+    }
+    if let Some(read) = machine::text_reader(head) {
+        return read(&mut lines);
+    }
+    // A log can hold a stray NUL, but binary data has many and is not worth searching.
+    let nuls = memchr::memchr_iter(0, head).count();
+    if nuls > head.len() / 20 {
+        return Err(Error::Binary);
+    }
+    match text::read(&mut lines)? {
+        profiles if !profiles.is_empty() => Ok(profiles),
+        _ if nuls > 0 => Err(Error::Binary),
+        _ => Err(Error::Unknown),
     }
 }

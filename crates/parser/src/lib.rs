@@ -9,10 +9,13 @@
 mod detect;
 mod error;
 mod folded;
+mod gdb;
+mod gprof;
 mod gzip;
 mod lines;
 mod machine;
 mod perf_data;
+mod text;
 mod unread;
 
 pub use detect::read;

@@ -8,14 +8,20 @@ const NUMBERS_KEPT: usize = 10;
 pub(crate) struct Unread {
     count: u64,
     lines: Vec<u64>,
+    last: Option<u64>,
 }
 
 impl Unread {
     pub fn note(&mut self, line: u64) {
         self.count += 1;
+        self.last = Some(line);
         if self.lines.len() < NUMBERS_KEPT {
             self.lines.push(line);
         }
+    }
+
+    pub fn last(&self) -> Option<u64> {
+        self.last
     }
 
     pub fn into_problem(self) -> Option<Problem> {

@@ -1,0 +1,224 @@
+//! The trees that gdbprof, gdbpmp and unwindpmp print.
+//!
+//! This file gathers the lines of each run. Their parents are found once the run is whole,
+//! because any of its threads may show whether spaces were collapsed or the tree is inverted.
+
+mod build;
+mod collapsed;
+mod inverted;
+mod parents;
+mod rows;
+mod run;
+
+use callsight_profile::{Limit, NO_PARENT};
+use hashbrown::HashSet;
+
+use super::is_unknown;
+use crate::Error;
+use crate::text::tokens::{is_blank, skip_gap};
+use crate::text::{Found, Reader};
+use rows::{Header, Row, WHOLE};
+use run::{NAMELESS, Node, Run, Thread};
+
+/// A line of bars alone that is this wide was a row, cut at the terminal's edge. Shorter ones
+/// are left by the tables of web pages.
+const NARROWEST_TERMINAL: usize = 60;
+
+#[derive(Default)]
+pub(crate) struct Trees {
+    found: Vec<Found>,
+    run: Run,
+    thread_numbers: HashSet<u64>,
+    /// The indentation of the thread's first line.
+    margin: usize,
+    /// The name of the last node, which the next line may continue.
+    name: Vec<u8>,
+    /// Where that name starts in its line. `None` once it is complete.
+    name_column: Option<usize>,
+    /// The last line that was a row or a piece of one.
+    last_row: u64,
+    /// A line of other text straight after a row.
+    stray: Option<u64>,
+}
+
+impl Reader for Trees {
+    fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
+        let follows_row = self.last_row > 0 && self.last_row + 1 == number;
+        if let Some(row) = rows::row(line) {
+            self.add_row(&row, line.len() - row.name.len(), number)?;
+        } else if let Some(header) = rows::header(line) {
+            self.start_thread(Some(header), number)?;
+            return Ok(true);
+        } else if !follows_row {
+            return Ok(false);
+        } else if let Some(piece) = self.wrapped_piece(line) {
+            self.name.extend_from_slice(piece);
+        } else if rows::is_damaged(line)
+            || line.len() >= NARROWEST_TERMINAL && is_blank(line) && line.contains(&b'|')
+        {
+            self.complete_name()?;
+            self.run.unread.note(number);
+            self.end_thread_at(number, true);
+        } else {
+            return Ok(false);
+        }
+        self.last_row = number;
+        Ok(true)
+    }
+
+    fn pass(&mut self, line: &[u8], number: u64) {
+        if self.last_row == 0 || self.last_row + 1 != number {
+            return;
+        }
+        let text = skip_gap(line).trim_ascii_end();
+        if [&b"..."[..], b"[...]", "…".as_bytes()].contains(&text) {
+            self.end_thread_at(self.last_row, true);
+        } else {
+            self.stray = Some(number);
+        }
+    }
+
+    fn finish(&mut self, _last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
+        self.end_run()?;
+        found.append(&mut self.found);
+        Ok(())
+    }
+}
+
+impl Trees {
+    fn add_row(&mut self, row: &Row, name_column: usize, number: u64) -> Result<(), Limit> {
+        self.complete_name()?;
+        let column = rows::width(row.prefix);
+        if self.starts_another_tree(row, column, number) {
+            self.start_thread(None, number)?;
+        }
+        if let Some(stray) = self.stray.take().filter(|stray| stray + 1 == number) {
+            self.run.unread.note(stray);
+        }
+        let Run { nodes, threads, spacing, .. } = &mut self.run;
+        if nodes.len() >= Limit::NODES {
+            return Err(Limit::Nodes);
+        }
+        if threads.last().is_some_and(|thread| thread.nodes.is_empty()) {
+            self.margin = row.prefix.len() - row.prefix.trim_ascii_start().len();
+        }
+        spacing.note(row.prefix, self.margin);
+        nodes.push(Node {
+            function: NAMELESS,
+            percent: row.percent,
+            column,
+            bars: row.bars,
+            touches_bar: row.prefix.ends_with(b"|"),
+            parent: NO_PARENT,
+            guessed: false,
+        });
+        self.end_thread_at(number, false);
+        self.name.clear();
+        self.name.extend_from_slice(row.name);
+        self.name_column = Some(name_column);
+        Ok(())
+    }
+
+    /// Whether this row opens a tree that has no header.
+    #[inline]
+    fn starts_another_tree(&self, row: &Row, column: u32, number: u64) -> bool {
+        let Some(thread) = self.run.threads.last() else { return true };
+        if self.last_row + 1 == number || row.bars > 0 {
+            return false;
+        }
+        let nodes = &self.run.nodes[thread.nodes.clone()];
+        let Some((first, last)) = nodes.first().zip(nodes.last()) else {
+            return thread.samples == Some(0);
+        };
+        // With no bar, it could follow the last line only as a callee or as another root.
+        column <= first.column
+            && first.percent + row.percent > WHOLE + 1
+            && (last.bars == 0 && row.percent > last.percent || self.run.spacing.runs)
+    }
+
+    /// The rest of a name that was too long for its line.
+    fn wrapped_piece<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
+        let (column, text) = (self.name_column?, skip_gap(line));
+        let indent = line.len() - text.len();
+        let line_end = line.iter().rev().take_while(|&&byte| byte == b'\r').count();
+        if indent >= column {
+            return line.get(column..line.len() - line_end);
+        }
+        // With spaces collapsed, only the bars are left of the indentation.
+        let bars = rows::bars(&line[..indent])?;
+        let has_same_bars = bars > 0 && bars.wrapping_sub(self.run.nodes.last()?.bars) <= 1;
+        let is_piece = has_same_bars
+            && !text.is_empty()
+            && !rows::is_damaged(line)
+            && !text.starts_with(b"...");
+        is_piece.then_some(text)
+    }
+
+    fn complete_name(&mut self) -> Result<(), Limit> {
+        let (Some(_), Some(node)) = (self.name_column.take(), self.run.nodes.last_mut()) else {
+            return Ok(());
+        };
+        let name = self.name.trim_ascii_end();
+        if !is_unknown(name) {
+            node.function = self.run.samples.functions.intern(name)?;
+        } else if self.run.unknown.is_empty() {
+            self.run.unknown = name.to_owned();
+        }
+        Ok(())
+    }
+
+    fn end_thread_at(&mut self, line: u64, breaks_off: bool) {
+        if let Some(thread) = self.run.threads.last_mut() {
+            thread.nodes.end = self.run.nodes.len();
+            (thread.last_line, thread.breaks_off) = (line, breaks_off);
+        }
+    }
+
+    fn start_thread(&mut self, header: Option<Header>, line: u64) -> Result<(), Limit> {
+        self.complete_name()?;
+        let number = header.as_ref().map(|header| header.number);
+        let samples = header.as_ref().and_then(|header| header.samples);
+        let is_like =
+            |last: &Thread| last.number.is_some() && last.samples.is_some() == samples.is_some();
+        if !self.run.threads.last().is_some_and(is_like)
+            || number.is_none_or(|number| self.thread_numbers.contains(&number))
+        {
+            self.end_run()?;
+            self.run.first_line = line;
+        }
+        if self.run.threads.len() >= Limit::NODES {
+            return Err(Limit::Nodes);
+        }
+        self.thread_numbers.extend(number);
+        let name = header.map(|header| String::from_utf8_lossy(header.name).into_owned());
+        let start = self.run.nodes.len();
+        self.run.threads.push(Thread {
+            name: name.unwrap_or_default(),
+            number,
+            samples,
+            nodes: start..start,
+            last_line: line,
+            breaks_off: false,
+        });
+        Ok(())
+    }
+
+    fn end_run(&mut self) -> Result<(), Limit> {
+        self.complete_name()?;
+        self.thread_numbers = HashSet::new();
+        let run = std::mem::take(&mut self.run);
+        // A lone `Thread: 3`, or a list item such as `+ 5.0% faster`, could be in any text.
+        let is_credible = match &run.threads[..] {
+            [Thread { number: None, .. }] => {
+                run.nodes.iter().any(|node| node.bars > 0 || node.percent == WHOLE)
+            }
+            threads => {
+                !run.nodes.is_empty() || threads.iter().any(|thread| thread.samples.is_some())
+            }
+        };
+        if is_credible {
+            self.found.push(Found { first_line: run.first_line, profile: build::profile(run)? });
+        }
+        Ok(())
+    }
+}

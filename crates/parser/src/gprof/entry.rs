@@ -1,0 +1,58 @@
+//! Decides whose callers and callees the lines of the call graph are.
+
+use std::ops::Range;
+
+use super::rows::{Primary, Relative};
+
+/// The caller and callee lines since the last primary line or rule. They wait here because the
+/// next primary line may turn out to open another report.
+#[derive(Default)]
+pub(super) struct Relatives {
+    rows: Vec<Waiting>,
+    labels: Vec<u8>,
+}
+
+struct Waiting {
+    row: Relative,
+    label: Range<usize>,
+    line: u64,
+}
+
+impl Relatives {
+    pub fn push(&mut self, row: Relative, label: &[u8], line: u64) {
+        let start = self.labels.len();
+        self.labels.extend_from_slice(label);
+        self.rows.push(Waiting { row, label: start..self.labels.len(), line });
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.rows.clear();
+        self.labels.clear();
+    }
+
+    /// Each row with its label and line number.
+    pub fn get(&self, rows: Range<usize>) -> impl Iterator<Item = (Relative, &[u8], u64)> {
+        let rows = self.rows[rows].iter();
+        rows.map(|waiting| (waiting.row, &self.labels[waiting.label.clone()], waiting.line))
+    }
+
+    /// Where one entry's callees end and the callers of `next` begin, when the rule between them
+    /// is lost (Markdown draws it as a line). The callers' counts add up to the primary line's.
+    pub fn first_caller_of(&self, next: &Primary) -> usize {
+        let mut unexplained = next.calls.unwrap_or(0);
+        let mut recurses = next.self_calls > 0;
+        let callers = self.rows.iter().rev().take_while(|Waiting { row, .. }| {
+            if row.index == next.index {
+                return std::mem::take(&mut recurses);
+            }
+            let is_caller = unexplained > 0 && row.calls <= unexplained;
+            unexplained = unexplained.saturating_sub(row.calls);
+            is_caller
+        });
+        self.rows.len() - callers.count()
+    }
+}

@@ -1,0 +1,251 @@
+//! gprof's text reports, in the GNU and BSD layouts and in any language.
+//!
+//! This file follows the tables and finds where one report ends and the next begins.
+
+mod build;
+mod entry;
+mod gaps;
+mod headings;
+mod join;
+mod label;
+mod report;
+mod rows;
+
+use callsight_profile::{Limit, Metric};
+
+use crate::Error;
+use crate::text::{Found, Reader};
+use entry::Relatives;
+use headings::{Heading, heading};
+use label::split_index;
+use report::{Report, Subject, Table};
+use rows::{Flat, Primary, Row};
+
+/// Lines of other text between a translated period and the column heads: "no time accumulated"
+/// and the upper row of heads.
+const LINES_AFTER_PERIOD: u64 = 2;
+
+#[derive(Default)]
+pub(crate) struct Reports {
+    earlier: Vec<Report>,
+    report: Report,
+    /// What the open entry is about, once its primary line is read.
+    subject: Option<Subject>,
+    relatives: Relatives,
+    has_rules: bool,
+    /// Lines of other text since the last row or heading.
+    passed: u64,
+    translated_period: Option<Metric>,
+    period_of_graph: Option<f64>,
+}
+
+impl Reader for Reports {
+    fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
+        let text = rows::trim(line);
+        let taken = match rows::row(text) {
+            Some(row) => self.row(row, number)?,
+            None => heading(text).map_or(Ok(false), |heading| self.heading(heading, number))?,
+        };
+        if taken {
+            self.passed = 0;
+        }
+        Ok(taken)
+    }
+
+    fn pass(&mut self, line: &[u8], number: u64) {
+        let (text, report) = (rows::trim(line), &mut self.report);
+        // Elsewhere, a line of figures is some program's output.
+        let is_in_table = self.passed == 0 && report.last_line > 0 || self.subject.is_some();
+        if is_in_table && rows::is_damaged(text) {
+            report.unread.note(number);
+            report.last_line = number;
+            // The callees of a primary line that is lost are not those of the entry before.
+            self.subject = self.subject.filter(|_| !text.starts_with(b"["));
+            return;
+        }
+        self.passed += 1;
+        // The explanation of the columns starts with that of `% time`.
+        if text.starts_with(b"%") && !report.flat.is_empty() {
+            report.flat_table = Table::Closed;
+        }
+    }
+
+    fn finish(&mut self, _last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
+        self.start_report()?;
+        for report in self.earlier.drain(..) {
+            found.push(Found { first_line: report.first_line, profile: build::profile(report)? });
+        }
+        Ok(())
+    }
+}
+
+impl Reports {
+    fn row(&mut self, row: Row, number: u64) -> Result<bool, Limit> {
+        let in_graph = self.report.graph_table == Table::Open;
+        match row {
+            Row::Flat(figures, label) => self.flat_row(figures, label, number)?,
+            Row::Primary(primary, label) => self.primary_row(primary, label, number)?,
+            Row::Relative(relative, label) => {
+                self.relatives.push(relative, label, number);
+                if self.subject.is_none() {
+                    self.report.ends_inside_entry = in_graph;
+                    return Ok(true);
+                }
+            }
+            Row::Rule if self.subject.is_some() || self.relatives.len() > 0 => {
+                self.has_rules = true;
+                self.close_entry()?;
+                self.report.ends_inside_entry = false;
+            }
+            Row::Spontaneous if in_graph && self.passed == 0 => self.close_entry()?,
+            Row::Index if self.report.graph_table != Table::Absent => {
+                self.close_graph()?;
+                return Ok(true);
+            }
+            _ => return Ok(false),
+        }
+        self.report.last_line = number;
+        Ok(true)
+    }
+
+    fn heading(&mut self, heading: Heading, number: u64) -> Result<bool, Limit> {
+        match heading {
+            Heading::Period { metric, is_certain: false } => self.translated_period = Some(metric),
+            Heading::Period { metric, is_certain: true } => {
+                self.start_flat(false, number)?;
+                self.report.metric = Some(metric);
+            }
+            Heading::FlatColumns { per_call_unit } => {
+                let period =
+                    self.translated_period.take().filter(|_| self.passed <= LINES_AFTER_PERIOD);
+                let report = &self.report;
+                let follows_period = report.metric.is_some() && report.per_call_unit.is_none();
+                if !(follows_period && report.flat.is_empty()) {
+                    // Only the BSD layout states no period, and it puts the graph first.
+                    self.start_flat(period.is_none(), number)?;
+                    self.report.metric = period;
+                }
+                self.report.per_call_unit = Some(per_call_unit);
+                self.report.last_line = number;
+            }
+            Heading::Granularity { period } => self.period_of_graph = period,
+            Heading::GraphColumns => self.start_graph(number)?,
+        }
+        Ok(true)
+    }
+
+    fn flat_row(&mut self, row: Flat, label: &[u8], number: u64) -> Result<(), Limit> {
+        let report = &self.report;
+        let continues = match report.flat.last().map(|last| last.figures) {
+            None => report.flat_table == Table::Open,
+            Some(_) if report.flat_table == Table::Closed => false,
+            // Rows may be left out or sorted by hand, so only a fresh start is a new table.
+            Some(last) => {
+                let own = row.own.unwrap_or(0);
+                let restarts = row.cumulative == own && row.percent > last.percent;
+                row.cumulative + 1 >= last.cumulative + own || self.passed == 0 && !restarts
+            }
+        };
+        if !continues {
+            self.start_flat(split_index(label).is_some(), number)?;
+        }
+        self.report.add_flat(row, label)
+    }
+
+    fn primary_row(&mut self, row: Primary, label: &[u8], number: u64) -> Result<(), Limit> {
+        let is_cycle = label::is_whole_cycle(label);
+        let first_caller = match self.subject {
+            None => 0,
+            Some(_) if is_cycle => self.relatives.len(),
+            Some(_) => self.relatives.first_caller_of(&row),
+        };
+        self.add_callees(first_caller)?;
+        let callers = first_caller..self.relatives.len();
+        let relatives = std::mem::take(&mut self.relatives);
+        if self.report.graph_table != Table::Open || !self.report.has_room_for(row.index, label) {
+            self.start_graph(number)?;
+        }
+        let subject = self.report.add_primary(row, label)?;
+        for (caller, label, _) in relatives.get(callers) {
+            self.report.add_caller(subject, caller, label)?;
+        }
+        self.relatives = relatives;
+        self.relatives.clear();
+        self.subject = Some(subject);
+        self.report.ends_inside_entry = self.has_rules;
+        Ok(())
+    }
+
+    /// Gives the first waiting lines to the open entry, and ends it.
+    fn add_callees(&mut self, count: usize) -> Result<(), Limit> {
+        let subject = self.subject.take();
+        for (callee, label, line) in self.relatives.get(0..count) {
+            match subject {
+                Some(subject) => self.report.add_callee(subject, callee, label)?,
+                None => self.report.unread.note(line),
+            }
+        }
+        Ok(())
+    }
+
+    fn close_entry(&mut self) -> Result<(), Limit> {
+        self.add_callees(self.relatives.len())?;
+        self.relatives.clear();
+        Ok(())
+    }
+
+    fn close_graph(&mut self) -> Result<(), Limit> {
+        self.report.graph_table = Table::Closed;
+        self.close_entry()
+    }
+
+    fn start_flat(&mut self, may_follow_graph: bool, number: u64) -> Result<(), Limit> {
+        let report = &self.report;
+        if may_follow_graph
+            && report.flat_table == Table::Absent
+            && report.graph_table != Table::Absent
+        {
+            self.close_graph()?;
+        } else {
+            self.start_report()?;
+            self.report.first_line = number;
+        }
+        self.report.flat_table = Table::Open;
+        self.report.last_line = number;
+        Ok(())
+    }
+
+    fn start_graph(&mut self, number: u64) -> Result<(), Limit> {
+        self.close_entry()?;
+        let awaits_graph =
+            |report: &Report| report.has_flat_heading() && report.graph_table == Table::Absent;
+        if self.report.graph_table != Table::Absent {
+            self.start_report()?;
+        } else if let Some(previous) = self.earlier.last_mut()
+            && awaits_graph(previous)
+            && !self.report.has_flat_heading()
+        {
+            // The rows in between were quoted in a discussion of the flat profile.
+            std::mem::swap(previous, &mut self.report);
+        }
+        let report = &mut self.report;
+        match report.flat_table {
+            Table::Absent => report.first_line = number,
+            _ => report.flat_table = Table::Closed,
+        }
+        report.graph_table = Table::Open;
+        report.period_of_graph = self.period_of_graph.take();
+        report.last_line = number;
+        Ok(())
+    }
+
+    fn start_report(&mut self) -> Result<(), Limit> {
+        self.close_entry()?;
+        self.has_rules = false;
+        let report = std::mem::take(&mut self.report);
+        if gaps::is_credible(&report) {
+            self.earlier.push(report);
+        }
+        Ok(())
+    }
+}

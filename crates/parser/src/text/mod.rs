@@ -1,0 +1,85 @@
+//! Finds the reports in text that a person saved: a page, a log, a README or the bare output.
+//!
+//! Nothing is detected ahead. Each line is offered to every [`Reader`], so a report may start
+//! anywhere, and one file may hold several of different kinds.
+
+mod characters;
+mod margins;
+mod titles;
+pub(crate) mod tokens;
+
+use callsight_profile::Profile;
+
+use crate::lines::Lines;
+use crate::{Error, gdb, gprof};
+use characters::Cleaner;
+use titles::Titles;
+
+/// A line seldom sits behind more margins than a quoted log of a container's output has.
+const MOST_MARGINS: usize = 5;
+
+/// Reads one kind of report, a line at a time. Lines are numbered from 1.
+pub(crate) trait Reader {
+    /// Reads the line if it has the shape of one of this reader's. Otherwise nothing changes.
+    fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error>;
+
+    /// Sees a line that no reader took and that is not blank.
+    fn pass(&mut self, _line: &[u8], _number: u64) {}
+
+    /// Adds the profiles that were read to `found`.
+    fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error>;
+}
+
+/// A profile and its place in the text.
+pub(crate) struct Found {
+    pub first_line: u64,
+    pub profile: Profile,
+}
+
+/// Every profile in the text, in order. There may be none.
+pub(crate) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    let mut readers: [&mut dyn Reader; 2] =
+        [&mut gprof::Reports::default(), &mut gdb::Trees::default()];
+    let mut cleaner = Cleaner::default();
+    let mut titles = Titles::default();
+    let mut last_line = 0;
+    let mut number = lines.number();
+    while let Some(line) = lines.next()? {
+        number += 1;
+        let line = cleaner.clean(line);
+        if !offer(&mut readers, line, number)? {
+            if tokens::is_blank(line) {
+                continue;
+            }
+            titles.note(line, number);
+        }
+        last_line = number;
+    }
+    let mut found = Vec::new();
+    for reader in readers {
+        reader.finish(last_line, &mut found)?;
+    }
+    found.sort_unstable_by_key(|found| found.first_line);
+    Ok(titles.apply(found))
+}
+
+/// Whether a reader took the line. Margins are looked for only in lines that fail as they are.
+fn offer(readers: &mut [&mut dyn Reader], mut line: &[u8], number: u64) -> Result<bool, Error> {
+    for _ in 0..=MOST_MARGINS {
+        for position in 0..readers.len() {
+            if readers[position].take(line, number)? {
+                // The next line most likely belongs to the same report.
+                readers.swap(0, position);
+                return Ok(true);
+            }
+        }
+        match margins::strip(line) {
+            Some(rest) => line = rest,
+            None => break,
+        }
+    }
+    if !tokens::is_blank(line) {
+        readers.iter_mut().for_each(|reader| reader.pass(line, number));
+    }
+    Ok(false)
+}
