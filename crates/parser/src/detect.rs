@@ -6,7 +6,7 @@ use callsight_profile::Profile;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::lines::Lines;
-use crate::{Error, gzip, machine, perf_data, text};
+use crate::{Error, gdb, gzip, machine, perf_data, text};
 
 /// How much of the start of the bytes a binary format is recognised by.
 const BINARY_HEAD: u64 = 4 << 10;
@@ -23,6 +23,9 @@ pub fn read(mut input: impl Read) -> Result<Vec<Profile>, Error> {
 fn read_unpacked(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     let head = binary_head(input)?;
     let input: &mut dyn Read = &mut head.chain(input);
+    if gdb::pickle::claims(&head) {
+        return gdb::pickle::read(input);
+    }
     if perf_data::claims(&head) { Err(perf_data::refusal()) } else { read_text(input) }
 }
 

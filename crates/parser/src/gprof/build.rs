@@ -17,21 +17,11 @@ pub(super) fn profile(mut report: Report) -> Result<Profile, Limit> {
     let problems = gaps::problems(&mut report, flat_is_short, by_line);
 
     let functions = assign_functions(&mut report, by_line)?;
-    let mut graph = graph(&mut report, &functions, by_line);
-    let inclusive = &mut graph.costs[0].inclusive;
-    if !by_line {
-        for (function, total) in functions.iter().zip(gaps::inclusive(&report)) {
-            inclusive.resize(functions.len(), Inclusive::FromArcs);
-            inclusive[function.index()] = total;
-        }
-    } else if graph.arcs.is_empty() {
-        inclusive.resize(report.names.count(), Inclusive::Unknown);
-    }
-
-    let lines = if by_line { lines(&report.symbols) } else { LineCosts::default() };
+    let graph = graph(&mut report, &functions, by_line);
+    let lines = if by_line { lines(&report.symbols, &functions) } else { LineCosts::default() };
     let metric = report.metric.unwrap_or_else(|| Metric::time(report.period_of_graph));
     let profile =
-        Profile::new("gprof", vec![metric], report.names.finish(), Evidence::Graph(graph));
+        Profile::new("gprof", vec![metric], report.functions.finish(), Evidence::Graph(graph));
     Ok(Profile { lines, problems, ..profile })
 }
 
@@ -48,54 +38,30 @@ fn is_by_line(symbols: &[Symbol]) -> bool {
     })
 }
 
-/// Per symbol, its function. Lines of one name are one function; other symbols stay apart.
+/// Per symbol, its function. Lines of one name are one function; any other symbol is a function
+/// with the same number.
 fn assign_functions(report: &mut Report, by_line: bool) -> Result<Vec<FunctionId>, Limit> {
-    let Report { symbols, names, .. } = report;
-    let mut is_used = vec![false; names.count()];
-    let mut functions = Vec::with_capacity(symbols.len());
-    for symbol in symbols.iter() {
-        let mut function = symbol.label.name;
-        let is_first = !std::mem::replace(&mut is_used[function.index()], true);
-        if !is_first && !by_line {
-            let name = names.name(function).to_owned();
-            function = names.push(name.as_bytes())?;
-        }
+    let (names, table) = (report.names.strings(), &mut report.functions);
+    let mut by_name = vec![None; names.len()];
+    let mut functions = Vec::with_capacity(report.symbols.len());
+    for symbol in &report.symbols {
+        let known = by_name[symbol.label.name as usize].filter(|_| by_line);
+        let function =
+            known.map_or_else(|| table.push(names.get(symbol.label.name).as_bytes()), Ok)?;
+        by_name[symbol.label.name as usize] = Some(function);
         // The line that takes the calls is the function's own; others may come from a header.
         if let Some(place) = symbol.label.place
-            && (is_first || !by_line || symbol.stated_calls().is_some())
+            && (known.is_none() || symbol.stated_calls().is_some())
         {
-            names.set_file(function, place.file);
+            table.set_file(function, place.file);
         }
         functions.push(function);
-    }
-    // The stub of a name that was cut short has joined the symbol with the whole name.
-    if is_used.contains(&false) {
-        return renumber(report, functions);
-    }
-    Ok(functions)
-}
-
-/// Rebuilds the table of names with only those that a symbol uses.
-fn renumber(report: &mut Report, mut functions: Vec<FunctionId>) -> Result<Vec<FunctionId>, Limit> {
-    let old = std::mem::take(&mut report.names).finish();
-    let mut renumbered = vec![None; old.len()];
-    for (symbol, function) in report.symbols.iter_mut().zip(&mut functions) {
-        let new = match renumbered[function.index()] {
-            Some(new) => new,
-            None => report.names.push(old.name(*function).as_bytes())?,
-        };
-        if let Some(place) = &mut symbol.label.place {
-            place.file = report.names.place(old.place(place.file).as_bytes())?;
-            report.names.set_file(new, place.file);
-        }
-        renumbered[function.index()] = Some(new);
-        (symbol.label.name, *function) = (new, new);
     }
     Ok(functions)
 }
 
 fn graph(report: &mut Report, functions: &[FunctionId], by_line: bool) -> Graph {
-    let count = report.names.count();
+    let count = report.functions.count();
     let mut own = vec![0.0; count];
     let mut calls: Vec<Option<u64>> = vec![None; count];
     for (symbol, function) in report.symbols.iter().zip(functions) {
@@ -107,34 +73,42 @@ fn graph(report: &mut Report, functions: &[FunctionId], by_line: bool) -> Graph 
     }
     own.iter_mut().for_each(|hundredths| *hundredths /= 100.0);
 
-    let function = |symbol: u32| functions[symbol as usize];
+    let inclusive = if !by_line {
+        gaps::inclusive(report)
+    } else if report.links.is_empty() {
+        vec![Inclusive::Unknown; count]
+    } else {
+        Vec::new()
+    };
+    if by_line {
+        link_functions(&mut report.links, functions, &mut calls);
+    }
     let arc = |link: &Link| Arc {
-        caller: function(link.caller),
-        callee: function(link.callee),
+        caller: FunctionId(link.caller),
+        callee: FunctionId(link.callee),
         calls: link.calls,
     };
-    let arcs = if by_line {
-        let mut links = std::mem::take(&mut report.links);
-        for link in &mut links {
-            let Arc { caller, callee, .. } = arc(link);
-            // To gprof, a call from another line of the same function is not recursion.
-            if caller == callee && link.caller != link.callee {
-                calls[callee.index()] =
-                    calls[callee.index()].map(|calls| calls.saturating_sub(link.calls));
-            }
-            (link.caller, link.callee) = (caller.0, callee.0);
+    Graph {
+        calls,
+        arcs: report.links.iter().map(arc).collect(),
+        costs: vec![GraphCosts { own, inclusive, arcs: None }],
+    }
+}
+
+/// Turns links between lines into links between their functions.
+fn link_functions(links: &mut Vec<Link>, functions: &[FunctionId], calls: &mut [Option<u64>]) {
+    for link in links.iter_mut() {
+        let [caller, callee] = [link.caller, link.callee].map(|line| functions[line as usize]);
+        // To gprof, a call from another line of the same function is not recursion.
+        if caller == callee
+            && link.caller != link.callee
+            && let Some(calls) = &mut calls[callee.index()]
+        {
+            *calls = calls.saturating_sub(link.calls);
         }
-        merge_links(&mut links, count, u64::saturating_add);
-        let arc = |link: &Link| Arc {
-            caller: FunctionId(link.caller),
-            callee: FunctionId(link.callee),
-            calls: link.calls,
-        };
-        links.iter().map(arc).collect()
-    } else {
-        report.links.iter().map(arc).collect()
-    };
-    Graph { calls, arcs, costs: vec![GraphCosts { own, ..GraphCosts::default() }] }
+        (link.caller, link.callee) = (caller.0, callee.0);
+    }
+    merge_links(links, calls.len(), u64::saturating_add);
 }
 
 /// Leaves one link per pair, in order of callee. Both ends are below `ends`.
@@ -160,17 +134,12 @@ fn merge_links(links: &mut Vec<Link>, ends: usize, merge: fn(u64, u64) -> u64) {
     }
 }
 
-fn lines(symbols: &[Symbol]) -> LineCosts {
-    let line = |symbol: &Symbol| {
+fn lines(symbols: &[Symbol], functions: &[FunctionId]) -> LineCosts {
+    let line = |(symbol, &function): (&Symbol, _)| {
         let place = symbol.label.place.filter(|_| symbol.own() > 0)?;
-        let line = Line {
-            function: symbol.label.name,
-            file: place.file,
-            number: place.line,
-            inlined: None,
-        };
+        let line = Line { function, file: place.file, number: place.line, inlined: None };
         Some((line, symbol.own() as f64 / 100.0))
     };
-    let (lines, costs): (Vec<_>, _) = symbols.iter().filter_map(line).unzip();
+    let (lines, costs): (Vec<_>, _) = symbols.iter().zip(functions).filter_map(line).unzip();
     if lines.is_empty() { LineCosts::default() } else { LineCosts { lines, costs: vec![costs] } }
 }

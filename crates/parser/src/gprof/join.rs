@@ -27,7 +27,7 @@ pub(super) fn join(report: &mut Report) -> Result<(), Limit> {
         let symbol = symbol.filter(|symbol| symbol.flat.is_none() && symbol.label == row.label);
         symbol.map(|symbol| symbol.flat = Some(row.figures)).is_none()
     });
-    join_unique_names(&mut rows, symbols, report.names.count());
+    join_unique_names(&mut rows, symbols, report.names.strings().len());
     for agreement in [Agreement::CallsAndTime, Agreement::Calls, Agreement::Label] {
         join_by(agreement, &mut rows, symbols);
     }
@@ -47,12 +47,12 @@ pub(super) fn join(report: &mut Report) -> Result<(), Limit> {
 fn join_unique_names(rows: &mut Vec<FlatRow>, symbols: &mut [Symbol], names: usize) {
     let mut uses = vec![(0u32, NONE); names];
     for (id, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.flat.is_none()) {
-        let (count, user) = &mut uses[symbol.label.name.index()];
+        let (count, user) = &mut uses[symbol.label.name as usize];
         (*count, *user) = (*count + 1, id as u32);
     }
-    rows.iter().for_each(|row| uses[row.label.name.index()].0 += 1);
+    rows.iter().for_each(|row| uses[row.label.name as usize].0 += 1);
     rows.retain(|row| {
-        let (count, user) = uses[row.label.name.index()];
+        let (count, user) = uses[row.label.name as usize];
         let symbol =
             symbols.get_mut(user as usize).filter(|symbol| count == 2 && symbol.label == row.label);
         symbol.map(|symbol| symbol.flat = Some(row.figures)).is_none()
@@ -97,7 +97,7 @@ fn join_shortened_names(rows: &mut Vec<FlatRow>, report: &mut Report) {
         .filter(|(_, symbol)| symbol.flat.is_none() && symbol.entry.is_some());
     let mut loose: Vec<_> = loose
         .map(|(id, symbol)| {
-            ((symbol.calls.unwrap_or(0), symbol.own(), names.name(symbol.label.name)), id)
+            ((symbol.calls.unwrap_or(0), symbol.own(), names.strings().get(symbol.label.name)), id)
         })
         .collect();
     loose.sort_unstable();
@@ -105,7 +105,7 @@ fn join_shortened_names(rows: &mut Vec<FlatRow>, report: &mut Report) {
     let mut taken = vec![0; loose.len() + 1];
     rows.retain(|FlatRow { label, figures, .. }| {
         let (calls, own, name) =
-            (figures.calls.unwrap_or(0), figures.own.unwrap_or(0), names.name(label.name));
+            (figures.calls.unwrap_or(0), figures.own.unwrap_or(0), names.strings().get(label.name));
         let first = loose.partition_point(|&(key, _)| key < (calls, own, name));
         let Some(&(key, id)) = loose.get(first + taken[first]) else { return true };
         if (key.0, key.1) != (calls, own) || !key.2.starts_with(name) || symbols[id].flat.is_some()

@@ -1,6 +1,6 @@
 //! What the rows of one report say, before its two tables are joined.
 
-use callsight_profile::{FunctionId, FunctionsBuilder, Limit, Metric, PlaceId};
+use callsight_profile::{FunctionsBuilder, Interner, Limit, Metric, PlaceId};
 use hashbrown::HashMap;
 
 use super::label::{Index, is_whole_cycle, split_cycle, split_index, split_location};
@@ -10,7 +10,8 @@ use crate::unread::Unread;
 /// A name and, if the report gives one, a place. Two symbols can share both.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Label {
-    pub name: FunctionId,
+    /// An index into the report's names.
+    pub name: u32,
     pub place: Option<Place>,
 }
 
@@ -107,7 +108,9 @@ pub(super) struct Report {
     /// The last entry lacks the rule that ends the others.
     pub ends_inside_entry: bool,
     pub has_nan: bool,
-    pub names: FunctionsBuilder,
+    pub names: Interner,
+    /// Only its files are filled in until the report is whole.
+    pub functions: FunctionsBuilder,
     pub flat: Vec<FlatRow>,
     pub symbols: Vec<Symbol>,
     pub by_index: HashMap<u64, u32>,
@@ -134,7 +137,8 @@ impl Report {
         self.by_index.get(&index.number).is_none_or(|&known| {
             let symbol = &self.symbols[known as usize];
             // Either may be cut short, and one may have had invalid bytes replaced.
-            let known = self.names.name(symbol.label.name).bytes().take_while(u8::is_ascii);
+            let known =
+                self.names.strings().get(symbol.label.name).bytes().take_while(u8::is_ascii);
             symbol.entry.is_none() && known.zip(text).all(|(known, &byte)| known == byte)
         })
     }
@@ -208,7 +212,7 @@ impl Report {
         let Some((name, location)) = split_location(text) else {
             return Ok(Label { name: self.names.intern(text)?, place: None });
         };
-        let file = self.names.place(location.file)?;
+        let file = self.functions.place(location.file)?;
         let place = Place { file, line: location.line, address: location.address };
         Ok(Label { name: self.names.intern(name)?, place: Some(place) })
     }

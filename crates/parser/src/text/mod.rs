@@ -38,16 +38,21 @@ pub(crate) struct Found {
 
 /// Every profile in the text, in order. There may be none.
 pub(crate) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
-    let mut readers: [&mut dyn Reader; 2] =
-        [&mut gprof::Reports::default(), &mut gdb::Trees::default()];
+    // The least distinctive kinds come last, so that they can give way to what the others found.
+    let mut readers: [&mut dyn Reader; 4] = [
+        &mut gprof::Reports::default(),
+        &mut gdb::Trees::default(),
+        &mut gdb::Backtraces::default(),
+        &mut gdb::Chains::default(),
+    ];
     let mut cleaner = Cleaner::default();
     let mut titles = Titles::default();
-    let mut last_line = 0;
+    let (mut likeliest, mut last_line) = (0, 0);
     let mut number = lines.number();
     while let Some(line) = lines.next()? {
         number += 1;
         let line = cleaner.clean(line);
-        if !offer(&mut readers, line, number)? {
+        if !offer(&mut readers, &mut likeliest, line, number)? {
             if tokens::is_blank(line) {
                 continue;
             }
@@ -64,12 +69,19 @@ pub(crate) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
 }
 
 /// Whether a reader took the line. Margins are looked for only in lines that fail as they are.
-fn offer(readers: &mut [&mut dyn Reader], mut line: &[u8], number: u64) -> Result<bool, Error> {
+fn offer(
+    readers: &mut [&mut dyn Reader; 4],
+    likeliest: &mut usize,
+    mut line: &[u8],
+    number: u64,
+) -> Result<bool, Error> {
     for _ in 0..=MOST_MARGINS {
-        for position in 0..readers.len() {
-            if readers[position].take(line, number)? {
-                // The next line most likely belongs to the same report.
-                readers.swap(0, position);
+        if readers[*likeliest].take(line, number)? {
+            return Ok(true);
+        }
+        for (position, reader) in readers.iter_mut().enumerate() {
+            if position != *likeliest && reader.take(line, number)? {
+                *likeliest = position;
                 return Ok(true);
             }
         }

@@ -1,13 +1,11 @@
 //! Turns the lines of a run into stacks.
 
-use callsight_profile::{
-    Cursor, FunctionId, Limit, Marks, Metric, NO_PARENT, Problem, Profile, Unit,
-};
+use callsight_profile::{Cursor, Limit, Marks, Metric, NO_PARENT, Problem, Profile, Unit};
 
 use super::inverted::{HIGHEST_THRESHOLD, Righting, is_inverted, is_leaf};
 use super::parents;
-use super::run::{DEFAULT_THRESHOLD, NAMELESS, Node, Run, Scale, Thread};
-use crate::gdb::{Samples, UNKNOWN};
+use super::run::{DEFAULT_THRESHOLD, Node, Run, Scale, Thread};
+use crate::gdb::samples::{Samples, UNKNOWN};
 
 pub(super) fn profile(mut run: Run) -> Result<Profile, Limit> {
     parents::assign(&mut run);
@@ -53,9 +51,6 @@ pub(super) fn profile(mut run: Run) -> Result<Profile, Limit> {
              lack their outer frames. Print it without -v, or open gdbpmp's saved file."
                 .to_owned(),
         ));
-    }
-    if all_nodes.is_empty() && cut_off.is_none() {
-        problems.push(crate::gdb::no_samples());
     }
     problems.extend(unread.into_problem());
     Ok(profile)
@@ -112,15 +107,6 @@ impl Costs {
     }
 }
 
-pub(super) fn function(
-    samples: &mut Samples,
-    node: &Node,
-    parent: Cursor,
-    unknown: &[u8],
-) -> Result<FunctionId, Limit> {
-    if node.function == NAMELESS { samples.unknown(unknown, parent) } else { Ok(node.function) }
-}
-
 fn add_upright(
     samples: &mut Samples,
     thread: Cursor,
@@ -133,7 +119,7 @@ fn add_upright(
     let mut cursors = Vec::with_capacity(nodes.len());
     for (at, node) in nodes.iter().enumerate() {
         let parent = cursors.get(node.parent as usize).copied().unwrap_or(thread);
-        let function = function(samples, node, parent, unknown)?;
+        let function = samples.function(node.function, parent, unknown)?;
         let cursor = samples.stacks.push(parent, function)?;
         if node.guessed {
             samples.stacks.mark(cursor, Marks::GUESSED);

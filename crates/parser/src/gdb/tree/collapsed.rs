@@ -16,11 +16,12 @@
 //! a forward pass those that can be reached. That gives every possible parent of every line in
 //! O(n log n), however many readings there are.
 
-use callsight_profile::{FunctionId, FunctionsBuilder, NO_PARENT};
+use callsight_profile::{FunctionsBuilder, NO_PARENT};
 use hashbrown::HashSet;
 
 use super::rows::WHOLE;
-use super::run::{DEFAULT_THRESHOLD, NAMELESS, Node, Run, Scale};
+use super::run::{DEFAULT_THRESHOLD, Node, Run, Scale};
+use crate::gdb::samples::Callee;
 
 /// What the printing tool is taken to have done. Options and forks break each in turn.
 #[derive(Clone, Copy)]
@@ -177,8 +178,8 @@ impl Search<'_> {
 
     fn may_be_siblings(&self, above: &Node, node: &Node, is_owed: bool) -> bool {
         let name = |node: &Node| match node.function {
-            NAMELESS => self.unknown,
-            function => self.names.name(function).as_bytes(),
+            None => self.unknown,
+            Some(function) => self.names.name(function).as_bytes(),
         };
         let is_sorted = match above.percent.cmp(&node.percent) {
             std::cmp::Ordering::Equal => !self.rules.sorts_ties || name(above) >= name(node),
@@ -215,7 +216,7 @@ fn settle(level: &Level, readings: &Readings, nodes: &mut [Node]) -> bool {
 }
 
 /// The caller-callee pairs that the run shows beyond doubt.
-fn certain_calls(run: &Run) -> HashSet<(FunctionId, FunctionId)> {
+fn certain_calls(run: &Run) -> HashSet<(Callee, Callee)> {
     let mut calls = HashSet::new();
     for thread in &run.threads {
         let nodes = &run.nodes[thread.nodes.clone()];
@@ -235,7 +236,7 @@ fn choose(
     readings: &Readings,
     nodes: &mut [Node],
     scale: Scale,
-    known: &HashSet<(FunctionId, FunctionId)>,
+    known: &HashSet<(Callee, Callee)>,
 ) {
     let mut start = 0;
     for position in 1..level.lines.len() {

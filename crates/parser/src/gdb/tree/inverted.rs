@@ -4,10 +4,9 @@
 
 use callsight_profile::{Cursor, Limit, Marks, NO_PARENT};
 
-use super::build::function;
 use super::rows::WHOLE;
-use super::run::{NAMELESS, Node, Run};
-use crate::gdb::Samples;
+use super::run::{Node, Run};
+use crate::gdb::samples::Samples;
 
 /// Nobody prunes a tree at a higher percent than this, in hundredths.
 pub(super) const HIGHEST_THRESHOLD: u32 = WHOLE / 10;
@@ -22,7 +21,8 @@ pub(super) fn is_leaf(nodes: &[Node], at: usize) -> bool {
 
 pub(super) fn is_inverted(run: &Run) -> bool {
     let is_outermost = |node: &Node| {
-        node.function != NAMELESS && OUTERMOST.contains(&run.samples.functions.name(node.function))
+        node.function
+            .is_some_and(|function| OUTERMOST.contains(&run.samples.functions.name(function)))
     };
     let (mut roots, mut outermost_roots) = (0, 0);
     let (mut has_false_frame, mut has_named_root, mut ends_outermost) = (false, false, false);
@@ -36,14 +36,14 @@ pub(super) fn is_inverted(run: &Run) -> bool {
             if parent.is_none() {
                 roots += u64::from(node.percent);
                 outermost_roots += if is_outermost(node) { node.percent.into() } else { 0 };
-                has_named_root |= node.function != NAMELESS;
+                has_named_root |= node.function.is_some();
             }
             // The last line may be where the text is cut, and a guess may have misplaced the next.
             let is_surely_leaf =
                 is_leaf(nodes, at) && nodes.get(at + 1).is_some_and(|next| !next.guessed);
-            if node.function != NAMELESS && is_surely_leaf && node.percent >= threshold {
+            if node.function.is_some() && is_surely_leaf && node.percent >= threshold {
                 return false;
-            } else if node.function == NAMELESS
+            } else if node.function.is_none()
                 && is_leaf(nodes, at)
                 && let Some(parent) = parent
             {
@@ -58,7 +58,7 @@ pub(super) fn is_inverted(run: &Run) -> bool {
     let ends_well = run
         .nodes
         .last()
-        .is_some_and(|last| last.function == NAMELESS || last.percent < HIGHEST_THRESHOLD);
+        .is_some_and(|last| last.function.is_none() || last.percent < HIGHEST_THRESHOLD);
     has_false_frame
         && outermost_roots * 10 < roots * 9
         && (ends_outermost || has_named_root && ends_well)
@@ -83,7 +83,7 @@ fn has_own_samples(nodes: &[Node]) -> bool {
     nodes
         .iter()
         .zip(below)
-        .any(|(node, below)| node.function != NAMELESS && below > 0 && below < node.percent)
+        .any(|(node, below)| node.function.is_some() && below > 0 && below < node.percent)
 }
 
 /// Turns inverted paths back into stacks.
@@ -105,7 +105,7 @@ impl Righting {
         unknown: &[u8],
     ) -> Result<(), Limit> {
         for (end, &cost) in nodes.iter().zip(own).filter(|(_, own)| **own > 0.0) {
-            let is_false_frame = end.function == NAMELESS && end.parent != NO_PARENT;
+            let is_false_frame = end.function.is_none() && end.parent != NO_PARENT;
             self.lost_callers |= !is_false_frame;
             let mut next = if is_false_frame { nodes.get(end.parent as usize) } else { Some(end) };
             let (mut at, mut is_guessed) = (thread, is_false_frame && end.guessed);
@@ -114,7 +114,7 @@ impl Righting {
                 if self.frames_added > Limit::NODES {
                     return Err(Limit::Nodes);
                 }
-                let function = function(samples, node, at, unknown)?;
+                let function = samples.function(node.function, at, unknown)?;
                 at = samples.stacks.child(at, function)?;
                 // A doubt about a line's parent is now one about the frame that it calls.
                 if std::mem::replace(&mut is_guessed, node.guessed) {

@@ -13,12 +13,11 @@ mod run;
 use callsight_profile::{Limit, NO_PARENT};
 use hashbrown::HashSet;
 
-use super::is_unknown;
 use crate::Error;
 use crate::text::tokens::{is_blank, skip_gap};
 use crate::text::{Found, Reader};
 use rows::{Header, Row, WHOLE};
-use run::{NAMELESS, Node, Run, Thread};
+use run::{Node, Run, Thread};
 
 /// A line of bars alone that is this wide was a row, cut at the terminal's edge. Shorter ones
 /// are left by the tables of web pages.
@@ -104,7 +103,7 @@ impl Trees {
         }
         spacing.note(row.prefix, self.margin);
         nodes.push(Node {
-            function: NAMELESS,
+            function: None,
             percent: row.percent,
             column,
             bars: row.bars,
@@ -159,9 +158,8 @@ impl Trees {
             return Ok(());
         };
         let name = self.name.trim_ascii_end();
-        if !is_unknown(name) {
-            node.function = self.run.samples.functions.intern(name)?;
-        } else if self.run.unknown.is_empty() {
+        node.function = self.run.samples.callee(name)?;
+        if node.function.is_none() && self.run.unknown.is_empty() {
             self.run.unknown = name.to_owned();
         }
         Ok(())

@@ -2,14 +2,10 @@
 
 use std::ops::Range;
 
-use callsight_profile::FunctionId;
-
 use super::rows::WHOLE;
-use crate::gdb::Samples;
+use crate::gdb::samples::{Callee, Samples};
 use crate::unread::Unread;
 
-/// Stands for a frame without a name, whose function depends on its parent.
-pub(super) const NAMELESS: FunctionId = FunctionId(u32::MAX);
 /// By default, the callees of a node below this percent, in hundredths, are not printed.
 pub(super) const DEFAULT_THRESHOLD: u32 = 10;
 
@@ -37,7 +33,7 @@ pub(super) struct Thread {
 
 #[derive(Clone, Copy)]
 pub(super) struct Node {
-    pub function: FunctionId,
+    pub function: Callee,
     /// In hundredths of a percent of the thread.
     pub percent: u32,
     pub column: u32,

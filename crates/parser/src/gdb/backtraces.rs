@@ -1,0 +1,183 @@
+//! Dumps of `thread apply all bt`, pstack or eu-stack. Each backtrace is one sample of its thread.
+
+use callsight_profile::{Cursor, FunctionId, Limit, Line, LineCosts, Metric, PlaceId, Problem};
+use hashbrown::HashMap;
+
+use super::frame::{self, Frame, Header, Place};
+use super::samples::{Callee, Samples};
+use crate::Error;
+use crate::text::{Found, Reader};
+use crate::unread::Unread;
+
+#[derive(Default)]
+pub(crate) struct Backtraces {
+    first_line: Option<u64>,
+    samples: Samples,
+    /// By the system's number, or else gdb's; `None` for backtraces without a header.
+    threads: HashMap<Option<u64>, Cursor>,
+    stack: Stack,
+    /// Self samples by source line, and each line's position there.
+    lines: Vec<(Line, f64)>,
+    line_positions: HashMap<Line, usize>,
+    /// gdb's numbers of the last two threads, which it lists counting down to 1.
+    countdown: [u64; 2],
+    /// The last header or frame, and whether text that ends there is known to be cut.
+    last: (u64, bool),
+    incomplete_stacks: u64,
+    unread: Unread,
+}
+
+/// The backtrace being read.
+#[derive(Default)]
+struct Stack {
+    /// From the header, if there was one.
+    thread: Option<Cursor>,
+    /// Innermost first.
+    frames: Vec<Callee>,
+    next_number: u64,
+    innermost_line: Option<(PlaceId, u32)>,
+    /// The last frame's place may still come, on a wrapped line.
+    awaits_place: bool,
+    is_incomplete: bool,
+}
+
+impl Reader for Backtraces {
+    fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
+        if let Some(frame) = frame::frame(line) {
+            self.add_frame(&frame, number)?;
+        } else if let Some(header) = frame::header(line) {
+            self.start_thread(&header)?;
+            self.last = (number, true);
+        } else if self.stack.frames.is_empty() {
+            return Ok(false);
+        } else if line.starts_with(b"(More stack frames follow") {
+            self.stack.is_incomplete = true;
+        } else if let Some(place) = frame::place(line).filter(|_| self.stack.awaits_place) {
+            self.add_place(&place)?;
+        } else {
+            return Ok(false);
+        }
+        self.first_line.get_or_insert(number);
+        Ok(true)
+    }
+
+    fn pass(&mut self, line: &[u8], number: u64) {
+        // gdb indents the lines that it wraps.
+        self.stack.awaits_place &= line.starts_with(b" ");
+        if self.last.0 + 1 == number && self.first_line.is_some() && frame::is_damaged(line) {
+            self.unread.note(number);
+            self.last = (number, true);
+        }
+    }
+
+    fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
+        // A single `#0` is a profile only if the text holds nothing else.
+        self.end_stack(self.threads.is_empty() && found.is_empty())?;
+        let Self { first_line, samples, lines, last, incomplete_stacks, unread, .. } =
+            std::mem::take(self);
+        let Some(first_line) = first_line.filter(|_| samples.count > 0.0) else { return Ok(()) };
+        let mut profile = samples.into_profile("gdb", Metric::samples())?;
+        if !lines.is_empty() {
+            let (lines, costs) = lines.into_iter().unzip();
+            profile.lines = LineCosts { lines, costs: vec![costs] };
+        }
+        if last == (last_line, true) {
+            profile
+                .problems
+                .push(Problem::CutOff { line: last_line, part: "the last backtrace".to_owned() });
+        }
+        if incomplete_stacks > 0 {
+            profile.problems.push(Problem::Missing(format!(
+                "Frames are left out of {incomplete_stacks} of the backtraces, so some callers are \
+                 missing or wrong. Record with `thread apply all bt` and no limit on its depth."
+            )));
+        }
+        profile.problems.extend(unread.into_problem());
+        found.push(Found { first_line, profile });
+        Ok(())
+    }
+}
+
+impl Backtraces {
+    fn start_thread(&mut self, header: &Header) -> Result<(), Limit> {
+        self.end_stack(false)?;
+        self.countdown = [self.countdown[1], header.number];
+        let key = header.system_number.unwrap_or(header.number);
+        self.stack.thread = Some(self.thread(Some(key), header.name, Some(header.number))?);
+        Ok(())
+    }
+
+    fn thread(
+        &mut self,
+        key: Option<u64>,
+        name: &[u8],
+        number: Option<u64>,
+    ) -> Result<Cursor, Limit> {
+        if let Some(&thread) = self.threads.get(&key) {
+            return Ok(thread);
+        }
+        let thread = self.samples.thread(name, number)?;
+        self.threads.insert(key, thread);
+        Ok(thread)
+    }
+
+    fn add_frame(&mut self, frame: &Frame, line: u64) -> Result<(), Limit> {
+        if frame.number == 0 && !self.stack.frames.is_empty() {
+            self.end_stack(false)?;
+        } else if frame.number < self.stack.next_number {
+            self.unread.note(line);
+            return Ok(());
+        }
+        let stack = &mut self.stack;
+        if stack.frames.len() >= Limit::DEPTH {
+            return Err(Limit::Depth);
+        }
+        stack.is_incomplete |= frame.number > stack.next_number;
+        stack.next_number = frame.number.saturating_add(1);
+        stack.frames.push(self.samples.callee(frame.name)?);
+        stack.awaits_place = true;
+        let place = frame::place(frame.details);
+        let [before, thread] = self.countdown;
+        let is_unclosed =
+            place.is_none() && !frame.details.is_empty() && !frame.details.contains(&b')');
+        self.last = (line, is_unclosed || before > thread && thread > 1);
+        place.map_or(Ok(()), |place| self.add_place(&place))
+    }
+
+    fn add_place(&mut self, place: &Place) -> Result<(), Limit> {
+        self.stack.awaits_place = false;
+        let Some(&callee) = self.stack.frames.last() else { return Ok(()) };
+        let file = self.samples.locate(callee, place)?;
+        if let (Place::Source(_, line), 1) = (place, self.stack.next_number) {
+            self.stack.innermost_line = Some((file, *line));
+        }
+        Ok(())
+    }
+
+    /// gdb also prints a lone `#0` when it opens a core file or changes thread.
+    fn end_stack(&mut self, keeps_lone_frame: bool) -> Result<(), Limit> {
+        let Stack { thread, mut frames, innermost_line, is_incomplete, next_number, .. } =
+            std::mem::take(&mut self.stack);
+        let is_marked = thread.is_some() || keeps_lone_frame || is_incomplete && next_number == 1;
+        if frames.len() > usize::from(!is_marked) {
+            let thread = thread.map_or_else(|| self.thread(None, b"", None), Ok)?;
+            let innermost = self.samples.add(thread, &frames, b"??", 1.0)?;
+            self.incomplete_stacks += u64::from(is_incomplete);
+            if let Some((function, (file, number))) = innermost.zip(innermost_line) {
+                self.add_line(function, file, number);
+            }
+        }
+        frames.clear();
+        self.stack.frames = frames;
+        Ok(())
+    }
+
+    fn add_line(&mut self, function: FunctionId, file: PlaceId, number: u32) {
+        let line = Line { function, file, number, inlined: None };
+        let position = *self.line_positions.entry(line).or_insert_with(|| {
+            self.lines.push((line, 0.0));
+            self.lines.len() - 1
+        });
+        self.lines[position].1 += 1.0;
+    }
+}
