@@ -10,6 +10,7 @@ mod detect;
 mod error;
 mod folded;
 mod gdb;
+pub mod gmon;
 mod gprof;
 mod gzip;
 mod lines;
