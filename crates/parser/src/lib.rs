@@ -16,6 +16,7 @@ mod gzip;
 mod lines;
 mod machine;
 mod perf_data;
+mod saved;
 mod text;
 mod unread;
 

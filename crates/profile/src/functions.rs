@@ -123,9 +123,14 @@ impl FunctionsBuilder {
             return Ok(function);
         }
         let function = self.push(name)?;
-        *self.details(function) = Details { unknown: true, under, ..Details::default() };
+        self.set_unknown(function, under);
         self.unknown.insert(under, function);
         Ok(function)
+    }
+
+    pub(crate) fn set_unknown(&mut self, function: FunctionId, under: Option<FunctionId>) {
+        let details = self.details(function);
+        (details.unknown, details.under) = (true, under);
     }
 
     /// Interns a source file, a module or the name of an inlined function.

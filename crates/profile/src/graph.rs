@@ -18,6 +18,7 @@ pub struct Arc {
 
 /// Where a function's total, its own cost plus that of its callees, comes from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Inclusive {
     /// The arcs give it.
     #[default]

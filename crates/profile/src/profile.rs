@@ -106,3 +106,13 @@ impl Profile {
         }
     }
 }
+
+/// What to call each of the profiles that were read from one file.
+pub fn labels(file: &str, profiles: &[Profile]) -> Vec<String> {
+    let label = |(profile, number): (&Profile, usize)| match (&profile.title, profiles.len()) {
+        (_, 1) => file.to_owned(),
+        (Some(title), _) => format!("{file}, run {number}: {title}"),
+        (None, _) => format!("{file}, run {number}"),
+    };
+    profiles.iter().zip(1..).map(label).collect()
+}

@@ -72,6 +72,17 @@ pub struct Stacks {
 }
 
 impl Stacks {
+    /// Per node, the cost in and under it.
+    pub fn node_totals(&self, metric: usize) -> Vec<f64> {
+        let mut totals = self.own[metric].clone();
+        for (node, &parent) in self.parent.iter().enumerate().rev() {
+            if parent != NO_PARENT {
+                totals[parent as usize] += totals[node];
+            }
+        }
+        totals
+    }
+
     /// The whole cost of one thread.
     pub fn thread_total(&self, thread: usize, metric: usize) -> f64 {
         let Thread { nodes, frameless, .. } = &self.threads[thread];

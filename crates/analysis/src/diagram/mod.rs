@@ -1,0 +1,83 @@
+//! The call graph as a picture: which functions and calls to show, their layout, and drawing.
+
+mod choose;
+mod layout;
+mod svg;
+
+use serde::{Deserialize, Serialize};
+
+use crate::names::FunctionRef;
+pub(crate) use choose::diagram;
+pub use layout::Area;
+
+/// The most functions that a diagram shows. Layout time grows faster than their number.
+pub const MOST_GRAPH_NODES: u32 = 240;
+
+/// A function in a diagram.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DiagramNode {
+    /// Who it is.
+    pub function: FunctionRef,
+    /// Its figures, as one line.
+    pub figures: String,
+    pub(crate) total_share: f64,
+    pub(crate) own_share: f64,
+    pub(crate) cycle: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct DiagramEdge {
+    pub from: usize,
+    pub to: usize,
+    pub label: String,
+    pub share: f64,
+    pub direct: bool,
+}
+
+/// A call graph that is not yet laid out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Diagram {
+    /// The functions shown.
+    pub nodes: Vec<DiagramNode>,
+    pub(crate) edges: Vec<DiagramEdge>,
+    /// How much is left out.
+    pub note: String,
+    /// Whether asking for more nodes would show more.
+    pub has_more: bool,
+}
+
+/// A diagram, laid out and drawn.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Drawing {
+    /// A standalone image. Node `i` is the element with `data-node="i"`.
+    pub svg: String,
+    /// Its width and height.
+    pub size: (f64, f64),
+    /// Where each node lies.
+    pub nodes: Vec<Area>,
+}
+
+impl Diagram {
+    /// Lays it out and draws it. This is slow, and large in a download, so it stands apart.
+    pub fn draw(&self) -> Drawing {
+        let layout = layout::lay_out(self);
+        Drawing { svg: svg::draw(self, &layout), size: layout.size, nodes: layout.nodes }
+    }
+}
+
+impl DiagramNode {
+    /// From 0 to 4, by the cost in its own code.
+    pub(crate) fn heat(&self) -> usize {
+        [0.005, 0.02, 0.05, 0.15].iter().filter(|&&step| self.own_share >= step).count()
+    }
+
+    pub(crate) fn fill(&self) -> &'static str {
+        ["#f6f7f9", "#fff3d6", "#ffdfa3", "#ffbc7d", "#ff9570"][self.heat()]
+    }
+}
+
+impl DiagramEdge {
+    pub fn stroke_width(&self) -> f64 {
+        1.0 + 7.0 * self.share.powf(0.7)
+    }
+}

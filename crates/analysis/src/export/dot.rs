@@ -1,0 +1,38 @@
+//! The call graph in Graphviz's language.
+
+use super::printable;
+use crate::Diagram;
+
+/// Graphviz reads backslash escapes and HTML entities inside quotes.
+fn quoted(lines: &[&str]) -> String {
+    let escape = |line: &&str| {
+        printable(line).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;")
+    };
+    format!("\"{}\"", lines.iter().map(escape).collect::<Vec<_>>().join(r"\n"))
+}
+
+pub(crate) fn dot(diagram: &Diagram) -> String {
+    let mut dot = format!(
+        "digraph calls {{\n  graph [fontname=Helvetica, label={}];\n  node [fontname=Helvetica, shape=box, style=\"filled,rounded\"];\n  edge [fontname=Helvetica, fontsize=10];\n",
+        quoted(&[&diagram.note]),
+    );
+    for (index, node) in diagram.nodes.iter().enumerate() {
+        let label = quoted(&[crate::names::cut(&node.function.label.text(), 1000), &node.figures]);
+        let statement = format!("n{index} [label={label}, fillcolor=\"{}\"];", node.fill());
+        dot += &match node.cycle.map(|cycle| cycle + 1) {
+            Some(cycle) => {
+                format!("  subgraph cluster_{cycle} {{ label=\"cycle {cycle}\"; {statement} }}\n")
+            }
+            None => format!("  {statement}\n"),
+        };
+    }
+    for edge in &diagram.edges {
+        let (label, style) = (quoted(&[&edge.label]), if edge.direct { "solid" } else { "dotted" });
+        let width = edge.stroke_width();
+        dot += &format!(
+            "  n{} -> n{} [label={label}, penwidth={width:.1}, style={style}];\n",
+            edge.from, edge.to
+        );
+    }
+    dot + "}\n"
+}

@@ -1,0 +1,75 @@
+//! The flame graph as an image that needs no script.
+
+use super::{svg_start, text_width, xml};
+use crate::{Flame, Label, Window};
+
+const ROW: f64 = 18.0;
+const FONT: f64 = 11.0;
+const CAPTION: f64 = 26.0;
+
+pub(crate) const FLAME_WINDOW: Window = Window { width: 1400, first_row: 0, rows: 2000 };
+
+pub(crate) fn flame_svg(flame: &Flame, (left, right): (f64, f64)) -> String {
+    let width = f64::from(FLAME_WINDOW.width);
+    let rows = flame.boxes.last().map_or(0, |last| last.row + 1);
+    let mut caption = flame.scale.amount(flame.scale.whole);
+    if flame.boxes.iter().any(|part| part.change.is_some()) {
+        caption += ". Red grew, blue shrank, grey is within noise";
+    }
+    if flame.boxes.iter().any(|part| part.estimate) {
+        caption += ". Striped widths are estimates";
+    }
+    if rows == FLAME_WINDOW.rows {
+        caption += ". Deeper rows are left out";
+    }
+    let mut svg = svg_start((width, CAPTION + f64::from(rows) * ROW), "Flame graph", &caption);
+    svg += r##"<pattern id="estimate" width="7" height="7" patternUnits="userSpaceOnUse" patternTransform="rotate(45)"><rect width="2" height="7" fill="#fff" fill-opacity=".35"/></pattern>"##;
+    svg +=
+        &format!(r##"<text x="4" y="17" font-size="12" fill="#39414e">{}</text>"##, xml(&caption));
+    for part in &flame.boxes {
+        let at = |share: f64| ((share - left) / (right - left)).clamp(0.0, 1.0) * width;
+        let (x, y) = (at(part.start), CAPTION + f64::from(part.row) * ROW);
+        let size = (at(part.start + part.width) - x - 0.5).max(0.5);
+        let place = format!(r#"x="{x:.1}" y="{y}" width="{size:.1}" height="{}""#, ROW - 1.0);
+        let function = &flame.names[part.name as usize].function;
+        svg += &format!(
+            r#"<g><title>{}&#10;{}</title><rect {place} fill="{}"/>"#,
+            xml(&function.hint),
+            xml(&flame.describe(part)),
+            flame.fill(part, false),
+        );
+        if part.estimate {
+            svg += &format!(r##"<rect {place} fill="url(#estimate)"/>"##);
+        }
+        if let Some(text) = function.label.fitted(size - 6.0, |text| text_width(text) * FONT * 0.92)
+        {
+            let (x, y) = (x + 3.0, y + 12.5);
+            svg += &format!(
+                r##"<text x="{x:.1}" y="{y}" font-size="{FONT}" fill="#14181f">{}</text>"##,
+                xml(&text)
+            );
+        }
+        svg += "</g>\n";
+    }
+    svg + "</svg>\n"
+}
+
+impl Label {
+    /// As much as fits in `room`: all of it, the name alone, or the start of the name.
+    pub fn fitted(&self, room: f64, measure: impl Fn(&str) -> f64) -> Option<String> {
+        if room < 12.0 {
+            return None;
+        }
+        let whole = self.text();
+        if whole.len() as f64 <= room && measure(&whole) <= room {
+            return Some(whole);
+        }
+        let name = crate::names::cut(&self.name, room as usize);
+        let width = measure(name);
+        if width <= room {
+            return Some(name.to_owned());
+        }
+        let bytes = (name.len() as f64 * room / width) as usize;
+        (bytes > 3).then(|| format!("{}…", crate::names::cut(name, bytes - 2)))
+    }
+}

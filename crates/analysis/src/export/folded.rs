@@ -1,0 +1,76 @@
+//! Folded stacks: `main;solve;step 42`.
+
+use std::io::{self, Write};
+
+use callsight_profile::Unit;
+
+use super::printable;
+use crate::lens::Lens;
+use crate::paths::{Direction, Frame};
+use crate::tree::{ROOT, Tree};
+
+/// A graph can unfold to any number of paths. Those below this share are cut...
+const SMALLEST_PATH: f64 = 1e-5;
+/// ...and so are all that are left once this many nodes have been unfolded.
+const MOST_NODES: usize = 2_000_000;
+const CUT: &str = "[cut]";
+
+pub(crate) fn folded(lens: &Lens, out: &mut dyn Write) -> io::Result<()> {
+    // Readers of the format want whole numbers.
+    let per_unit = match lens.measure().unit {
+        Unit::Seconds => 1e6,
+        Unit::Percent => 100.0,
+        _ => 1.0,
+    };
+    let frame_text = |id| printable(lens.names().full(id)).replace(';', ":");
+    let texts: Vec<String> = lens.names().ids().map(frame_text).collect();
+    let paths = lens.evidence();
+    let is_graph = lens.flow().is_some();
+    let mut tree = Tree::new(paths, Direction::Down);
+    let mut line: Vec<u8> = Vec::new();
+    // Rounding carries over from line to line, so that the counts add up to the total.
+    let (mut exact, mut written) = (0.0, 0.0);
+    let mut write = |line: &[u8], last: &str, cost: f64| -> io::Result<()> {
+        exact += cost * per_unit;
+        let count = exact.round() - written;
+        written += count;
+        if count > 0.0 {
+            out.write_all(line)?;
+            out.write_all(last.as_bytes())?;
+            writeln!(out, " {}", count as u64)?;
+        }
+        Ok(())
+    };
+    let mut levels = vec![(tree.children(paths, ROOT), 0)];
+    while let Some((siblings, length)) = levels.last_mut() {
+        line.truncate(*length);
+        let Some(index) = siblings.next() else {
+            levels.pop();
+            continue;
+        };
+        let node = tree.node(index);
+        let (total, own) = (node.total, node.own);
+        if is_graph && (total < lens.whole() * SMALLEST_PATH || tree.size() > MOST_NODES) {
+            let rest: f64 = siblings.map(|sibling| tree.node(sibling).total).sum();
+            write(&line, CUT, total + rest)?;
+            continue;
+        }
+        let cycle;
+        let text = match node.frame {
+            Frame::Function(id) => &texts[id.index()],
+            Frame::Cycle(number) => {
+                cycle = format!("<cycle {}>", number + 1);
+                &cycle
+            }
+            Frame::Cut | Frame::Recursion(_) | Frame::CycleEntry(_) => {
+                write(&line, CUT, total)?;
+                continue;
+            }
+        };
+        write(&line, text, own)?;
+        line.extend_from_slice(text.as_bytes());
+        line.push(b';');
+        levels.push((tree.children(paths, index), line.len()));
+    }
+    Ok(())
+}

@@ -1,0 +1,107 @@
+//! Findings about cost that is charged to the wrong function.
+
+use callsight_profile::FunctionId;
+
+use super::Finding;
+use crate::lens::Lens;
+use crate::names::{Impostor, is_profiler};
+use crate::order::heaviest_first;
+use crate::scale::{counted, rough_percent};
+
+/// Less than this much of the time, or of the calls, is not worth a warning.
+const NOTABLE_SHARE: f64 = 0.02;
+const NOTABLE_STUBS_SHARE: f64 = 0.05;
+const NOTABLE_OVERHEAD: f64 = 0.05;
+const MOST_MISATTRIBUTED: usize = 2;
+
+/// Each comes with whether it hides a function, which is worse than library-call stubs.
+pub(super) fn misattributed(lens: &Lens) -> Vec<(bool, Finding)> {
+    let (names, scale) = (lens.names(), lens.scale());
+    let calls = |id| lens.calls(id).unwrap_or(0.0);
+    let all_calls: f64 = lens.functions().map(calls).sum();
+    let suspects: Vec<(FunctionId, Impostor)> = (lens.functions())
+        .filter_map(|id| Some((id, names.impostor(id)?)))
+        .filter(|&(id, impostor)| match impostor {
+            Impostor::Stubs => scale.share(lens.own(id)) >= NOTABLE_STUBS_SHARE,
+            Impostor::StartUp => {
+                scale.share(lens.own(id)) >= NOTABLE_SHARE || calls(id) > NOTABLE_SHARE * all_calls
+            }
+        })
+        .collect();
+    let finding = |(id, impostor): (FunctionId, Impostor)| {
+        let (name, share) = (names.scope_and_name(id).1, rough_percent(scale.share(lens.own(id))));
+        let finding = match impostor {
+            Impostor::Stubs => Finding::new(
+                "misattributed",
+                format!("{share} is in library-call stubs, not in {name}"),
+                format!(
+                    "The stubs through which shared libraries are called lie after {name}, and gprof charges it for them. So the program makes many library calls, whose own time gprof never sees."
+                ),
+                "Open gmon.out with the executable to name the stubs, or link with -static to see the libraries.",
+            ),
+            Impostor::StartUp => {
+                let charged = match calls(id) {
+                    0.0 => format!("{share} of the time"),
+                    calls if lens.own(id) == 0.0 => counted(calls, "call"),
+                    calls => format!("{share} of the time and {}", counted(calls, "call")),
+                };
+                Finding::new(
+                    "misattributed",
+                    format!("{name} is blamed for other code"),
+                    format!(
+                        "It is start-up code, yet gprof gives it {charged}. That belongs to a compiler clone, an OpenMP body or a static function that lies after it, or the report was made with another build. Totals that rest on it are doubtful."
+                    ),
+                    "Open gmon.out with the executable to get the real names, or rebuild with -fno-partial-inlining -fno-ipa-sra -fno-ipa-cp -fno-reorder-blocks-and-partition.",
+                )
+            }
+        };
+        (impostor == Impostor::StartUp, finding.about(lens, id))
+    };
+    let weight = |&(id, impostor): &(FunctionId, Impostor)| {
+        [f64::from(u8::from(impostor == Impostor::StartUp)), lens.own(id)]
+    };
+    heaviest_first(&suspects, weight)
+        .take(MOST_MISATTRIBUTED)
+        .map(|at| finding(suspects[at]))
+        .collect()
+}
+
+pub(super) fn cycle_blame(lens: &Lens) -> Option<Finding> {
+    let (flow, names, scale) = (lens.flow()?, lens.names(), lens.scale());
+    let blamed =
+        flow.cycles.iter().enumerate().filter_map(|(at, cycle)| Some((at, cycle, cycle.blame?)));
+    let (at, cycle, blame) = blamed.max_by(|a, b| a.2.charge.total_cmp(&b.2.charge))?;
+    let hangs = blame.dominator.map_or_else(|| "the root".to_owned(), |id| names.short(id));
+    let finding = Finding::new(
+        "cycle-blame",
+        format!(
+            "A cycle hides who is responsible for {}",
+            rough_percent(scale.share(flow.cycle_total(at)))
+        ),
+        format!(
+            "{} call each other in a ring, and gprof shares its time out by who entered it most often: {} would get {}. The totals concerned show the range that the calls allow, and trees hang the cycle under {hangs}.",
+            counted(cycle.members.len() as f64, "function"),
+            names.short(blame.accused),
+            rough_percent(scale.share(blame.charge)),
+        ),
+        "Self times hold. For true totals, record whole stacks with perf record -g.",
+    );
+    Some(finding.about(lens, blame.accused))
+}
+
+pub(super) fn profiler_overhead(lens: &Lens) -> Option<Finding> {
+    let own: Vec<FunctionId> =
+        lens.functions().filter(|&id| is_profiler(lens.names().full(id))).collect();
+    let share = lens.scale().share(own.iter().map(|&id| lens.own(id)).sum());
+    let worst = own[heaviest_first(&own, |&id| [lens.own(id), 0.0]).next()?];
+    let finding = Finding::new(
+        "profiler-overhead",
+        format!("{} is the profiler's own work", rough_percent(share)),
+        format!(
+            "{} counts the calls of a -pg build. The real program does not spend this time, and its small functions are cheaper than they look.",
+            lens.names().short(worst)
+        ),
+        "Build with -O2 so that small functions are inlined, or sample with perf.",
+    );
+    (share >= NOTABLE_OVERHEAD).then(|| finding.about(lens, worst))
+}

@@ -1,0 +1,116 @@
+//! One plain sentence that says where the cost goes.
+
+use callsight_profile::{FunctionId, Unit};
+use serde::{Deserialize, Serialize};
+
+use crate::compare::{AFTER, BEFORE, Comparison};
+use crate::lens::Lens;
+use crate::order::heaviest_first;
+use crate::paths::Direction;
+use crate::scale::{counted, rough_percent, signed};
+use crate::scene::Scene;
+
+/// Part of a sentence.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Phrase {
+    /// The words.
+    pub text: String,
+    /// The key of the function that they name.
+    pub key: Option<String>,
+}
+
+fn words(text: impl Into<String>) -> Phrase {
+    Phrase { text: text.into(), key: None }
+}
+
+fn name(names: &crate::names::Names, id: FunctionId) -> Phrase {
+    Phrase { text: names.short(id), key: Some(names.key(id)) }
+}
+
+pub(crate) fn headline(scene: &Scene) -> Vec<Phrase> {
+    match &scene.comparison {
+        Some(comparison) => what_changed(comparison),
+        None => where_it_goes(&scene.lens).unwrap_or_default(),
+    }
+}
+
+fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
+    let hottest = lens
+        .functions()
+        .reduce(|best, id| if lens.own(id) > lens.own(best) { id } else { best })?;
+    let share = Some(lens.scale().share(lens.own(hottest))).filter(|&share| share > 0.0)?;
+    let (names, percent) = (lens.names(), rough_percent(share));
+    let what = match &lens.measure().unit {
+        Unit::Seconds | Unit::Samples | Unit::Percent => "the time".to_owned(),
+        _ => format!("all {}", lens.measure().name),
+    };
+    let start = match lens.counts_calls() {
+        true => format!("{percent} of all calls go to "),
+        false if share < 0.1 => {
+            format!("No function stands out: the most, {percent} of {what}, is in ")
+        }
+        false => format!("{percent} of {what} is in "),
+    };
+    let mut sentence = vec![words(start), name(names, hottest)];
+    let calls = lens.calls(hottest).filter(|&calls| calls > 0.0);
+    sentence.extend(calls.map(|calls| match calls.round() {
+        1.0 => words(", called once"),
+        _ => words(format!(", called {}", counted(calls, "time"))),
+    }));
+
+    let mut callers = lens.evidence().links(hottest, Direction::Up);
+    callers.retain(|link| link.function != hottest);
+    let weight = |link: &crate::paths::Link| link.calls.or(link.cost).unwrap_or(0.0);
+    let all = calls.unwrap_or_else(|| lens.weight(hottest));
+    if let Some(caller) =
+        heaviest_first(&callers, |link| [weight(link), 0.0]).next().map(|at| &callers[at])
+    {
+        let from = if calls.is_some() { "from" } else { "under" };
+        let part = weight(caller) / all;
+        sentence.push(words(match part {
+            _ if callers.len() == 1 && part > 0.9999 => {
+                format!(", {}{from} ", if all > 1.5 { "all " } else { "" })
+            }
+            0.9.. => format!(", nearly all {from} "),
+            0.5.. => format!(", mostly {from} "),
+            _ => format!(", {from} {}, led by ", counted(callers.len() as f64, "caller")),
+        }));
+        sentence.push(name(names, caller.function));
+    }
+    sentence.push(words("."));
+    Some(sentence)
+}
+
+fn what_changed(comparison: &Comparison) -> Vec<Phrase> {
+    let [before, after] = [BEFORE, AFTER].map(|side| {
+        let scale = &comparison.scales[side];
+        match comparison.runs(side) {
+            1 => scale.amount(scale.whole),
+            runs => format!("{} (mean of {runs} runs)", scale.amount(scale.whole)),
+        }
+    });
+    let growth = comparison.scales[BEFORE].share(comparison.scales[AFTER].whole) - 1.0;
+    let growth = match comparison.scales[BEFORE].whole > 0.0 {
+        true => format!(" ({})", signed(growth, rough_percent)),
+        false => String::new(),
+    };
+    let changes = || comparison.functions().map(|id| (id, &comparison.changes[id.index()]));
+    let changed: Vec<_> =
+        changes().filter(|(_, change)| change.time_changed).map(|(id, _)| id).collect();
+    let mut sentence = vec![words(format!("In all, {before} became {after}{growth}. "))];
+    match comparison.ranked(changed.clone()).first() {
+        None => sentence.push(words("No function's share moved beyond noise")),
+        Some(&most) => sentence.extend([
+            words(format!(
+                "The share of {} moved beyond noise, most of all ",
+                counted(changed.len() as f64, "function")
+            )),
+            name(&comparison.names, most),
+        ]),
+    }
+    sentence.push(words(match changes().filter(|(_, change)| change.calls_changed).count() {
+        0 => ".".to_owned(),
+        functions => format!("; call counts differ in {}.", counted(functions as f64, "function")),
+    }));
+    sentence
+}

@@ -1,0 +1,243 @@
+//! The boxes of a flame graph that are large enough to see.
+
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::View;
+use crate::compare::{AFTER, BEFORE};
+use crate::names::{FunctionRef, Label};
+use crate::paths::Frame;
+use crate::scale::{Scale, percent};
+use crate::scene::Scene;
+use crate::tree::{ROOT, Tree};
+
+/// Narrower boxes are merged.
+const NARROWEST_PIXELS: f64 = 0.75;
+/// Rows below the window are counted, for the scroll bar, until this many boxes were seen.
+const LOOK_AHEAD_BOXES: usize = 120_000;
+
+/// The part of a flame graph that is on screen. The view's zoom gives its left and right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Window {
+    /// In pixels.
+    pub width: u32,
+    /// The whole profile is row 0.
+    pub first_row: u32,
+    /// How many rows.
+    pub rows: u32,
+}
+
+/// What a box stands for. Many boxes share one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlameName {
+    /// The name. Its key is empty if it is no function.
+    pub function: FunctionRef,
+    /// A hue from 0 to 11 and a shade from 0 to 2; `None` for grey.
+    pub colour: Option<(u8, u8)>,
+    /// Whether it matches the search.
+    pub matched: bool,
+}
+
+/// One box. Positions and costs are shares of the whole.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlameBox {
+    /// Its row.
+    pub row: u32,
+    /// Its left edge.
+    pub start: f64,
+    /// Its total.
+    pub width: f64,
+    /// Its self cost, top-down.
+    pub own: f64,
+    /// A position in [`Flame::names`].
+    pub name: u32,
+    /// Its width was worked out from a graph, or its parent was guessed.
+    pub estimate: bool,
+    /// Set in a comparison.
+    pub change: Option<BoxChange>,
+}
+
+/// How a box's share changed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BoxChange {
+    /// Before and after.
+    pub shares: [f64; 2],
+    /// Whether noise fails to explain the difference.
+    pub significant: bool,
+}
+
+/// The visible boxes, row by row and left to right.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Flame {
+    /// The boxes.
+    pub boxes: Vec<FlameBox>,
+    /// What they stand for.
+    pub names: Vec<FlameName>,
+    /// How many rows are known to exist at this zoom.
+    pub rows: u32,
+    /// Turns shares into figures.
+    pub scale: Scale,
+}
+
+impl Flame {
+    /// A CSS colour for a box. Changes run from blue to orange-red, which stay apart for
+    /// colour-blind eyes; noise is grey.
+    pub fn fill(&self, part: &FlameBox, dark: bool) -> String {
+        let (hue, saturation, depth) = match (part.change, self.names[part.name as usize].colour) {
+            (Some(BoxChange { shares: [before, after], significant: true }), _) => {
+                let strength = (after - before).abs() / after.max(before);
+                (if after > before { 14 } else { 212 }, 85, 2 + (strength * 18.0) as u32)
+            }
+            (None, Some((hue, shade))) => {
+                const HUES: [u32; 12] = [4, 22, 36, 50, 84, 130, 164, 188, 208, 232, 272, 326];
+                (HUES[usize::from(hue)], 72, 4 + u32::from(shade) * 4)
+            }
+            _ => (220, 10, 0),
+        };
+        match dark {
+            true => format!("hsl({hue} {}% {}%)", saturation * 3 / 5, 25 + depth * 3 / 4),
+            false => format!("hsl({hue} {saturation}% {}%)", 86 - depth),
+        }
+    }
+
+    /// A box's figures, as one line.
+    pub fn describe(&self, part: &FlameBox) -> String {
+        let about = if part.estimate { "~" } else { "" };
+        if let Some(BoxChange { shares, significant }) = part.change {
+            let noise = if significant { "" } else { ", within noise" };
+            return format!(
+                "{about}{} → {about}{}{noise}",
+                percent(shares[BEFORE]),
+                percent(shares[AFTER])
+            );
+        }
+        let figure = |share: f64| {
+            format!("{about}{} ({})", percent(share), self.scale.amount(share * self.scale.whole))
+        };
+        match part.own > 0.0 {
+            true => format!("{}, self {}", figure(part.width), figure(part.own)),
+            false => figure(part.width),
+        }
+    }
+}
+
+struct Painter<'a> {
+    scene: &'a Scene,
+    view: &'a View,
+    matches: Option<&'a [bool]>,
+    flame: Flame,
+    /// `None` is the merged small boxes.
+    name_of: HashMap<Option<Frame>, u32>,
+}
+
+pub(crate) fn flame(
+    scene: &Scene,
+    tree: &mut Tree,
+    view: &View,
+    matches: Option<&[bool]>,
+    window: Window,
+) -> Flame {
+    let all = FunctionRef {
+        label: Label::plain("all"),
+        hint: "The whole profile".to_owned(),
+        key: String::new(),
+    };
+    let names = vec![FlameName { function: all, colour: None, matched: false }];
+    let flame = Flame { boxes: Vec::new(), names, rows: 0, scale: scene.lens.scale() };
+    let mut painter = Painter { scene, view, matches, flame, name_of: HashMap::new() };
+    let whole = tree.node(ROOT).total;
+    if whole <= 0.0 {
+        return painter.flame;
+    }
+    let (left, right) = view.zoom;
+    let narrowest = (right - left) * NARROWEST_PIXELS / f64::from(window.width.max(1));
+    let shown = window.first_row..window.first_row.saturating_add(window.rows);
+    let mut level = vec![(ROOT, 0.0)];
+    let (mut row, mut seen) = (0, 0);
+    while !level.is_empty() && (row <= shown.end || seen < LOOK_AHEAD_BOXES) {
+        let mut below = Vec::new();
+        for (node, start) in level {
+            if shown.contains(&row) {
+                painter.add_node(tree, node, start);
+            }
+            let (mut at, mut small) = (start, 0.0);
+            for child in tree.children(scene.paths(), node) {
+                let width = tree.node(child).total / whole;
+                if width < narrowest {
+                    small += width;
+                    continue;
+                }
+                if at < right && at + width > left {
+                    below.push((child, at));
+                }
+                at += width;
+            }
+            if small >= narrowest && shown.contains(&(row + 1)) && at < right && at + small > left {
+                painter.add(None, row + 1, at, small);
+            }
+        }
+        seen += below.len();
+        (level, row) = (below, row + 1);
+    }
+    let mut flame = painter.flame;
+    flame.boxes =
+        crate::order::heaviest_first(&flame.boxes, |part| [-f64::from(part.row), -part.start])
+            .map(|at| flame.boxes[at])
+            .collect();
+    flame.rows = row + 1;
+    flame
+}
+
+impl Painter<'_> {
+    fn add_node(&mut self, tree: &Tree, index: u32, start: f64) {
+        let (scene, node, whole) = (self.scene, tree.node(index), tree.node(ROOT).total);
+        if index == ROOT {
+            let all = FlameBox {
+                row: 0,
+                start,
+                width: 1.0,
+                own: 0.0,
+                name: 0,
+                estimate: false,
+                change: None,
+            };
+            return self.flame.boxes.push(all);
+        }
+        let is_down = tree.direction == crate::Direction::Down;
+        let part = self.add(Some(node.frame), node.depth, start, node.total / whole);
+        part.own = if is_down { node.own / whole } else { 0.0 };
+        part.estimate = node.guessed || (scene.is_unfolded() && (is_down || node.depth > 1));
+        part.change = scene.comparison.as_ref().map(|comparison| {
+            let shares = comparison.shares(node);
+            BoxChange { shares, significant: comparison.shares_differ(shares) }
+        });
+    }
+
+    fn add(&mut self, frame: Option<Frame>, row: u32, start: f64, width: f64) -> &mut FlameBox {
+        let name = *self.name_of.entry(frame).or_insert_with(|| {
+            let id = frame.and_then(Frame::function);
+            let small = || FunctionRef {
+                key: String::new(),
+                label: Label::plain("‹small frames›"),
+                hint: "Frames too narrow to draw. Zoom in to see them.".to_owned(),
+            };
+            self.flame.names.push(FlameName {
+                function: frame
+                    .map_or_else(small, |frame| self.scene.frame_ref(frame, self.view.full_names)),
+                colour: id.map(|id| self.scene.names().colour(id)),
+                matched: id.zip(self.matches).is_some_and(|(id, matches)| matches[id.index()]),
+            });
+            self.flame.names.len() as u32 - 1
+        });
+        let estimate = self.scene.is_unfolded();
+        self.flame.boxes.push_mut(FlameBox {
+            row,
+            start,
+            width,
+            own: 0.0,
+            name,
+            estimate,
+            change: None,
+        })
+    }
+}

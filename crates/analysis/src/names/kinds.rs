@@ -1,0 +1,289 @@
+//! What a name says about the code behind it.
+
+use callsight_profile::{FunctionId, Profile};
+
+/// Code that the linker adds, which runs once or never.
+const START_UP: &[&str] = &[
+    "frame_dummy",
+    "register_tm_clones",
+    "deregister_tm_clones",
+    "__do_global_dtors_aux",
+    "__do_global_ctors_aux",
+    "_dl_relocate_static_pie",
+    "__libc_csu_init",
+    "__libc_csu_fini",
+    "__stack_chk_fail_local",
+    "__gmon_start__",
+    "call_gmon_start",
+    "call_weak_fn",
+    "_start",
+    "_init",
+    "_fini",
+    "etext",
+    "data_start",
+    "__gcc_deregister_frame",
+    "__gcc_register_frame",
+];
+
+/// A symbol that gprof charged for unnamed code which lies after it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Impostor {
+    StartUp,
+    /// `_init` with no calls in or out: the stubs through which libraries are called.
+    Stubs,
+}
+
+impl Impostor {
+    pub fn of(profile: &Profile, id: FunctionId, name: &str) -> Option<Self> {
+        let graph = profile.graph().filter(|_| profile.format == "gprof")?;
+        let calls = graph.calls[id.index()].unwrap_or(0);
+        // A static initialiser can be slow, but it runs once in each of the runs that were summed.
+        if name.starts_with("_GLOBAL__") || name.starts_with("__static_initialization_and_") {
+            return (calls > 100).then_some(Self::StartUp);
+        }
+        if !START_UP.contains(&name) || (graph.costs[0].own[id.index()] == 0.0 && calls <= 1) {
+            return None;
+        }
+        let is_alone =
+            || calls == 0 && graph.arcs.iter().all(|arc| arc.caller != id || arc.calls == 0);
+        Some(if name == "_init" && is_alone() { Self::Stubs } else { Self::StartUp })
+    }
+
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::StartUp => "unnamed code near ",
+            Self::Stubs => "library-call stubs near ",
+        }
+    }
+}
+
+/// Whether this is the profiler's own call counting.
+pub(crate) fn is_profiler(name: &str) -> bool {
+    let name = name.trim_start_matches(['_', '.']);
+    name.starts_with("mcount")
+        || ["fentry__", "gnu_mcount_nc", "gprof_mcount", "mcleanup"].contains(&name)
+}
+
+/// Whether the function belongs to a language's runtime or a common library.
+pub(crate) fn is_library(scope: &str, name: &str, module: Option<&str>) -> bool {
+    const SCOPES: &[&str] = &[
+        "std",
+        "__gnu_cxx",
+        "__gnu_debug",
+        "__gnu_parallel",
+        "__cxxabiv1",
+        "__pstl",
+        "boost",
+        "absl",
+        "Eigen",
+        "fmt",
+        "tbb",
+        "core",
+        "alloc",
+        "hashbrown",
+    ];
+    const NAMES: &[&str] = &[
+        "operator new",
+        "operator delete",
+        "__gthread_",
+        "pthread_",
+        "__pthread_",
+        "__lll_",
+        "_L_",
+        "__GI_",
+        "__libc_",
+        "_IO_",
+        "_int_",
+        "__cxa_",
+        "_Unwind_",
+        "_dl_",
+        "__mem",
+        "__str",
+        "_gfortran_",
+        "_M_",
+        "_S_",
+        "runtime.",
+    ];
+    const MODULES: &[&str] = &[
+        "libc.",
+        "libc-",
+        "libm.",
+        "libm-",
+        "libstdc++",
+        "libc++",
+        "libgcc_s",
+        "libpthread",
+        "libgfortran",
+        "ld-",
+        "[kernel",
+        "[vdso",
+    ];
+    const EXACT: &[&str] =
+        &["malloc", "calloc", "realloc", "free", "memcpy", "memmove", "memset", "memcmp", "strlen"];
+    let outermost = scope.trim_start_matches('<').split(':').next().unwrap_or(scope);
+    SCOPES.contains(&outermost)
+        || (scope.is_empty() && (EXACT.contains(&name) || starts_with_any(name, NAMES)))
+        || module.is_some_and(|module| starts_with_any(super::file_name(module), MODULES))
+}
+
+fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
+}
+
+/// What a blocked thread waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Wait {
+    Lock,
+    Signal,
+    Io,
+    Sleep,
+    System,
+}
+
+impl Wait {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Lock => "on a mutex",
+            Self::Signal => "for another thread",
+            Self::Io => "on I/O",
+            Self::Sleep => "in a sleep",
+            Self::System => "in a system call",
+        }
+    }
+}
+
+/// What an unscoped function of this name blocks on. An inlined method can be named `read` too,
+/// so plain words count only for a function that `is_leaf`.
+pub(crate) fn wait_of(name: &str, is_leaf: bool) -> Option<Wait> {
+    const STARTS: &[(Wait, &[&str])] = &[
+        (
+            Wait::Lock,
+            &[
+                "lll_lock_wait",
+                "lll_mutex_lock_wait",
+                "lll_timedlock_wait",
+                "L_lock_",
+                "psynch_mutexwait",
+            ],
+        ),
+        (
+            Wait::Signal,
+            &[
+                "pthread_cond_wait",
+                "pthread_cond_timedwait",
+                "pthread_cond_clockwait",
+                "pthread_join",
+                "pthread_clockjoin",
+                "pthread_timedjoin",
+                "pthread_barrier_wait",
+                "sem_wait",
+                "sem_timedwait",
+                "new_sem_wait",
+                "do_futex_wait",
+                "psynch_cvwait",
+                "gomp_barrier_wait",
+                "gomp_team_barrier_wait",
+            ],
+        ),
+        (
+            Wait::Io,
+            &[
+                "io_getevents",
+                "io_pgetevents",
+                "epoll_wait",
+                "epoll_pwait",
+                "io_uring_wait",
+                "kevent",
+            ],
+        ),
+        (
+            Wait::Sleep,
+            &[
+                "nanosleep",
+                "clock_nanosleep",
+                "usleep",
+                "sigwait",
+                "do_sigwait",
+                "sigtimedwait",
+                "sigsuspend",
+            ],
+        ),
+        (
+            Wait::System,
+            &[
+                "futex_wait",
+                "futex_abstimed_wait",
+                "futex_reltimed_wait",
+                "syscall_cancel",
+                "kernel_vsyscall",
+            ],
+        ),
+    ];
+    const WORDS: &[(Wait, &[&str])] = &[
+        (
+            Wait::Io,
+            &[
+                "read",
+                "write",
+                "pread",
+                "pwrite",
+                "readv",
+                "writev",
+                "preadv",
+                "pwritev",
+                "recv",
+                "recvfrom",
+                "recvmsg",
+                "send",
+                "sendto",
+                "sendmsg",
+                "accept",
+                "accept4",
+                "connect",
+                "poll",
+                "ppoll",
+                "select",
+                "pselect",
+                "fsync",
+                "fdatasync",
+                "sync_file_range",
+            ],
+        ),
+        (Wait::Sleep, &["sleep", "pause", "wait4", "waitpid"]),
+        (Wait::Lock, &["flock", "pthread_rwlock_rdlock", "pthread_rwlock_wrlock"]),
+        (Wait::System, &["syscall"]),
+    ];
+    let from_libc = name.starts_with("__") || name.contains('@');
+    let mut bare = name.split('@').next().unwrap_or(name);
+    for prefix in ["GI_", "libc_"] {
+        bare = bare.trim_start_matches('_');
+        bare = bare.strip_prefix(prefix).unwrap_or(bare).trim_start_matches('_');
+    }
+    let word = bare.trim_end_matches("_nocancel").trim_end_matches("64");
+    let by_start = STARTS.iter().find(|(_, starts)| starts_with_any(bare, starts));
+    let by_word = WORDS.iter().find(|(_, words)| (is_leaf || from_libc) && words.contains(&word));
+    by_start.or(by_word).map(|&(wait, _)| wait)
+}
+
+/// Whether the function only passes a wait along, so that its caller is the one who waits.
+pub(crate) fn is_plumbing(scope: &str, name: &str) -> bool {
+    const WORDS: &[&str] = &[
+        "lock",
+        "locker",
+        "lock_guard",
+        "unique_lock",
+        "scoped_lock",
+        "shared_lock",
+        "wait",
+        "wait_for",
+        "wait_until",
+        "waituntil",
+        "waitinterval",
+        "timed_wait",
+        "sleep",
+        "sleep_for",
+    ];
+    name.starts_with(['_', '?'])
+        || is_library(scope, name, None)
+        || WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
+}

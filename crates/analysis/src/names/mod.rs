@@ -1,0 +1,247 @@
+//! How functions are called on screen and in links.
+
+mod kinds;
+mod short;
+
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use callsight_profile::{FunctionId, Profile, demangle};
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use kinds::{Impostor, Wait, is_library, is_plumbing, is_profiler, wait_of};
+use short::Detail;
+pub use short::Label;
+
+/// A longer name is cut in a key, and a hash takes the place of the rest.
+const KEY_BYTES: usize = 160;
+/// A label that needs more than this to be unique gets a number instead.
+const LABEL_BYTES: usize = 110;
+const HINT_BYTES: usize = 600;
+
+/// A function as a view shows it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FunctionRef {
+    /// Names the function in a link, and in any other profile of the same program.
+    pub key: String,
+    /// What to show.
+    pub label: Label,
+    /// The start of the full name.
+    pub hint: String,
+}
+
+#[derive(Clone, Copy)]
+struct Spelling {
+    detail: Detail,
+    /// Its position among those that no level of detail tells apart, counted from 1.
+    look_alike: Option<u32>,
+    /// Its position among those of the same full name, counted from 1.
+    namesake: u32,
+}
+
+pub(crate) struct Names {
+    profile: Rc<Profile>,
+    /// The names that differ from the file's.
+    readable: HashMap<FunctionId, String>,
+    /// The hash of each function's unqualified name, above its id, sorted.
+    by_own_name: OnceCell<Vec<u64>>,
+    spellings: RefCell<HashMap<FunctionId, Spelling>>,
+}
+
+impl Names {
+    pub fn new(profile: Rc<Profile>) -> Self {
+        let functions = &profile.functions;
+        let mut readable: HashMap<FunctionId, String> = HashMap::new();
+        for id in functions.ids() {
+            let name = if functions.is_unknown(id) {
+                Cow::Owned(match functions.unknown_under(id) {
+                    None => "???".to_owned(),
+                    Some(caller) => {
+                        let name =
+                            readable.get(&caller).map_or(functions.name(caller), |name| name);
+                        match functions.is_unknown(caller) {
+                            true => name.to_owned(),
+                            false => format!("??? in {}", bare(name)),
+                        }
+                    }
+                })
+            } else {
+                demangle(functions.name(id))
+            };
+            if let Cow::Owned(name) = name {
+                readable.insert(id, name);
+            }
+        }
+        Self { profile, readable, by_own_name: OnceCell::new(), spellings: RefCell::default() }
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = FunctionId> + use<> {
+        self.profile.functions.ids()
+    }
+
+    /// The whole name, demangled.
+    pub fn full(&self, id: FunctionId) -> &str {
+        self.readable.get(&id).map_or_else(|| self.profile.functions.name(id), |name| name)
+    }
+
+    /// The name's scope, and its last unqualified part.
+    pub fn scope_and_name(&self, id: FunctionId) -> (&str, &str) {
+        short::scope_and_name(self.full(id))
+    }
+
+    pub fn impostor(&self, id: FunctionId) -> Option<Impostor> {
+        Impostor::of(&self.profile, id, self.full(id))
+    }
+
+    /// The shortest label that no other function has, or else the whole name.
+    pub fn label(&self, id: FunctionId, whole: bool) -> Label {
+        let spelling = self.spelling(id);
+        let mut label =
+            short::label(self.full(id), if whole { Detail::Everything } else { spelling.detail });
+        let number =
+            if whole { Some(spelling.namesake).filter(|&n| n > 1) } else { spelling.look_alike };
+        if let Some(number) = number {
+            label.tail += &format!(" #{number}");
+        }
+        if let Some(impostor) = self.impostor(id) {
+            label.scope.insert_str(0, impostor.prefix());
+        }
+        label
+    }
+
+    /// The short label as one text, for a sentence.
+    pub fn short(&self, id: FunctionId) -> String {
+        self.label(id, false).text()
+    }
+
+    pub fn key(&self, id: FunctionId) -> String {
+        let full = self.full(id);
+        let mut key = cut(full, KEY_BYTES).to_owned();
+        if key.len() < full.len() {
+            key += &format!("…{:08x}", stable_hash(full));
+        }
+        match self.spelling(id).namesake {
+            1 => key,
+            number => format!("{key} #{number}"),
+        }
+    }
+
+    pub fn reference(&self, id: FunctionId, whole: bool) -> FunctionRef {
+        let hint = cut(self.full(id), HINT_BYTES).to_owned();
+        FunctionRef { key: self.key(id), label: self.label(id, whole), hint }
+    }
+
+    /// The function that has this key.
+    pub fn find(&self, key: &str) -> Option<FunctionId> {
+        let mut likely = self.ids().filter(|&id| key.starts_with(cut(self.full(id), KEY_BYTES)));
+        likely.find(|&id| self.key(id) == key)
+    }
+
+    /// The function that has this key, or else all that a person could mean by it.
+    pub fn meant_by(&self, key: &str) -> Vec<bool> {
+        let found = self.find(key);
+        let answers_to = |id: FunctionId| {
+            let (scope, name) = self.scope_and_name(id);
+            self.profile.functions.name(id) == key
+                || key.strip_suffix(name).is_some_and(|start| {
+                    start.is_empty() || (start.ends_with("::") && scope.ends_with(start))
+                })
+        };
+        self.ids().map(|id| found.map_or_else(|| answers_to(id), |found| found == id)).collect()
+    }
+
+    /// A hue from 0 to 11 that a namespace or module shares, and a shade from 0 to 2.
+    pub fn colour(&self, id: FunctionId) -> (u8, u8) {
+        let (scope, name) = self.scope_and_name(id);
+        let family = if scope.is_empty() {
+            self.profile.functions.module(id).map_or_else(|| c_prefix(name), file_name)
+        } else {
+            scope.trim_start_matches('<').split([':', '<']).next().unwrap_or(scope)
+        };
+        ((stable_hash(family) % 12) as u8, (stable_hash(name) % 3) as u8)
+    }
+
+    fn spelling(&self, id: FunctionId) -> Spelling {
+        if let Some(&spelling) = self.spellings.borrow().get(&id) {
+            return spelling;
+        }
+        let own_hash = |id: FunctionId| u64::from(stable_hash(self.scope_and_name(id).1));
+        let sorted = self.by_own_name.get_or_init(|| {
+            let mut keys: Vec<_> =
+                self.ids().map(|id| own_hash(id) << 32 | u64::from(id.0)).collect();
+            keys.sort_unstable();
+            keys
+        });
+        let hash = own_hash(id);
+        let from_first = &sorted[sorted.partition_point(|key| key >> 32 < hash)..];
+        let group = from_first.iter().take_while(|&key| key >> 32 == hash);
+        self.spell(group.map(|&key| FunctionId(key as u32)).collect());
+        self.spellings.borrow()[&id]
+    }
+
+    /// Settles the spelling of functions that may look alike.
+    fn spell(&self, mut alike: Vec<FunctionId>) {
+        let mut spellings = self.spellings.borrow_mut();
+        for detail in [Detail::Bare, Detail::Arguments, Detail::TemplateArguments] {
+            let texts: Vec<_> =
+                alike.iter().map(|&id| short::label(self.full(id), detail).text()).collect();
+            let mut counts: HashMap<&str, u32> = HashMap::new();
+            texts.iter().for_each(|text| *counts.entry(text).or_default() += 1);
+            let mut texts = texts.iter();
+            alike.retain(|&id| {
+                let text = texts.next().map_or("", |text| text);
+                let settled =
+                    counts[text] == 1 && (detail == Detail::Bare || text.len() <= LABEL_BYTES);
+                if settled {
+                    spellings.insert(id, Spelling { detail, look_alike: None, namesake: 1 });
+                }
+                !settled
+            });
+        }
+        let bare: Vec<_> =
+            alike.iter().map(|&id| short::label(self.full(id), Detail::Bare).text()).collect();
+        let (mut labels, mut names): (HashMap<&str, u32>, HashMap<&str, u32>) = Default::default();
+        for (&id, text) in alike.iter().zip(&bare) {
+            let [look_alike, namesake] =
+                [labels.entry(text).or_default(), names.entry(self.full(id)).or_default()].map(
+                    |count| {
+                        *count += 1;
+                        *count
+                    },
+                );
+            spellings.insert(
+                id,
+                Spelling { detail: Detail::Bare, look_alike: Some(look_alike), namesake },
+            );
+        }
+    }
+}
+
+/// At most the first `bytes` of `text`.
+pub(crate) fn cut(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}
+
+/// A name without its scope, template arguments and arguments.
+pub(crate) fn bare(name: &str) -> &str {
+    short::scope_and_name(name).1
+}
+
+/// The last part of a path from any system.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// C's stand-in for a namespace: the `timer` of `timer_add` and the `vdbe` of `vdbeExec`.
+fn c_prefix(name: &str) -> &str {
+    let name = name.trim_start_matches('_');
+    let end = name.char_indices().skip(1).find(|(_, letter)| !letter.is_lowercase());
+    &name[..end.map_or(name.len(), |(at, _)| at)]
+}
+
+/// FNV-1a. Keys and colours must be the same in every run and release.
+fn stable_hash(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}

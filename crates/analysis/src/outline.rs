@@ -1,0 +1,113 @@
+//! The rows of a call tree that are open.
+
+use callsight_profile::FunctionId;
+use hashbrown::HashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::paths::{Direction, Frame, Paths};
+use crate::tree::{ROOT, Tree};
+
+/// The hottest path is opened no deeper than this.
+const HOT_PATH_ROWS: usize = 80;
+
+/// What to do to a row of a tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fold {
+    /// Open it or, if it is open, move to its first child.
+    Open,
+    /// Close it or, if it is closed, move to its parent.
+    Close,
+    /// Open it if closed, and close it if open.
+    Toggle,
+    /// Open the hottest path below it.
+    HotPath,
+}
+
+pub(crate) struct Outline {
+    pub tree: Tree,
+    /// The node on each row.
+    pub rows: Vec<u32>,
+    open: HashSet<u32>,
+}
+
+impl Outline {
+    pub fn new(paths: &dyn Paths, direction: Direction) -> Self {
+        let mut outline =
+            Self { tree: Tree::new(paths, direction), rows: Vec::new(), open: HashSet::new() };
+        outline.open_hot_path(paths, ROOT);
+        outline.list_rows(paths);
+        outline
+    }
+
+    pub fn is_open(&self, node: u32) -> bool {
+        self.open.contains(&node)
+    }
+
+    /// Returns the row to move to.
+    pub fn fold(&mut self, paths: &dyn Paths, row: usize, how: Fold) -> Option<usize> {
+        let &node = self.rows.get(row)?;
+        let children = self.tree.children(paths, node);
+        match (how, self.is_open(node)) {
+            (Fold::Open, true) => return self.row_of(children.start),
+            (Fold::Close, false) => return self.row_of(self.tree.node(node).parent).or(Some(row)),
+            _ if children.is_empty() => return Some(row),
+            (Fold::HotPath, _) => self.open_hot_path(paths, node),
+            (_, true) => drop(self.open.remove(&node)),
+            (_, false) => drop(self.open.insert(node)),
+        }
+        self.list_rows(paths);
+        Some(row)
+    }
+
+    /// The row of a function, opening the way to it if none shows it.
+    pub fn reveal(&mut self, paths: &dyn Paths, function: FunctionId) -> Option<usize> {
+        let frame = Frame::Function(function);
+        let path = match self.tree.direction {
+            Direction::Down => paths.path_to(function),
+            Direction::Up => vec![frame],
+        };
+        let mut trail = vec![ROOT];
+        for &frame in &path {
+            let mut children = self.tree.children(paths, trail[trail.len() - 1]);
+            let Some(child) = children.find(|&child| self.tree.node(child).frame == frame) else {
+                return self.rows.iter().position(|&node| self.tree.node(node).frame == frame);
+            };
+            trail.push(child);
+        }
+        let found = trail.pop()?;
+        self.open.extend(trail);
+        self.list_rows(paths);
+        self.row_of(found)
+    }
+
+    fn row_of(&self, node: u32) -> Option<usize> {
+        self.rows.iter().position(|&row| row == node)
+    }
+
+    fn open_hot_path(&mut self, paths: &dyn Paths, mut node: u32) {
+        for _ in 0..HOT_PATH_ROWS {
+            let Some(hottest) = self.tree.children(paths, node).next() else { break };
+            self.open.insert(node);
+            let is_cold = self.tree.node(hottest).total <= self.tree.node(node).own;
+            if is_cold && node != ROOT {
+                break;
+            }
+            node = hottest;
+        }
+    }
+
+    fn list_rows(&mut self, paths: &dyn Paths) {
+        self.rows.clear();
+        let mut levels = vec![self.tree.children(paths, ROOT)];
+        while let Some(siblings) = levels.last_mut() {
+            let Some(node) = siblings.next() else {
+                levels.pop();
+                continue;
+            };
+            self.rows.push(node);
+            if self.tree.node(node).leads_on && self.is_open(node) {
+                levels.push(self.tree.children(paths, node));
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! What the views draw from: one profile, or a comparison.
+
+use std::rc::Rc;
+
+use callsight_profile::FunctionId;
+
+use crate::compare::Comparison;
+use crate::lens::Lens;
+use crate::names::{FunctionRef, Label, Names};
+use crate::paths::{Frame, Paths};
+use crate::scale::counted;
+use crate::{Error, View};
+
+pub(crate) struct Scene {
+    /// The profile shown, which in a comparison is the first run after the change.
+    pub lens: Rc<Lens>,
+    pub comparison: Option<Comparison>,
+}
+
+impl Scene {
+    pub fn names(&self) -> &Names {
+        self.comparison.as_ref().map_or(self.lens.names(), |comparison| &comparison.names)
+    }
+
+    pub fn paths(&self) -> &dyn Paths {
+        match &self.comparison {
+            Some(comparison) => comparison,
+            None => self.lens.evidence(),
+        }
+    }
+
+    pub fn functions(&self) -> Vec<FunctionId> {
+        match &self.comparison {
+            Some(comparison) => comparison.functions().collect(),
+            None => self.lens.functions().collect(),
+        }
+    }
+
+    /// Whether a tree's figures below its roots are worked out from a graph.
+    pub fn is_unfolded(&self) -> bool {
+        self.lens.flow().is_some()
+    }
+
+    /// How a frame reads. One that is no function has no key.
+    pub fn frame_ref(&self, frame: Frame, full_names: bool) -> FunctionRef {
+        let (label, hint) = match frame {
+            Frame::Function(id) | Frame::Recursion(id) | Frame::CycleEntry(id) => {
+                return self.names().reference(id, full_names);
+            }
+            Frame::Cycle(cycle) => {
+                let flow = self.lens.flow().filter(|_| self.comparison.is_none());
+                let size = flow.map(|flow| flow.cycles[cycle as usize].members.len() as f64);
+                let label = size.map_or("cycle".to_owned(), |size| {
+                    format!("cycle of {}", counted(size, "function"))
+                });
+                (
+                    label,
+                    "Functions that call each other in a ring. Its callers share its cost as a whole.",
+                )
+            }
+            Frame::Cut => (
+                "not in the file".to_owned(),
+                "The file gives this cost but leaves out its frames.",
+            ),
+        };
+        FunctionRef {
+            key: String::new(),
+            label: Label::plain(format!("‹{label}›")),
+            hint: hint.to_owned(),
+        }
+    }
+}
+
+/// Which functions match the search, per function; `None` if there is no search.
+pub(crate) fn search(view: &View, names: &Names) -> Result<Option<Vec<bool>>, Error> {
+    (!view.search.text.is_empty()).then(|| view.search.matches(names)).transpose()
+}

@@ -1,0 +1,135 @@
+//! The table of functions in a comparison.
+
+use std::ops::Range;
+
+use callsight_profile::FunctionId;
+
+use super::{Badge, Cell, Column, ColumnKind, Row, Table, Trend, sorted};
+use crate::compare::{AFTER, Comparison, Figures};
+use crate::scale::{count, signed};
+use crate::scene::Scene;
+use crate::{Sort, SortKey, View};
+
+pub(super) struct ChangeTable {
+    ids: Vec<FunctionId>,
+    sort: Option<Sort>,
+}
+
+fn figure(key: SortKey) -> fn(Figures) -> Option<f64> {
+    match key {
+        SortKey::Total | SortKey::TotalPerCall => |figures| figures.total,
+        SortKey::Calls => |figures| figures.calls,
+        _ => |figures| Some(figures.own),
+    }
+}
+
+impl ChangeTable {
+    pub fn new(comparison: &Comparison, ids: Vec<FunctionId>, sort: Option<Sort>) -> Self {
+        let ids = match sort {
+            None => comparison.ranked(ids),
+            Some(sort) => sorted(ids, &comparison.names, sort, |id| {
+                Some([comparison.changes[id.index()].of(figure(sort.key))?, 0.0])
+            }),
+        };
+        Self { ids, sort }
+    }
+}
+
+fn groups(comparison: &Comparison) -> impl Iterator<Item = (&'static str, SortKey)> {
+    let all = [("Self", SortKey::Own), ("Total", SortKey::Total), ("Calls", SortKey::Calls)];
+    all.into_iter().take(if comparison.has_calls { 3 } else { 2 })
+}
+
+fn columns(comparison: &Comparison) -> Vec<Column> {
+    let group = |(title, key): (&str, SortKey)| {
+        let unit = if key == SortKey::Calls { "" } else { comparison.scales[AFTER].unit.word() };
+        let kind = if key == SortKey::Total { ColumnKind::Detail } else { ColumnKind::Number };
+        let hint = "After minus before. An arrow marks a change that noise does not explain";
+        [
+            Column::new(
+                &format!("{title} before"),
+                "In the baseline",
+                ColumnKind::Detail,
+                None,
+                unit,
+            ),
+            Column::new(
+                &format!("{title} after"),
+                "In this profile",
+                ColumnKind::Detail,
+                None,
+                unit,
+            ),
+            Column::new(&format!("Δ {}", title.to_lowercase()), hint, kind, Some(key), unit),
+        ]
+    };
+    groups(comparison).flat_map(group).collect()
+}
+
+fn cells(comparison: &Comparison, id: FunctionId) -> Vec<Cell> {
+    let change = &comparison.changes[id.index()];
+    let group = |(_, key): (&str, SortKey)| {
+        let write = |x: f64| {
+            if key == SortKey::Calls { count(x) } else { comparison.scales[AFTER].figure(x) }
+        };
+        let [before, after] =
+            change.sides.map(|side| Cell::number(side.and_then(figure(key)), write));
+        let difference = change.of(figure(key));
+        let trend = match key {
+            SortKey::Own => Trend::of(comparison.share_change(id), change.time_changed),
+            SortKey::Calls => Trend::of(difference.unwrap_or(0.0), change.calls_changed),
+            _ => None,
+        };
+        [before, after, Cell { trend, ..Cell::number(difference, |x| signed(x, write)) }]
+    };
+    groups(comparison).flat_map(group).collect()
+}
+
+/// One function's figures before and after, as the table shows them.
+pub(crate) fn change_cells(comparison: &Comparison, id: FunctionId) -> Vec<(Column, Cell)> {
+    columns(comparison).into_iter().zip(cells(comparison, id)).collect()
+}
+
+fn badges(comparison: &Comparison, id: FunctionId) -> Vec<Badge> {
+    let change = &comparison.changes[id.index()];
+    let presence = match change.sides {
+        [None, _] => Some(Badge::plain("new", "It is not in the baseline.")),
+        [_, None] => Some(Badge::plain("gone", "It is only in the baseline.")),
+        _ => None,
+    };
+    let share = change.time_changed.then(|| {
+        let points = signed(comparison.share_change(id) * 100.0, |points| format!("{points:.1}"));
+        Badge::plain(format!("{points} points"), "How far its share of the whole moved.")
+    });
+    presence.into_iter().chain(share).collect()
+}
+
+impl Table for ChangeTable {
+    fn length(&self) -> usize {
+        self.ids.len()
+    }
+
+    fn columns(&self, scene: &Scene) -> Vec<Column> {
+        scene.comparison.as_ref().map(columns).unwrap_or_default()
+    }
+
+    fn sort(&self) -> Option<Sort> {
+        self.sort
+    }
+
+    fn rows(&self, scene: &Scene, view: &View, rows: Range<usize>) -> Vec<Row> {
+        let Some(comparison) = &scene.comparison else { return Vec::new() };
+        let row = |&id: &FunctionId| Row {
+            function: comparison.names.reference(id, view.full_names),
+            cells: cells(comparison, id),
+            badges: badges(comparison, id),
+            ..Row::default()
+        };
+        self.ids[rows].iter().map(row).collect()
+    }
+
+    fn locate(&mut self, scene: &Scene, key: &str) -> Option<usize> {
+        let function = scene.names().find(key)?;
+        self.ids.iter().position(|&id| id == function)
+    }
+}

@@ -1,0 +1,243 @@
+//! The open profiles, and the answer to each question about a view of them.
+//!
+//! Each stage is kept until what it depends on changes: the scene, then the search, then the table
+//! or tree.
+
+use std::io::Write;
+use std::rc::Rc;
+
+use callsight_profile::Profile;
+
+use crate::export::{self, Export};
+use crate::findings::{Finding, incomplete};
+use crate::lens::Lens;
+use crate::scene::{Scene, search};
+use crate::shelf::Shelf;
+use crate::subject::Subject;
+use crate::table::{Grouping, Table, line_sums, table};
+use crate::tree::Tree;
+use crate::{
+    Cell, Diagram, Direction, Error, Flame, Fold, Overview, Page, Panel, Pattern, Pool, ProfileId,
+    Scope, Sort, Tab, View, Window,
+};
+
+/// A flame graph's tree grows with each zoom, and is started afresh past this many nodes.
+const FLAME_NODES_KEPT: usize = 3_000_000;
+
+#[derive(PartialEq)]
+enum TableKey {
+    Functions(Pattern, Option<Sort>),
+    Tree(Direction),
+    Source(Pattern, bool),
+}
+
+struct Stage {
+    scope: Scope,
+    scene: Scene,
+    search: Option<(Pattern, Option<Rc<[bool]>>)>,
+    /// Trees keep their open rows while another tab is shown.
+    tables: Vec<(TableKey, Box<dyn Table>)>,
+    flame: Option<Tree>,
+}
+
+/// The open profiles.
+#[derive(Default)]
+pub struct Workspace {
+    shelf: Shelf,
+    stage: Option<Stage>,
+}
+
+impl Stage {
+    fn matches(&mut self, view: &View) -> Result<Option<Rc<[bool]>>, Error> {
+        if self.search.as_ref().is_none_or(|(pattern, _)| *pattern != view.search) {
+            self.search =
+                Some((view.search.clone(), search(view, self.scene.names())?.map(Rc::from)));
+        }
+        Ok(self.search.as_ref().and_then(|(_, matches)| matches.clone()))
+    }
+
+    fn table(&mut self, view: &View) -> (&Scene, &mut (dyn Table + 'static)) {
+        let key = match view.tab {
+            Tab::Tree => TableKey::Tree(view.direction),
+            Tab::Source => TableKey::Source(view.search.clone(), view.by_inlined),
+            _ => TableKey::Functions(view.search.clone(), view.sort),
+        };
+        let position = self.tables.iter().position(|(kept, _)| *kept == key).unwrap_or_else(|| {
+            // A pattern that is still being typed filters nothing; the overview says what is wrong.
+            let matches = self.matches(view).ok().flatten();
+            self.tables.retain(|(kept, _)| matches!(kept, TableKey::Tree(_)));
+            self.tables.push((key, table(&self.scene, view, matches.as_deref())));
+            self.tables.len() - 1
+        });
+        (&self.scene, &mut *self.tables[position].1)
+    }
+}
+
+impl Workspace {
+    /// Opens a profile under an id that no open profile has.
+    pub fn open(&mut self, id: ProfileId, profile: Profile) {
+        self.shelf.add(id, profile);
+    }
+
+    /// Forgets a profile and all that was worked out from it.
+    pub fn close(&mut self, id: ProfileId) {
+        self.stage = None;
+        self.shelf.remove(id);
+    }
+
+    fn stage(&mut self, view: &View) -> Result<&mut Stage, Error> {
+        let stage = match self.stage.take().filter(|stage| stage.scope == view.scope) {
+            Some(stage) => stage,
+            None => {
+                let (scope, scene) = (view.scope.clone(), self.shelf.scene(&view.scope)?);
+                Stage { scope, scene, search: None, tables: Vec::new(), flame: None }
+            }
+        };
+        Ok(self.stage.insert(stage))
+    }
+
+    /// The facts, the headline, the findings and the result of the search.
+    pub fn overview(&mut self, view: &View) -> Result<Overview, Error> {
+        let findings = self.shelf.findings(view.scope.profile)?;
+        let stage = self.stage(view)?;
+        let matches = stage.matches(view);
+        Ok(crate::overview::overview(&stage.scene, view, matches, findings))
+    }
+
+    /// The findings about what could not be read, which most exports have no room for.
+    pub fn problems(&mut self, view: &View) -> Result<Vec<Finding>, Error> {
+        Ok(incomplete(&self.shelf.subject(view.scope.profile)?.profile).collect())
+    }
+
+    /// Some rows of the view's table or tree.
+    pub fn rows(&mut self, view: &View, first: usize, count: usize) -> Result<Page, Error> {
+        let stage = self.stage(view)?;
+        let matches = stage.matches(view).ok().flatten();
+        let (scene, table) = stage.table(view);
+        Ok(table.page(scene, view, matches.as_deref(), first, count))
+    }
+
+    /// The row of the selected function. A tree opens the way to it.
+    pub fn locate(&mut self, view: &View) -> Result<Option<usize>, Error> {
+        let (scene, table) = self.stage(view)?.table(view);
+        Ok(view.selection.as_deref().and_then(|key| table.locate(scene, key)))
+    }
+
+    /// Opens or closes a row of the tree, and says which row to move to.
+    pub fn fold(&mut self, view: &View, row: usize, how: Fold) -> Result<Option<usize>, Error> {
+        let (scene, table) = self.stage(view)?.table(view);
+        Ok(table.fold(scene, row, how))
+    }
+
+    /// All about the selected function.
+    pub fn panel(&mut self, view: &View) -> Result<Option<Panel>, Error> {
+        let scene = &self.stage(view)?.scene;
+        Ok(view.selection.as_deref().and_then(|key| crate::panel::panel(scene, key)))
+    }
+
+    /// The part of the flame graph that is on screen.
+    pub fn flame(&mut self, view: &View, window: Window) -> Result<Flame, Error> {
+        let stage = self.stage(view)?;
+        let matches = stage.matches(view).ok().flatten();
+        let kept = stage
+            .flame
+            .take()
+            .filter(|t| t.direction == view.direction && t.size() < FLAME_NODES_KEPT);
+        let tree = stage
+            .flame
+            .insert(kept.unwrap_or_else(|| Tree::new(stage.scene.paths(), view.direction)));
+        Ok(crate::flame::flame(&stage.scene, tree, view, matches.as_deref(), window))
+    }
+
+    /// The call graph of the profile shown, and whether each of its nodes matches the search.
+    pub fn diagram(&mut self, view: &View) -> Result<(Diagram, Vec<bool>), Error> {
+        let lens = &self.stage(view)?.scene.lens;
+        let (diagram, ids) = crate::diagram::diagram(lens, view);
+        let matches = search(view, lens.names()).ok().flatten();
+        let is_match = |id: &callsight_profile::FunctionId| {
+            matches.as_ref().is_some_and(|all| all[id.index()])
+        };
+        Ok((diagram, ids.iter().map(is_match).collect()))
+    }
+
+    /// The cost of each line of a source file that has any, heaviest first.
+    pub fn heat(&mut self, view: &View, file: &str) -> Result<Vec<(u32, Cell)>, Error> {
+        let lens = &self.stage(view)?.scene.lens;
+        let in_file = |line: &callsight_profile::Line| {
+            lens.subject.profile.functions.place(line.file) == file
+        };
+        let sums = line_sums(lens, Grouping::Line, &in_file);
+        Ok(sums.iter().map(|sum| (sum.line.number, sum.cell(lens))).collect())
+    }
+
+    /// The threads of the profile shown.
+    pub fn pools(&mut self, view: &View) -> Result<Vec<Pool>, Error> {
+        let subject = self.shelf.subject(view.scope.profile)?;
+        Ok(crate::threads::pools(&subject, subject.metric_named(view.scope.metric.as_deref())))
+    }
+
+    /// The key of the match after or before the selection.
+    pub fn next_match(&mut self, view: &View, forward: bool) -> Result<Option<String>, Error> {
+        let stage = self.stage(view)?;
+        let matches = stage.matches(view).ok().flatten();
+        Ok(matches.and_then(|all| crate::overview::next_match(&stage.scene, view, &all, forward)))
+    }
+
+    /// The functions whose share grew, beyond noise, by more than `share`, each with its growth.
+    pub fn regressions(&mut self, view: &View, share: f64) -> Result<Vec<(String, f64)>, Error> {
+        let Some(comparison) = &self.stage(view)?.scene.comparison else { return Ok(Vec::new()) };
+        let grew = |id: &callsight_profile::FunctionId| {
+            comparison.changes[id.index()].share_changed && comparison.share_change(*id) > share
+        };
+        let ids = comparison.ranked(comparison.functions().filter(grew).collect());
+        Ok(ids
+            .into_iter()
+            .map(|id| (comparison.names.short(id), comparison.share_change(id)))
+            .collect())
+    }
+
+    /// Writes what the view shows.
+    pub fn export(&mut self, view: &View, kind: Export, out: &mut dyn Write) -> Result<(), Error> {
+        match kind {
+            Export::Csv => {
+                let view = View { full_names: true, ..view.clone() };
+                export::csv(&self.rows(&view, 0, usize::MAX)?, out)?;
+            }
+            Export::Markdown => export::markdown(&self.rows(view, 0, usize::MAX)?, out)?,
+            Export::FlameSvg => {
+                let flame = self.flame(view, export::FLAME_WINDOW)?;
+                out.write_all(export::flame_svg(&flame, view.zoom).as_bytes())?;
+            }
+            Export::Dot => out.write_all(export::dot(&self.diagram(view)?.0).as_bytes())?,
+            Export::Folded => export::folded(&self.stage(view)?.scene.lens, out)?,
+            Export::Json => self.export_json(std::slice::from_ref(view), out)?,
+            Export::ChangesJson => {
+                let stage = self.stage(view)?;
+                let matches = stage.matches(view)?;
+                let comparison = stage.scene.comparison.as_ref().ok_or(Error::NotOpen)?;
+                export::changes_json(comparison, matches.as_deref(), out)?;
+            }
+            Export::Recorded => {
+                let Scope { profile, repeats, baseline, .. } = &view.scope;
+                let ids = [profile].into_iter().chain(repeats).chain(baseline);
+                export::json(
+                    &ids.map(|&id| self.shelf.whole(id)).collect::<Result<Vec<_>, _>>()?,
+                    out,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Writes the profile of each view, as its threads and transforms leave it, in one document.
+    pub fn export_json(&mut self, views: &[View], out: &mut dyn Write) -> Result<(), Error> {
+        let lens_of = |view: &View| {
+            if view.scope.threads.is_none() && view.scope.transforms.is_empty() {
+                return self.shelf.whole(view.scope.profile);
+            }
+            let remains = export::remains(&self.stage(view)?.scene.lens)?;
+            Ok(Rc::new(Lens::new(Rc::new(Subject::new(remains)), 0, None)?))
+        };
+        Ok(export::json(&views.iter().map(lens_of).collect::<Result<Vec<_>, _>>()?, out)?)
+    }
+}

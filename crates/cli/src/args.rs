@@ -1,0 +1,165 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// Summarise, convert and compare profiles from gprof, gdbpmp, gdb, perf, callgrind and others.
+#[derive(Parser)]
+#[command(name = "callsight", version)]
+#[command(
+    after_help = "Exit status: 0 success, 1 unusable input, 2 wrong usage, 3 over --fail-over."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the hottest functions, and how far to trust them
+    Top(Top),
+    /// Write a profile, its table or one of its graphs in another format
+    Export(ExportArgs),
+    /// Print what changed from one profile to another
+    Diff(Diff),
+}
+
+#[derive(Args)]
+pub struct Top {
+    /// Profiles, or an executable and its gmon.out files; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// How many rows to print
+    #[arg(short = 'n', long, default_value_t = 20)]
+    pub rows: usize,
+    /// List source lines in place of functions
+    #[arg(long)]
+    pub lines: bool,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    /// Profiles, or an executable and its gmon.out files; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// The format to write
+    #[arg(long, value_enum, default_value_t = Format::Json)]
+    pub to: Format,
+    /// Which of several profiles to write, counted from 1 [default: all, which only JSON can hold]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub profile: Option<u32>,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    /// The baseline, then the profile to compare with it
+    #[arg(num_args = 2, value_names = ["BEFORE", "AFTER"], required_unless_present = "before")]
+    pub pair: Vec<PathBuf>,
+    /// Several baseline runs to average, or an executable and its gmon.out files
+    #[arg(long, num_args = 1.., value_name = "FILE", requires = "after", conflicts_with = "pair")]
+    pub before: Vec<PathBuf>,
+    /// The same for the other side
+    #[arg(long, num_args = 1.., value_name = "FILE", requires = "before", conflicts_with = "pair")]
+    pub after: Vec<PathBuf>,
+    /// How many rows to print as text
+    #[arg(short = 'n', long, default_value_t = 20)]
+    pub rows: usize,
+    /// Write this format in place of text
+    #[arg(long, value_enum)]
+    pub to: Option<DiffFormat>,
+    /// Exit with 3 if a function's share grew, beyond noise, by more than this many points
+    #[arg(long, value_name = "PERCENT", value_parser = points)]
+    pub fail_over: Option<f64>,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+/// Transforms apply in the order in which they are listed here.
+#[derive(Args)]
+#[command(next_help_heading = "View")]
+pub struct ViewArgs {
+    /// The metric to show, such as calls
+    #[arg(long, value_name = "NAME")]
+    pub metric: Option<String>,
+    /// Only the threads with this number, or whose name contains this
+    #[arg(long, value_name = "NAME")]
+    pub thread: Vec<String>,
+    /// Only what runs in or under this function
+    #[arg(long, value_name = "FUNCTION")]
+    pub focus: Vec<String>,
+    /// Leave out this function and what runs under it
+    #[arg(long, value_name = "FUNCTION")]
+    pub drop: Vec<String>,
+    /// Leave out the time that threads spent blocked
+    #[arg(long)]
+    pub hide_waiting: bool,
+    /// Give this function's cost to its callers
+    #[arg(long, value_name = "FUNCTION")]
+    pub hide: Vec<String>,
+    /// Hide every function that matches
+    #[arg(long, value_name = "REGEX")]
+    pub hide_matching: Vec<String>,
+    /// Hide standard libraries and runtimes
+    #[arg(long)]
+    pub only_mine: bool,
+    /// Fold recursive calls into the first
+    #[arg(long)]
+    pub collapse_recursion: bool,
+    /// Only the rows whose name contains this
+    #[arg(long, value_name = "TEXT")]
+    pub search: Option<String>,
+    /// The column to sort rows by
+    #[arg(long, value_enum)]
+    pub sort: Option<SortBy>,
+    /// Draw the flame graph from self cost up to callers
+    #[arg(long)]
+    pub inverted: bool,
+    /// How many functions the call graph shows
+    #[arg(long, value_name = "N", default_value_t = callsight_analysis::DEFAULT_GRAPH_NODES)]
+    pub nodes: u32,
+    /// Print template and argument lists
+    #[arg(long)]
+    pub full_names: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Json,
+    Folded,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+    #[value(alias = "svg")]
+    FlameSvg,
+    GraphSvg,
+    Dot,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DiffFormat {
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+    #[value(alias = "svg")]
+    FlameSvg,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SortBy {
+    #[value(name = "self")]
+    Own,
+    Total,
+    Calls,
+    Name,
+}
+
+fn points(text: &str) -> Result<f64, &'static str> {
+    let points = text.trim_end_matches('%').parse().ok();
+    points.filter(|points| (0.0..=100.0).contains(points)).ok_or("give a number from 0 to 100")
+}

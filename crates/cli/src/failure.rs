@@ -1,0 +1,48 @@
+//! Why the command stops, and with which status.
+
+use std::io;
+use std::process::ExitCode;
+
+use callsight_analysis::{Error, printable};
+
+pub enum Failure {
+    Input(String),
+    Usage(String),
+    /// A comparison passed `--fail-over`.
+    Regression(String),
+    Output(io::Error),
+}
+
+impl Failure {
+    /// Says what went wrong, on standard error.
+    pub fn report(self) -> ExitCode {
+        let (message, status) = match self {
+            // The reader has what it wanted, as with `| head`.
+            Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Output(error) => (format!("cannot write the output: {error}"), 1),
+            Self::Input(message) => (message, 1),
+            Self::Usage(message) => (message, 2),
+            Self::Regression(message) => (message, 3),
+        };
+        eprintln!("callsight: {}", printable(&message));
+        ExitCode::from(status)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Io(error) => Self::Output(error),
+            Error::Pattern(_) => Self::Usage(error.to_string()),
+            _ => Self::Input(error.to_string()),
+        }
+    }
+}

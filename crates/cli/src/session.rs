@@ -1,0 +1,114 @@
+//! Opens profiles, and turns options into a view of each.
+
+use std::path::PathBuf;
+
+use callsight_analysis::{
+    Direction, Pattern, ProfileId, Scope, Sort, SortKey, Transform, View, Workspace,
+};
+use callsight_profile::{Profile, Thread};
+
+use crate::args::{SortBy, ViewArgs};
+use crate::failure::Failure;
+use crate::input::{self, Input};
+
+/// An open profile.
+pub struct Opened {
+    pub label: String,
+    pub view: View,
+}
+
+#[derive(Default)]
+pub struct Session {
+    pub workspace: Workspace,
+    opened: u32,
+}
+
+impl Session {
+    pub fn open(
+        &mut self,
+        paths: &[PathBuf],
+        args: &ViewArgs,
+        lines: bool,
+    ) -> Result<Vec<Opened>, Failure> {
+        let mut opened = Vec::new();
+        for Input { label, profile } in input::read(paths, lines)? {
+            let id = ProfileId(self.opened);
+            self.opened += 1;
+            let threads = threads(&profile, &args.thread);
+            self.workspace.open(id, profile);
+            opened.push(Opened { label, view: view(id, threads, args) });
+        }
+        Ok(opened)
+    }
+
+    /// Refuses options that name something the profile does not have.
+    pub fn check(&mut self, Opened { label, view }: &Opened) -> Result<(), Failure> {
+        let lacks = |what: String| Err(Failure::Input(format!("{label}: {what}")));
+        if view.scope.threads.as_ref().is_some_and(Vec::is_empty) {
+            return lacks("no thread matches --thread.".to_owned());
+        }
+        if view.scope.metric.is_none() && view.scope.transforms.is_empty() {
+            return Ok(());
+        }
+        let overview = self.workspace.overview(view)?;
+        if let Some(name) =
+            view.scope.metric.as_ref().filter(|&name| *name != overview.metrics[overview.metric])
+        {
+            return lacks(format!(
+                "it cannot be shown in {name}. Its metrics are: {}.",
+                overview.metrics.join(", ")
+            ));
+        }
+        match overview.chips.iter().find(|chip| chip.is_missing) {
+            Some(chip) => {
+                lacks(format!("no function is named {}. Look for it with --search.", chip.target))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn threads(profile: &Profile, wanted: &[String]) -> Option<Vec<u32>> {
+    let all = profile.stacks().map_or(&[][..], |stacks| &stacks.threads);
+    let is_wanted = |thread: &Thread| {
+        wanted.iter().any(|name| {
+            name.parse().map_or_else(|_| thread.name.contains(name), |id| thread.id == Some(id))
+        })
+    };
+    let chosen =
+        (0..).zip(all).filter(|(_, thread)| is_wanted(thread)).map(|(position, _)| position);
+    (!wanted.is_empty()).then(|| chosen.collect())
+}
+
+fn view(profile: ProfileId, threads: Option<Vec<u32>>, args: &ViewArgs) -> View {
+    let hide_matching = |text| Transform::HideMatching(Pattern { text, regex: true });
+    let transforms = (args.focus.iter().cloned().map(Transform::Focus))
+        .chain(args.drop.iter().cloned().map(Transform::Drop))
+        .chain(args.hide_waiting.then_some(Transform::HideWaiting))
+        .chain(args.hide.iter().cloned().map(Transform::Hide))
+        .chain(args.hide_matching.iter().cloned().map(hide_matching))
+        .chain(args.only_mine.then_some(Transform::OnlyMine))
+        .chain(args.collapse_recursion.then_some(Transform::CollapseRecursion))
+        .collect();
+    let key = args.sort.map(|sort| match sort {
+        SortBy::Own => SortKey::Own,
+        SortBy::Total => SortKey::Total,
+        SortBy::Calls => SortKey::Calls,
+        SortBy::Name => SortKey::Name,
+    });
+    View {
+        scope: Scope {
+            profile,
+            metric: args.metric.clone(),
+            threads,
+            transforms,
+            ..Scope::default()
+        },
+        direction: if args.inverted { Direction::Up } else { Direction::Down },
+        search: Pattern { text: args.search.clone().unwrap_or_default(), regex: false },
+        sort: key.map(|key| Sort { key, reversed: false }),
+        full_names: args.full_names,
+        graph_nodes: args.nodes,
+        ..View::default()
+    }
+}

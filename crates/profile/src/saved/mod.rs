@@ -1,0 +1,163 @@
+//! Callsight's JSON, the one stored format. `docs/json.md` describes it.
+//!
+//! Fields that hold a figure are in the first metric; `more` holds the same for the others.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+
+mod open;
+mod save;
+
+pub use open::Flaw;
+
+/// The version that is written, and the newest that opens.
+pub const VERSION: u32 = 1;
+
+/// A whole file.
+#[derive(Serialize, Deserialize)]
+pub struct Document {
+    /// See [`VERSION`].
+    pub version: u32,
+    /// One per report or run.
+    pub profiles: Vec<SavedProfile>,
+}
+
+/// One profile.
+#[derive(Serialize, Deserialize)]
+pub struct SavedProfile {
+    format: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
+    unit: String,
+    total: f64,
+    #[serde(default)]
+    evidence: Option<EvidenceKind>,
+    #[serde(default)]
+    metrics: Vec<SavedMetric>,
+    #[serde(default)]
+    wall_clock: bool,
+    #[serde(default)]
+    threaded: bool,
+    /// In the order of the profile's functions.
+    pub functions: Vec<SavedFunction>,
+    #[serde(default)]
+    arcs: Vec<SavedArc>,
+    #[serde(default)]
+    threads: Vec<SavedThread>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    lines: Vec<SavedLine>,
+    #[serde(default)]
+    problems: Vec<Problem>,
+    /// For readers of the file. They are worked out again when it is opened.
+    #[serde(skip_deserializing)]
+    pub findings: Vec<SavedFinding>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum EvidenceKind {
+    Graph,
+    Stacks,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedMetric {
+    name: String,
+    unit: String,
+    sample_size: Option<f64>,
+}
+
+/// One function. Whoever saves the profile fills in the figures that are worked out.
+#[derive(Serialize, Deserialize)]
+pub struct SavedFunction {
+    name: String,
+    /// Self cost.
+    #[serde(rename = "self")]
+    pub own: Option<f64>,
+    /// Cost with callees.
+    pub total: Option<f64>,
+    calls: Option<u64>,
+    /// The least and the most that an estimated total can be.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub range: Option<[f64; 2]>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    more: Vec<f64>,
+    /// Per metric, where the total comes from; empty if always from the arcs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    inclusive: Vec<crate::Inclusive>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    module: Option<String>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    unknown: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    under: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedArc {
+    caller: u32,
+    callee: u32,
+    calls: Option<u64>,
+    /// Per metric, where measured.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    costs: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedThread {
+    name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    id: Option<u64>,
+    total: f64,
+    /// Per metric.
+    #[serde(default)]
+    frameless: Vec<f64>,
+    nodes: Vec<SavedNode>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedNode {
+    function: u32,
+    parent: Option<u32>,
+    total: f64,
+    #[serde(default)]
+    guessed: bool,
+    /// The part of `total` that is in no child.
+    #[serde(default)]
+    own: Option<f64>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    more: Vec<f64>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    pruned: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedLine {
+    function: u32,
+    file: String,
+    line: u32,
+    #[serde(rename = "self")]
+    own: f64,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    more: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    inlined: Option<String>,
+}
+
+/// Something that a user should know about the figures.
+#[derive(Serialize)]
+pub struct SavedFinding {
+    /// Such as `few-samples`.
+    pub kind: String,
+    /// A position in `functions`.
+    pub function: Option<u32>,
+    /// The evidence, and the next step.
+    pub message: String,
+}
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}

@@ -1,0 +1,206 @@
+//! From the stored format to the model. A file may have been written by anything, so every index
+//! and figure is checked.
+
+use super::{EvidenceKind, SavedProfile, SavedThread};
+use crate::{
+    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit, Line,
+    LineCosts, Marks, Metric, Profile, StacksBuilder, Unit,
+};
+
+/// No sum of figures below this can overflow.
+const LARGEST_FIGURE: f64 = 1e100;
+
+/// Why a saved profile does not open.
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    /// An index points nowhere.
+    #[error("it refers to function {0}, which it does not list")]
+    Function(u32),
+    /// Nodes are out of order.
+    #[error("node {0} is listed before its parent")]
+    Parent(usize),
+    /// A figure is negative or absurd.
+    #[error("{0} is not a possible cost")]
+    Figure(f64),
+    /// It is too large.
+    #[error(transparent)]
+    Limit(#[from] Limit),
+}
+
+impl SavedProfile {
+    /// The profile that was saved.
+    pub fn open(self) -> Result<Profile, Flaw> {
+        let metrics = self.open_metrics();
+        let mut functions = self.open_functions()?;
+        let is_stacks =
+            self.evidence.map_or(!self.threads.is_empty(), |kind| kind == EvidenceKind::Stacks);
+        let evidence = if is_stacks {
+            let mut stacks = StacksBuilder::new(metrics.len());
+            for thread in &self.threads {
+                self.open_thread(thread, metrics.len(), &mut stacks)?;
+            }
+            Evidence::Stacks(stacks.finish()?)
+        } else {
+            Evidence::Graph(self.open_graph(metrics.len())?)
+        };
+        let lines = self.open_lines(metrics.len(), &mut functions)?;
+        Ok(Profile {
+            title: self.title,
+            lines,
+            wall_clock: self.wall_clock,
+            threaded: self.threaded,
+            problems: self.problems,
+            ..Profile::new(&self.format, metrics, functions.finish(), evidence)
+        })
+    }
+
+    fn id(&self, index: u32) -> Result<FunctionId, Flaw> {
+        self.functions.get(index as usize).map(|_| FunctionId(index)).ok_or(Flaw::Function(index))
+    }
+
+    fn open_metrics(&self) -> Vec<Metric> {
+        let stated = self.metrics.iter().map(|metric| Metric {
+            name: metric.name.clone(),
+            unit: Unit::from_word(&metric.unit),
+            sample_size: metric.sample_size.filter(|&size| size > 0.0),
+        });
+        match Unit::from_word(&self.unit) {
+            _ if !self.metrics.is_empty() => stated.collect(),
+            Unit::Seconds => vec![Metric::time(None)],
+            Unit::Samples => vec![Metric::samples()],
+            _ => vec![Metric::count(&self.unit)],
+        }
+    }
+
+    fn open_functions(&self) -> Result<FunctionsBuilder, Flaw> {
+        let mut functions = FunctionsBuilder::default();
+        for saved in &self.functions {
+            let id = functions.push(saved.name.as_bytes())?;
+            if saved.unknown {
+                functions.set_unknown(id, saved.under.map(FunctionId).filter(|&under| under < id));
+            }
+            if let Some(file) = &saved.file {
+                let file = functions.place(file.as_bytes())?;
+                functions.set_file(id, file);
+            }
+            if let Some(module) = &saved.module {
+                let module = functions.place(module.as_bytes())?;
+                functions.set_module(id, module);
+            }
+        }
+        Ok(functions)
+    }
+
+    fn open_graph(&self, metrics: usize) -> Result<Graph, Flaw> {
+        check_cells(metrics, self.functions.len() + self.arcs.len())?;
+        let arcs = self.arcs.iter().map(|arc| {
+            let calls = arc.calls.unwrap_or(0);
+            Ok(Arc { caller: self.id(arc.caller)?, callee: self.id(arc.callee)?, calls })
+        });
+        Ok(Graph {
+            calls: self.functions.iter().map(|function| function.calls).collect(),
+            arcs: arcs.collect::<Result<_, Flaw>>()?,
+            costs: (0..metrics).map(|metric| self.open_costs(metric)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn open_costs(&self, metric: usize) -> Result<GraphCosts, Flaw> {
+        let mut costs = GraphCosts::default();
+        for function in &self.functions {
+            costs.own.push(figure(function.own.unwrap_or(0.0), &function.more, metric)?);
+            // Without the optional fields, a file that has no arcs can only state its totals.
+            let stated = function.total.map_or(Inclusive::Unknown, Inclusive::Stated);
+            let plain = Some(stated).filter(|_| self.evidence.is_none() && self.arcs.is_empty());
+            costs.inclusive.push(match function.inclusive.get(metric).copied().or(plain) {
+                Some(Inclusive::Stated(total)) => Inclusive::Stated(checked(total)?),
+                other => other.unwrap_or_default(),
+            });
+        }
+        if costs.inclusive.iter().all(|&total| total == Inclusive::FromArcs) {
+            costs.inclusive = Vec::new();
+        }
+        if self.arcs.iter().any(|arc| arc.costs.len() > metric) {
+            let measured =
+                self.arcs.iter().map(|arc| checked(*arc.costs.get(metric).unwrap_or(&0.0)));
+            costs.arcs = Some(measured.collect::<Result<_, _>>()?);
+        }
+        Ok(costs)
+    }
+
+    fn open_thread(
+        &self,
+        thread: &SavedThread,
+        metrics: usize,
+        stacks: &mut StacksBuilder,
+    ) -> Result<(), Flaw> {
+        check_cells(metrics, self.threads.len() + thread.nodes.len())?;
+        let top = stacks.numbered_thread(thread.name.as_deref().unwrap_or(""), thread.id)?;
+        // What the children leave of each total; the thread's comes last.
+        let mut rest: Vec<f64> =
+            thread.nodes.iter().map(|node| node.total).chain([thread.total]).collect();
+        let mut cursors = Vec::with_capacity(thread.nodes.len());
+        for (position, node) in thread.nodes.iter().enumerate() {
+            let parent = node.parent.map(|parent| parent as usize);
+            let under = parent.map_or(Some(&top), |parent| cursors.get(parent));
+            cursors
+                .push(stacks.push(*under.ok_or(Flaw::Parent(position))?, self.id(node.function)?)?);
+            rest[parent.unwrap_or(thread.nodes.len())] -= checked(node.total)?;
+        }
+        for ((node, &cursor), rest) in thread.nodes.iter().zip(&cursors).zip(&rest) {
+            for metric in 0..metrics {
+                stacks.add(
+                    cursor,
+                    metric,
+                    figure(node.own.unwrap_or(rest.max(0.0)), &node.more, metric)?,
+                );
+            }
+            let marks = [(node.guessed, Marks::GUESSED), (node.pruned, Marks::PRUNED)];
+            marks.into_iter().filter(|mark| mark.0).for_each(|mark| stacks.mark(cursor, mark.1));
+        }
+        let unstated = [rest[thread.nodes.len()].max(0.0)];
+        let frameless = if thread.frameless.is_empty() { &unstated[..] } else { &thread.frameless };
+        for (metric, &cost) in frameless.iter().enumerate().take(metrics) {
+            stacks.add(top, metric, checked(cost)?);
+        }
+        Ok(())
+    }
+
+    fn open_lines(
+        &self,
+        metrics: usize,
+        functions: &mut FunctionsBuilder,
+    ) -> Result<LineCosts, Flaw> {
+        check_cells(metrics, self.lines.len())?;
+        let mut lines = LineCosts::default();
+        for line in &self.lines {
+            lines.lines.push(Line {
+                function: self.id(line.function)?,
+                file: functions.place(line.file.as_bytes())?,
+                number: line.line,
+                inlined: line
+                    .inlined
+                    .as_ref()
+                    .map(|name| functions.place(name.as_bytes()))
+                    .transpose()?,
+            });
+            lines.costs.resize(metrics, Vec::new());
+            for (metric, costs) in lines.costs.iter_mut().enumerate() {
+                costs.push(figure(line.own, &line.more, metric)?);
+            }
+        }
+        Ok(lines)
+    }
+}
+
+/// A short file can name many metrics and many rows, and leave out their figures.
+fn check_cells(metrics: usize, rows: usize) -> Result<(), Limit> {
+    if metrics.saturating_mul(rows) > 4 * Limit::NODES { Err(Limit::Nodes) } else { Ok(()) }
+}
+
+fn figure(first: f64, more: &[f64], metric: usize) -> Result<f64, Flaw> {
+    checked(metric.checked_sub(1).map_or(first, |other| more.get(other).copied().unwrap_or(0.0)))
+}
+
+fn checked(figure: f64) -> Result<f64, Flaw> {
+    if (0.0..LARGEST_FIGURE).contains(&figure) { Ok(figure) } else { Err(Flaw::Figure(figure)) }
+}

@@ -1,0 +1,106 @@
+//! From the model to the stored format.
+
+use super::{
+    EvidenceKind, SavedArc, SavedFunction, SavedLine, SavedMetric, SavedNode, SavedProfile,
+    SavedThread,
+};
+use crate::{FunctionId, Graph, Inclusive, Marks, Metric, NO_PARENT, Profile, Stacks};
+
+impl SavedProfile {
+    /// All that `profile` holds. Totals, findings and the self cost of stacks are left to fill in.
+    pub fn new(profile: &Profile) -> Self {
+        Self {
+            format: profile.format.clone(),
+            title: profile.title.clone(),
+            unit: profile.metrics[0].unit.word().to_owned(),
+            total: profile.total(0),
+            evidence: Some(profile.graph().map_or(EvidenceKind::Stacks, |_| EvidenceKind::Graph)),
+            metrics: profile.metrics.iter().map(metric).collect(),
+            wall_clock: profile.wall_clock,
+            threaded: profile.threaded,
+            functions: profile.functions.ids().map(|id| function(profile, id)).collect(),
+            arcs: profile.graph().map(arcs).unwrap_or_default(),
+            threads: profile.stacks().map(threads).unwrap_or_default(),
+            lines: lines(profile),
+            problems: profile.problems.clone(),
+            findings: Vec::new(),
+        }
+    }
+}
+
+fn metric(metric: &Metric) -> SavedMetric {
+    let unit = metric.unit.word().to_owned();
+    SavedMetric { name: metric.name.clone(), unit, sample_size: metric.sample_size }
+}
+
+fn more(columns: &[Vec<f64>], row: usize) -> Vec<f64> {
+    columns[1..].iter().map(|column| column[row]).collect()
+}
+
+fn function(profile: &Profile, id: FunctionId) -> SavedFunction {
+    let (functions, row) = (&profile.functions, id.index());
+    let costs = profile.graph().map_or(&[][..], |graph| &graph.costs);
+    let inclusive = costs.iter().map(|costs| costs.inclusive.get(row).copied().unwrap_or_default());
+    let is_special = inclusive.clone().any(|total| total != Inclusive::FromArcs);
+    SavedFunction {
+        name: functions.name(id).to_owned(),
+        own: costs.first().map(|costs| costs.own[row]),
+        total: None,
+        calls: profile.graph().and_then(|graph| graph.calls[row]),
+        range: None,
+        more: costs.iter().skip(1).map(|costs| costs.own[row]).collect(),
+        inclusive: inclusive.filter(|_| is_special).collect(),
+        file: functions.file(id).map(str::to_owned),
+        module: functions.module(id).map(str::to_owned),
+        unknown: functions.is_unknown(id),
+        under: functions.unknown_under(id).map(|caller| caller.0),
+    }
+}
+
+fn arcs(graph: &Graph) -> Vec<SavedArc> {
+    let saved = graph.arcs.iter().enumerate().map(|(row, arc)| SavedArc {
+        caller: arc.caller.0,
+        callee: arc.callee.0,
+        calls: Some(arc.calls),
+        costs: graph.costs.iter().filter_map(|costs| Some(costs.arcs.as_ref()?[row])).collect(),
+    });
+    saved.collect()
+}
+
+fn threads(stacks: &Stacks) -> Vec<SavedThread> {
+    let totals = stacks.node_totals(0);
+    let saved = stacks.threads.iter().enumerate().map(|(position, thread)| {
+        let node = |node: usize| SavedNode {
+            function: stacks.function[node].0,
+            parent: Some(stacks.parent[node])
+                .filter(|&p| p != NO_PARENT)
+                .map(|p| p - thread.nodes.start),
+            total: totals[node],
+            guessed: stacks.marks[node].has(Marks::GUESSED),
+            own: Some(stacks.own[0][node]),
+            more: more(&stacks.own, node),
+            pruned: stacks.marks[node].has(Marks::PRUNED),
+        };
+        SavedThread {
+            name: Some(thread.name.clone()),
+            id: thread.id,
+            total: stacks.thread_total(position, 0),
+            frameless: thread.frameless.clone(),
+            nodes: thread.nodes.clone().map(|index| node(index as usize)).collect(),
+        }
+    });
+    saved.collect()
+}
+
+fn lines(profile: &Profile) -> Vec<SavedLine> {
+    let place = |place| profile.functions.place(place).to_owned();
+    let saved = profile.lines.lines.iter().enumerate().map(|(row, line)| SavedLine {
+        function: line.function.0,
+        file: place(line.file),
+        line: line.number,
+        own: profile.lines.costs[0][row],
+        more: more(&profile.lines.costs, row),
+        inlined: line.inlined.map(place),
+    });
+    saved.collect()
+}
