@@ -21,7 +21,7 @@ pub struct CallSites<'a> {
     /// Return addresses of calls to `mcount`, which are no arc's origin.
     entries: HashSet<u64>,
     called: HashSet<SpanId>,
-    /// Whether the addresses are those of functions, not of calls, as `gprof -s` leaves them.
+    /// Whether the addresses are starts of functions and lines, as `gprof -s` leaves them.
     pub are_lost: bool,
 }
 
@@ -33,14 +33,13 @@ impl<'a> CallSites<'a> {
         let low = records.range().map_or(0, |range| range.start);
         let coarsest = if image.is_windows() { 4 } else { 2 * image.layout().word as u64 };
         let bits = arcs.iter().fold(coarsest, |bits, arc| bits | arc.from.wrapping_sub(low));
-        let joins_starts = |arc: &RawArc| spans.starts_at(arc.to) && spans.starts_at(arc.from);
         Self {
             spans,
             machine: Machine::of(image),
             rounding: 1 << bits.trailing_zeros(),
             entries: arcs.iter().map(|arc| arc.to).collect(),
             called: arcs.iter().map(|arc| spans.function(spans.at(arc.to))).collect(),
-            are_lost: !arcs.is_empty() && arcs.iter().all(joins_starts),
+            are_lost: !arcs.is_empty() && arcs.iter().all(|arc| spans.starts_at(arc.to)),
         }
     }
 

@@ -39,6 +39,11 @@ pub fn counts_calls(program: &Program) -> bool {
     MCOUNT.iter().any(|name| program.landmark(name) == Some(Linked::Imported))
 }
 
+/// Whether the C library's own start-up code and `mcount` do the recording.
+pub fn is_standard(program: &Program) -> bool {
+    Startup::of(program).is_some()
+}
+
 /// What the start-up code of a program linked with `-pg` samples.
 struct Startup {
     starts: Vec<u64>,
@@ -74,12 +79,11 @@ pub fn slide(program: &Program, range: &Range<u64>) -> Option<u64> {
 /// The evidence that another program wrote `records`, if there is any. `sites` and the arcs cover
 /// only calls within the program.
 pub fn mismatch(program: &Program, records: &Records, sites: &CallSites) -> Option<String> {
-    let startup = Startup::of(program);
     let range = records.range().and_then(|range| wrong_range(program, &range, records));
-    let arcs = wrong_arcs(program, &records.arcs, sites, startup.is_some());
+    let arcs = wrong_arcs(program, &records.arcs, sites);
     match (range, arcs) {
         (Some(range), Some(arcs)) => Some(format!("{range}, and {arcs}")),
-        (None, None) => wrong_samples(program, records).filter(|_| startup.is_none()),
+        (None, None) => wrong_samples(program, records).filter(|_| !is_standard(program)),
         (range, arcs) => range.or(arcs),
     }
 }
@@ -105,20 +109,15 @@ fn wrong_range(program: &Program, range: &Range<u64>, records: &Records) -> Opti
     })
 }
 
-/// With the C library's own `mcount` (`is_standard`), every arc must fit the instructions. Other
+/// With the C library's own `mcount`, every arc must fit the instructions. Other
 /// writers adjust addresses in their own ways, so only most arcs must lead to a function's start.
-fn wrong_arcs(
-    program: &Program,
-    arcs: &[RawArc],
-    sites: &CallSites,
-    is_standard: bool,
-) -> Option<String> {
+fn wrong_arcs(program: &Program, arcs: &[RawArc], sites: &CallSites) -> Option<String> {
     let spans = &program.spans;
-    if arcs.iter().all(|arc| spans.starts_at(arc.to)) {
+    if sites.are_lost {
         return None;
     }
     let machine = Machine::of(&program.image);
-    let is_exact = is_standard && machine.is_some();
+    let is_exact = is_standard(program) && machine.is_some();
     let enters_function = |address| {
         let span = spans.at(address);
         let is_early = !spans.is_gap(span) && address - spans.range(span).start < PROLOGUE;

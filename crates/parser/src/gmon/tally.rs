@@ -110,9 +110,9 @@ impl<'a> Tally<'a> {
                  Go by the shares if the system's clock differs."
             ));
         }
-        if sites.are_lost {
+        if sites.are_lost && matching::is_standard(self.program) {
             self.losses.push(format!(
-                "{file} was summed by `gprof -s`, which lets large counts wrap and gives the calls \
+                "{file} was summed by `gprof -s`, which lets large counts wrap and can give the calls \
                  of compiler clones to other functions. Open the original gmon files together."
             ));
         }

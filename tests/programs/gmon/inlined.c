@@ -1,0 +1,12 @@
+/* All the time is in main: on one line of its own, and on one of `stir`. */
+#include "busy.h"
+
+static inline void stir(void) {
+  BUSY(120)
+}
+
+int main(void) {
+  stir();
+  BUSY(40)
+  return 0;
+}
