@@ -50,6 +50,9 @@ fn read_text(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     if nuls > head.len() / 20 {
         return Err(Error::Binary);
     }
+    if !head.contains(&b'\n') && head.contains(&b'\r') {
+        lines.end_lines_at_carriage_returns();
+    }
     match text::read(&mut lines)? {
         profiles if !profiles.is_empty() => Ok(profiles),
         _ if nuls > 0 => Err(Error::Binary),

@@ -17,13 +17,28 @@ pub(crate) struct Lines<'a> {
     start: usize,
     end: usize,
     at_end: bool,
+    line_end: u8,
     number: u64,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(input: impl Read + 'a) -> Self {
         let (input, buffer) = (Box::new(input), vec![0; BLOCK]);
-        Self { input, buffer, previous: 0, start: 0, end: 0, at_end: false, number: 0 }
+        Self {
+            input,
+            buffer,
+            previous: 0,
+            start: 0,
+            end: 0,
+            at_end: false,
+            line_end: b'\n',
+            number: 0,
+        }
+    }
+
+    /// Makes a carriage return alone end a line, as on the classic Mac OS.
+    pub fn end_lines_at_carriage_returns(&mut self) {
+        self.line_end = b'\r';
     }
 
     /// The next line, without its line end.
@@ -32,7 +47,7 @@ impl<'a> Lines<'a> {
         let mut searched = 0;
         let (length, line_end) = loop {
             let fresh = &self.buffer[self.start + searched..self.end];
-            if let Some(found) = memchr::memchr(b'\n', fresh) {
+            if let Some(found) = memchr::memchr(self.line_end, fresh) {
                 break (searched + found, 1);
             }
             searched = self.end - self.start;

@@ -1,7 +1,7 @@
 //! Dumps of `thread apply all bt`, pstack or eu-stack. Each backtrace is one sample of its thread.
 
 use callsight_profile::{Cursor, FunctionId, Limit, Line, LineCosts, Metric, PlaceId, Problem};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::frame::{self, Frame, Header, Place};
 use super::samples::{Callee, Samples};
@@ -23,6 +23,7 @@ pub(crate) struct Backtraces {
     countdown: [u64; 2],
     /// The last header or frame, and whether text that ends there is known to be cut.
     last: (u64, bool),
+    outermost: HashSet<Callee>,
     incomplete_stacks: u64,
     unread: Unread,
 }
@@ -71,6 +72,10 @@ impl Reader for Backtraces {
     }
 
     fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
+        // After the first round of samples, a stack starts where some other does.
+        let is_repeat = self.samples.count >= self.threads.len().max(2) as f64;
+        self.last.1 |= is_repeat
+            && self.stack.frames.last().is_some_and(|frame| !self.outermost.contains(frame));
         // A single `#0` is a profile only if the text holds nothing else.
         self.end_stack(self.threads.is_empty() && found.is_empty())?;
         let Self { first_line, samples, lines, last, incomplete_stacks, unread, .. } =
@@ -136,12 +141,9 @@ impl Backtraces {
         stack.next_number = frame.number.saturating_add(1);
         stack.frames.push(self.samples.callee(frame.name)?);
         stack.awaits_place = true;
-        let place = frame::place(frame.details);
         let [before, thread] = self.countdown;
-        let is_unclosed =
-            place.is_none() && !frame.details.is_empty() && !frame.details.contains(&b')');
-        self.last = (line, is_unclosed || before > thread && thread > 1);
-        place.map_or(Ok(()), |place| self.add_place(&place))
+        self.last = (line, frame.is_unfinished || before > thread && thread > 1);
+        frame::place(frame.details).map_or(Ok(()), |place| self.add_place(&place))
     }
 
     fn add_place(&mut self, place: &Place) -> Result<(), Limit> {
@@ -162,6 +164,7 @@ impl Backtraces {
         if frames.len() > usize::from(!is_marked) {
             let thread = thread.map_or_else(|| self.thread(None, b"", None), Ok)?;
             let innermost = self.samples.add(thread, &frames, b"??", 1.0)?;
+            self.outermost.extend(frames.last());
             self.incomplete_stacks += u64::from(is_incomplete);
             if let Some((function, (file, number))) = innermost.zip(innermost_line) {
                 self.add_line(function, file, number);

@@ -45,8 +45,10 @@ pub(super) fn header(line: &[u8]) -> Option<Header<'_>> {
 pub(super) struct Frame<'a> {
     pub number: u64,
     pub name: &'a [u8],
-    /// What follows the name. Empty for eu-stack, or if the line is cut.
+    /// What follows the name. Empty for eu-stack.
     pub details: &'a [u8],
+    /// The line stops before its arguments are closed.
+    pub is_unfinished: bool,
 }
 
 /// ```text
@@ -67,7 +69,10 @@ pub(super) fn frame(line: &[u8]) -> Option<Frame<'_>> {
         None if address.is_some() || matches!(rest, [b'<', .., b'>']) => (rest, &b""[..]),
         None => return None,
     };
-    Some(Frame { number, name: name.trim_ascii_end(), details })
+    let has_arguments =
+        !details.is_empty() || address.is_some_and(|(.., word_in)| word_in.is_some());
+    let is_unfinished = has_arguments && !details.contains(&b')');
+    Some(Frame { number, name: name.trim_ascii_end(), details, is_unfinished })
 }
 
 /// Whether a line that is no frame starts as one does.
@@ -133,8 +138,12 @@ mod tests {
                 ["()", "(...) at a.c:3", "(s=0x5 \"a (b=1) at c\") at a.c:3", "() from x.so"]
             {
                 let line = format!("#7  0x0000555a in {name} {details}");
-                let expected =
-                    Frame { number: 7, name: name.as_bytes(), details: details.as_bytes() };
+                let expected = Frame {
+                    number: 7,
+                    name: name.as_bytes(),
+                    details: details.as_bytes(),
+                    is_unfinished: false,
+                };
                 assert_eq!(frame(line.as_bytes()), Some(expected));
             }
         }

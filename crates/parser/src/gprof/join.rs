@@ -84,8 +84,8 @@ fn join_by(agreement: Agreement, rows: &mut Vec<FlatRow>, symbols: &mut [Symbol]
     });
 }
 
-/// Lines cut at one width keep less of a name in the flat profile than in the graph. Left apart,
-/// the two halves would count the function's time twice.
+/// Lines that are cut keep more of a name in one table than in the other. Left apart, the row and
+/// the symbol would count the function's time twice.
 fn join_shortened_names(rows: &mut Vec<FlatRow>, report: &mut Report) {
     if rows.is_empty() {
         return;
@@ -107,12 +107,24 @@ fn join_shortened_names(rows: &mut Vec<FlatRow>, report: &mut Report) {
         let (calls, own, name) =
             (figures.calls.unwrap_or(0), figures.own.unwrap_or(0), names.strings().get(label.name));
         let first = loose.partition_point(|&(key, _)| key < (calls, own, name));
-        let Some(&(key, id)) = loose.get(first + taken[first]) else { return true };
-        if (key.0, key.1) != (calls, own) || !key.2.starts_with(name) || symbols[id].flat.is_some()
+        let free = |at: usize| {
+            let &((other_calls, other_own, other), id) = loose.get(at)?;
+            ((other_calls, other_own) == (calls, own) && symbols[id].flat.is_none())
+                .then_some((other, id))
+        };
+        let id = if let Some((_, id)) =
+            free(first + taken[first]).filter(|(other, _)| other.starts_with(name))
         {
+            taken[first] += 1;
+            id
+        } else if let Some((_, id)) =
+            free(first.wrapping_sub(1)).filter(|(other, _)| name.starts_with(other))
+        {
+            symbols[id].label = *label;
+            id
+        } else {
             return true;
-        }
-        taken[first] += 1;
+        };
         symbols[id].flat = Some(*figures);
         false
     });

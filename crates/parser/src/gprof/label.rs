@@ -32,6 +32,16 @@ pub(super) fn split_index(label: &[u8]) -> Option<(&[u8], Index)> {
     Some((name.trim_ascii_end(), Index { number: count(digits).ok()?.1, hidden }))
 }
 
+/// The name in a label that has lost its end; `None` if it may be that of a cycle.
+pub(super) fn start_of_name(label: &[u8]) -> Option<&[u8]> {
+    let is_index = |end: &[u8]| end.iter().all(u8::is_ascii_digit);
+    match split_last(label, b'[') {
+        _ if label.starts_with(b"<") => None,
+        Some((name, end)) if is_index(end) && name.ends_with(b" ") => Some(name.trim_ascii_end()),
+        _ => Some(label),
+    }
+}
+
 /// Takes off a trailing ` <cycle 1>`, in any language, and says whether there was one.
 pub(super) fn split_cycle(label: &[u8]) -> (&[u8], bool) {
     match label.strip_suffix(b">").and_then(|label| split_last(label, b'<')) {

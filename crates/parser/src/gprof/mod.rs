@@ -14,7 +14,7 @@ mod rows;
 use callsight_profile::{Limit, Metric};
 
 use crate::Error;
-use crate::text::{Found, Reader};
+use crate::text::{Found, Reader, run_together};
 use entry::Relatives;
 use headings::{Heading, heading};
 use label::split_index;
@@ -25,6 +25,9 @@ use rows::{Flat, Primary, Row};
 /// and the upper row of heads.
 const LINES_AFTER_PERIOD: u64 = 2;
 
+/// Lines of other text between two rows that are taken for the rest of a long name.
+const WRAPPED_LINES: u64 = 2;
+
 #[derive(Default)]
 pub(crate) struct Reports {
     earlier: Vec<Report>,
@@ -32,7 +35,10 @@ pub(crate) struct Reports {
     /// What the open entry is about, once its primary line is read.
     subject: Option<Subject>,
     relatives: Relatives,
-    has_rules: bool,
+    /// A damaged primary line is among the waiting lines, so whose they are is not known.
+    lost_primary: bool,
+    /// An entry of this report ended without a rule, so the last need not have one.
+    lacks_rules: bool,
     /// Lines of other text since the last row or heading.
     passed: u64,
     translated_period: Option<Metric>,
@@ -42,28 +48,36 @@ pub(crate) struct Reports {
 impl Reader for Reports {
     fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
         let text = rows::trim(line);
-        let taken = match rows::row(text) {
-            Some(row) => self.row(row, number)?,
-            None => heading(text).map_or(Ok(false), |heading| self.heading(heading, number))?,
-        };
-        if taken {
-            self.passed = 0;
+        // A page that joins lines has also collapsed their indentation.
+        if line.starts_with(b"  ") || !is_run_together(text) {
+            return Ok(self.take_trimmed(text, number)?);
         }
-        Ok(taken)
+        for piece in run_together::pieces(text, rows::starts_line) {
+            if !self.take_trimmed(rows::trim(piece), number)? {
+                self.pass(piece, number);
+            }
+        }
+        Ok(true)
     }
 
     fn pass(&mut self, line: &[u8], number: u64) {
         let (text, report) = (rows::trim(line), &mut self.report);
+        let in_graph = report.graph_table == Table::Open;
+        let is_near_row =
+            (in_graph || report.flat_table == Table::Open) && self.passed <= WRAPPED_LINES;
         // Elsewhere, a line of figures is some program's output.
-        let is_in_table = self.passed == 0 && report.last_line > 0 || self.subject.is_some();
-        if is_in_table && rows::is_damaged(text) {
+        if (in_graph || is_near_row) && rows::is_damaged(text) {
             report.unread.note(number);
-            report.last_line = number;
-            // The callees of a primary line that is lost are not those of the entry before.
-            self.subject = self.subject.filter(|_| !text.starts_with(b"["));
+            if is_near_row {
+                (report.last_line, self.passed) = (number, 0);
+            }
+            self.lost_primary |= text.starts_with(b"[");
             return;
         }
         self.passed += 1;
+        if !in_graph {
+            self.relatives.clear();
+        }
         // The explanation of the columns starts with that of `% time`.
         if text.starts_with(b"%") && !report.flat.is_empty() {
             report.flat_table = Table::Closed;
@@ -79,7 +93,29 @@ impl Reader for Reports {
     }
 }
 
+/// Whether this is several of a report's lines in one.
+#[inline]
+fn is_run_together(text: &[u8]) -> bool {
+    let is_known = |piece: &&[u8]| rows::row(piece).is_some() || heading(piece).is_some();
+    // The figures of a single row come before any letter.
+    let name = &text[text.iter().position(u8::is_ascii_alphabetic).unwrap_or(text.len())..];
+    run_together::has_figure(name)
+        && run_together::pieces(text, rows::starts_line).filter(is_known).nth(1).is_some()
+}
+
 impl Reports {
+    #[inline]
+    fn take_trimmed(&mut self, text: &[u8], number: u64) -> Result<bool, Limit> {
+        let taken = match rows::row(text) {
+            Some(row) => self.row(row, number)?,
+            None => heading(text).map_or(Ok(false), |heading| self.heading(heading, number))?,
+        };
+        if taken {
+            self.passed = 0;
+        }
+        Ok(taken)
+    }
+
     fn row(&mut self, row: Row, number: u64) -> Result<bool, Limit> {
         let in_graph = self.report.graph_table == Table::Open;
         match row {
@@ -88,16 +124,20 @@ impl Reports {
             Row::Relative(relative, label) => {
                 self.relatives.push(relative, label, number);
                 if self.subject.is_none() {
-                    self.report.ends_inside_entry = in_graph;
+                    self.report.ends_inside_entry |= in_graph && self.passed == 0;
                     return Ok(true);
                 }
             }
             Row::Rule if self.subject.is_some() || self.relatives.len() > 0 => {
-                self.has_rules = true;
+                self.lacks_rules = false;
                 self.close_entry()?;
                 self.report.ends_inside_entry = false;
             }
-            Row::Spontaneous if in_graph && self.passed == 0 => self.close_entry()?,
+            Row::Spontaneous if in_graph && self.passed == 0 => {
+                self.lacks_rules |= self.subject.is_some();
+                self.close_entry()?;
+                self.report.ends_inside_entry = true;
+            }
             Row::Index if self.report.graph_table != Table::Absent => {
                 self.close_graph()?;
                 return Ok(true);
@@ -153,11 +193,12 @@ impl Reports {
     }
 
     fn primary_row(&mut self, row: Primary, label: &[u8], number: u64) -> Result<(), Limit> {
+        self.lacks_rules |= self.subject.is_some();
         let is_cycle = label::is_whole_cycle(label);
         let first_caller = match self.subject {
-            None => 0,
-            Some(_) if is_cycle => self.relatives.len(),
-            Some(_) => self.relatives.first_caller_of(&row),
+            None if !self.lost_primary => 0,
+            _ if is_cycle => self.relatives.len(),
+            _ => self.relatives.first_caller_of(&row),
         };
         self.add_callees(first_caller)?;
         let callers = first_caller..self.relatives.len();
@@ -172,16 +213,18 @@ impl Reports {
         self.relatives = relatives;
         self.relatives.clear();
         self.subject = Some(subject);
-        self.report.ends_inside_entry = self.has_rules;
+        self.report.ends_inside_entry = !self.lacks_rules;
         Ok(())
     }
 
     /// Gives the first waiting lines to the open entry, and ends it.
     fn add_callees(&mut self, count: usize) -> Result<(), Limit> {
-        let subject = self.subject.take();
+        let lost_primary = std::mem::take(&mut self.lost_primary);
+        let subject = self.subject.take().filter(|_| !lost_primary);
         for (callee, label, line) in self.relatives.get(0..count) {
             match subject {
                 Some(subject) => self.report.add_callee(subject, callee, label)?,
+                None if self.report.graph_table == Table::Absent => {}
                 None => self.report.unread.note(line),
             }
         }
@@ -241,7 +284,7 @@ impl Reports {
 
     fn start_report(&mut self) -> Result<(), Limit> {
         self.close_entry()?;
-        self.has_rules = false;
+        self.lacks_rules = false;
         let report = std::mem::take(&mut self.report);
         if gaps::is_credible(&report) {
             self.earlier.push(report);

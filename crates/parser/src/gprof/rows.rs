@@ -4,10 +4,10 @@
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::take_till;
-use nom::combinator::{opt, verify};
+use nom::combinator::{eof, opt, verify};
 use nom::sequence::{preceded, terminated};
 
-use super::label::{Index, split_index};
+use super::label::{Index, split_index, start_of_name};
 use crate::text::tokens::{MISMATCH, Parsed, count, gap, hundredths, is_gap, literal, skip_gap};
 
 pub(super) enum Row<'a> {
@@ -92,7 +92,7 @@ pub(super) fn row(text: &[u8]) -> Option<Row<'_>> {
 /// Whether a trimmed line that is no row starts as one does.
 pub(super) fn is_damaged(text: &[u8]) -> bool {
     let as_primary = preceded(leading_index, hundredths).map(drop);
-    let as_figures = (figure, hundredths).map(drop);
+    let as_figures = alt(((figure, count).map(drop), (hundredths, eof).map(drop)));
     alt((as_primary, as_figures)).parse_complete(text).is_ok()
 }
 
@@ -169,7 +169,7 @@ fn primary(text: &[u8]) -> Option<Row<'_>> {
         (leading_index, figure, times, opt(called)).parse_complete(text).ok()?;
     let label = name(rest)?;
     // A long line may have lost its end to the width of a terminal.
-    let (label, index) = split_index(label).or_else(|| Some((label, leading?)))?;
+    let (label, index) = split_index(label).or_else(|| Some((start_of_name(label)?, leading?)))?;
     let self_calls = called.and_then(|(_, self_calls)| self_calls).unwrap_or(0);
     let calls = called.map(|(calls, _)| calls);
     Some(Row::Primary(Primary { index, times, calls, self_calls }, label))
@@ -197,4 +197,35 @@ fn index_line(text: &[u8]) -> Option<Row<'_>> {
     let (rest, _) =
         (verify(count, |&index| index > 0), close, gap).parse_complete(&text[1..]).ok()?;
     name(rest).map(|_| Row::Index)
+}
+
+/// In a report that has lost its line ends, whether one was between `word` and `rest`.
+pub(super) fn starts_line(word: &[u8], rest: &[u8]) -> bool {
+    const OPENINGS: [&str; 8] = [
+        "---",
+        "<spontaneous>",
+        "% cumulative",
+        "% the",
+        "Each sample",
+        "Call graph",
+        "granularity:",
+        "index %",
+    ];
+    let is_figure = |text| matches!(hundredths(text), Ok(([b' ', ..], _)));
+    let opens_primary = |text| matches!(leading_index(text), Ok((rest, _)) if is_figure(rest));
+    let is_count = |word| {
+        matches!(count(word), Ok(([] | [b'/' | b'+', ..], _)) | Ok(([b'.', _, _] | [b'.', _], _)))
+    };
+    // An index that ends a line is followed by at most two figures, and one that starts it by three.
+    let three_figures = |text| (figure, figure, figure).parse_complete(text).is_ok();
+    if word.starts_with(b"---")
+        || word == b"<spontaneous>"
+        || OPENINGS.iter().any(|opening| rest.starts_with(opening.as_bytes()))
+    {
+        true
+    } else if matches!(word, [b'[' | b'(', b'0'..=b'9', ..]) {
+        !three_figures(rest) && (opens_primary(rest) || count(rest).is_ok())
+    } else {
+        !is_count(word) && (three_figures(rest) || word == b"name")
+    }
 }

@@ -22,14 +22,15 @@ fn space(text: &[u8]) -> Parsed<'_, ()> {
     alt((literal(" "), literal("\t"), eof)).map(drop).parse_complete(text)
 }
 
-/// `> `, `>>`, a comment's `# `, `// ` or ` * `, a page's `<pre>`, or a joined file's BOM.
+/// `> `, `>>`, a comment's `# `, `// ` or ` * `, a page's `<pre>`, a patch's `+`, or the BOM of a
+/// file that was appended.
 fn leader(line: &[u8]) -> Parsed<'_, ()> {
     let quote = (take_while1(|byte| byte == b'>'), opt(space)).map(drop);
     let comment = (alt((literal("#"), literal("//"), literal("*"))), space).map(drop);
     let opening = alt((literal("<pre"), literal("<code")));
     let tag = (opening, take_while(|byte| byte != b'>'), literal(">")).map(drop);
-    alt((quote, comment, tag, literal("\u{feff}").map(drop)))
-        .parse_complete(line.trim_ascii_start())
+    let mark = alt((literal("+"), literal("\u{feff}"))).map(drop);
+    alt((quote, comment, tag, mark)).parse_complete(line.trim_ascii_start())
 }
 
 /// `#12 0.532 `, from `docker build`.

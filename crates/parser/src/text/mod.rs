@@ -5,6 +5,7 @@
 
 mod characters;
 mod margins;
+pub(crate) mod run_together;
 mod titles;
 pub(crate) mod tokens;
 

@@ -1,6 +1,7 @@
 //! Turns the lines of a run into stacks.
 
 use callsight_profile::{Cursor, Limit, Marks, Metric, NO_PARENT, Problem, Profile, Unit};
+use hashbrown::HashSet;
 
 use super::inverted::{HIGHEST_THRESHOLD, Righting, is_inverted, is_leaf};
 use super::parents;
@@ -145,15 +146,20 @@ fn add_upright(
 
 /// The percent below which lines are printed without their children. No tool states it.
 fn threshold(nodes: &[Node]) -> u32 {
-    /// So many childless lines under different parents, and none that is expanded, are no accident.
+    /// So many different functions that are childless, where none as small is expanded, and not
+    /// all under one caller, are no accident.
     const CONVINCING: usize = 8;
     let expanded = nodes.iter().filter_map(|node| nodes.get(node.parent as usize));
     let least_expanded = expanded.map(|parent| parent.percent).fold(HIGHEST_THRESHOLD, u32::min);
-    let mut parents: Vec<u32> =
-        nodes.iter().filter(|node| node.percent < least_expanded).map(|node| node.parent).collect();
-    parents.dedup();
+    let mut small = nodes.iter().filter(|node| node.percent < least_expanded);
+    let (mut functions, mut parents) = (HashSet::new(), HashSet::new());
+    let is_convincing = small.any(|node| {
+        functions.insert(node.function);
+        parents.insert(node.parent);
+        functions.len() >= CONVINCING && parents.len() >= CONVINCING / 2
+    });
     match least_expanded {
-        _ if parents.len() >= CONVINCING => least_expanded,
+        _ if is_convincing => least_expanded,
         DEFAULT_THRESHOLD.. => DEFAULT_THRESHOLD,
         _ => 0,
     }

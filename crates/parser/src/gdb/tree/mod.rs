@@ -14,6 +14,7 @@ use callsight_profile::{Limit, NO_PARENT};
 use hashbrown::HashSet;
 
 use crate::Error;
+use crate::text::run_together::{has_figure, pieces};
 use crate::text::tokens::{is_blank, skip_gap};
 use crate::text::{Found, Reader};
 use rows::{Header, Row, WHOLE};
@@ -36,19 +37,21 @@ pub(crate) struct Trees {
     name_column: Option<usize>,
     /// The last line that was a row or a piece of one.
     last_row: u64,
-    /// A line of other text straight after a row.
-    stray: Option<u64>,
+    /// Lines of other text straight after it. If a row is next, they were pieces of a name.
+    strays: u64,
 }
 
 impl Reader for Trees {
     fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
-        let follows_row = self.last_row > 0 && self.last_row + 1 == number;
-        if let Some(row) = rows::row(line) {
-            self.add_row(&row, line.len() - row.name.len(), number)?;
+        let row = rows::row(line);
+        if let Some(row) = row.as_ref().filter(|row| !has_figure(row.name)) {
+            self.add_row(row, line.len() - row.name.len(), number)?;
+        } else if row.is_some() || line.starts_with(b"Thread: ") && has_figure(line) {
+            self.take_run_together(line, number)?;
         } else if let Some(header) = rows::header(line) {
             self.start_thread(Some(header), number)?;
             return Ok(true);
-        } else if !follows_row {
+        } else if self.last_row == 0 || self.last_row + 1 != number {
             return Ok(false);
         } else if let Some(piece) = self.wrapped_piece(line) {
             self.name.extend_from_slice(piece);
@@ -61,19 +64,19 @@ impl Reader for Trees {
         } else {
             return Ok(false);
         }
-        self.last_row = number;
+        (self.last_row, self.strays) = (number, 0);
         Ok(true)
     }
 
     fn pass(&mut self, line: &[u8], number: u64) {
-        if self.last_row == 0 || self.last_row + 1 != number {
+        if self.last_row == 0 || self.last_row + self.strays + 1 != number {
             return;
         }
         let text = skip_gap(line).trim_ascii_end();
         if [&b"..."[..], b"[...]", "…".as_bytes()].contains(&text) {
             self.end_thread_at(self.last_row, true);
         } else {
-            self.stray = Some(number);
+            self.strays += 1;
         }
     }
 
@@ -85,14 +88,26 @@ impl Reader for Trees {
 }
 
 impl Trees {
+    fn take_run_together(&mut self, line: &[u8], number: u64) -> Result<(), Limit> {
+        for piece in pieces(line, rows::starts_line) {
+            match (rows::row(piece), rows::header(piece)) {
+                (Some(row), _) => self.add_row(&row, usize::MAX, number)?,
+                (None, Some(header)) => self.start_thread(Some(header), number)?,
+                (None, None) => self.run.unread.note(number),
+            }
+            (self.last_row, self.strays) = (number, 0);
+        }
+        Ok(())
+    }
+
     fn add_row(&mut self, row: &Row, name_column: usize, number: u64) -> Result<(), Limit> {
         self.complete_name()?;
         let column = rows::width(row.prefix);
         if self.starts_another_tree(row, column, number) {
             self.start_thread(None, number)?;
         }
-        if let Some(stray) = self.stray.take().filter(|stray| stray + 1 == number) {
-            self.run.unread.note(stray);
+        if self.last_row + self.strays + 1 == number && !self.run.nodes.is_empty() {
+            (self.last_row + 1..number).for_each(|stray| self.run.unread.note(stray));
         }
         let Run { nodes, threads, spacing, .. } = &mut self.run;
         if nodes.len() >= Limit::NODES {
@@ -122,7 +137,7 @@ impl Trees {
     #[inline]
     fn starts_another_tree(&self, row: &Row, column: u32, number: u64) -> bool {
         let Some(thread) = self.run.threads.last() else { return true };
-        if self.last_row + 1 == number || row.bars > 0 {
+        if self.last_row + 1 >= number || row.bars > 0 {
             return false;
         }
         let nodes = &self.run.nodes[thread.nodes.clone()];
@@ -132,7 +147,7 @@ impl Trees {
         // With no bar, it could follow the last line only as a callee or as another root.
         column <= first.column
             && first.percent + row.percent > WHOLE + 1
-            && (last.bars == 0 && row.percent > last.percent || self.run.spacing.runs)
+            && (last.bars == 0 && row.percent > last.percent || self.run.spacing.is_intact())
     }
 
     /// The rest of a name that was too long for its line.
@@ -207,9 +222,10 @@ impl Trees {
         let run = std::mem::take(&mut self.run);
         // A lone `Thread: 3`, or a list item such as `+ 5.0% faster`, could be in any text.
         let is_credible = match &run.threads[..] {
-            [Thread { number: None, .. }] => {
-                run.nodes.iter().any(|node| node.bars > 0 || node.percent == WHOLE)
-            }
+            [Thread { number: None, .. }] => run
+                .nodes
+                .iter()
+                .any(|node| node.column > run.nodes[0].column || node.percent == WHOLE),
             threads => {
                 !run.nodes.is_empty() || threads.iter().any(|thread| thread.samples.is_some())
             }

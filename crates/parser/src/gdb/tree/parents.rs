@@ -3,17 +3,15 @@
 use callsight_profile::NO_PARENT;
 
 use super::collapsed;
-use super::run::{Node, Run, Scale, Spacing};
+use super::run::{Node, Run, Scale};
 
 pub(super) fn assign(run: &mut Run) {
-    let Spacing { leading, runs } = run.spacing;
-    let mut is_intact = leading || runs;
+    let mut is_intact = run.spacing.leading || run.spacing.runs;
     for thread in &run.threads {
         if is_intact {
             let nodes = &mut run.nodes[thread.nodes.clone()];
             by_column(nodes);
-            // One sign alone is also left by squeezing spaces, or by trimming each line.
-            is_intact = leading && runs || is_consistent(nodes, Scale::of(thread, nodes));
+            is_intact = run.spacing.is_intact() || is_consistent(nodes, Scale::of(thread, nodes));
         }
     }
     if !is_intact {

@@ -92,7 +92,16 @@ pub(super) fn width(prefix: &[u8]) -> u32 {
 
 /// Whether a line that is no row starts as one does: `| | + 0.1`.
 pub(super) fn is_damaged(line: &[u8]) -> bool {
-    (literal("+"), alt((eof.map(drop), (gap, count).map(drop))))
-        .parse_complete(skip_gap(line).trim_ascii_end())
-        .is_ok()
+    // A lone `+` is an empty line in a patch.
+    line.trim_ascii_end() != b"+"
+        && (literal("+"), alt((eof.map(drop), (gap, count).map(drop))))
+            .parse_complete(skip_gap(line).trim_ascii_end())
+            .is_ok()
+}
+
+/// In a tree that has lost its line ends, whether one was between `word` and `rest`.
+pub(super) fn starts_line(word: &[u8], rest: &[u8]) -> bool {
+    let opens_row =
+        || (literal("+ "), hundredths, literal("%")).parse_complete(skip_gap(rest)).is_ok();
+    rest.starts_with(b"Thread: ") || word.iter().any(|&byte| byte != b'|') && opens_row()
 }

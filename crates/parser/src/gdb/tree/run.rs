@@ -55,10 +55,15 @@ pub(super) struct Spacing {
 }
 
 impl Spacing {
+    /// One sign alone is also left by squeezing spaces, or by trimming each line.
+    pub fn is_intact(self) -> bool {
+        self.leading && self.runs
+    }
+
     /// `margin` is the indentation of the thread's first line.
     #[inline]
     pub fn note(&mut self, prefix: &[u8], margin: usize) {
-        if !(self.leading && self.runs) {
+        if !self.is_intact() {
             let indent = prefix.len() - prefix.trim_ascii_start().len();
             self.leading |= indent != margin;
             let own = &prefix[indent.min(margin)..];
