@@ -55,6 +55,7 @@ impl Reader for Backtraces {
             self.stack.is_incomplete = true;
         } else if let Some(place) = frame::place(line).filter(|_| self.stack.awaits_place) {
             self.add_place(&place)?;
+            self.last = (number, self.expects_more_threads());
         } else {
             return Ok(false);
         }
@@ -141,9 +142,13 @@ impl Backtraces {
         stack.next_number = frame.number.saturating_add(1);
         stack.frames.push(self.samples.callee(frame.name)?);
         stack.awaits_place = true;
-        let [before, thread] = self.countdown;
-        self.last = (line, frame.is_unfinished || before > thread && thread > 1);
+        self.last = (line, frame.is_unfinished || self.expects_more_threads());
         frame::place(frame.details).map_or(Ok(()), |place| self.add_place(&place))
+    }
+
+    fn expects_more_threads(&self) -> bool {
+        let [before, thread] = self.countdown;
+        before > thread && thread > 1
     }
 
     fn add_place(&mut self, place: &Place) -> Result<(), Limit> {

@@ -117,10 +117,13 @@ fn join_shortened_names(rows: &mut Vec<FlatRow>, report: &mut Report) {
         {
             taken[first] += 1;
             id
-        } else if let Some((_, id)) =
+        } else if let Some((other, id)) =
             free(first.wrapping_sub(1)).filter(|(other, _)| name.starts_with(other))
         {
-            symbols[id].label = *label;
+            // What the row has more may be only the start of a cycle marker or an index.
+            if !matches!(name.as_bytes()[other.len()..], [b' ', b'<' | b'[' | b'(', ..]) {
+                symbols[id].label = *label;
+            }
             id
         } else {
             return true;

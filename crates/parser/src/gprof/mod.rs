@@ -139,6 +139,7 @@ impl Reports {
                 self.report.ends_inside_entry = true;
             }
             Row::Index if self.report.graph_table != Table::Absent => {
+                self.report.flat_table.close();
                 self.close_graph()?;
                 return Ok(true);
             }
@@ -272,10 +273,10 @@ impl Reports {
             std::mem::swap(previous, &mut self.report);
         }
         let report = &mut self.report;
-        match report.flat_table {
-            Table::Absent => report.first_line = number,
-            _ => report.flat_table = Table::Closed,
+        if report.flat_table == Table::Absent {
+            report.first_line = number;
         }
+        report.flat_table.close();
         report.graph_table = Table::Open;
         report.period_of_graph = self.period_of_graph.take();
         report.last_line = number;

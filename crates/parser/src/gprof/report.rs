@@ -95,6 +95,14 @@ pub(super) enum Table {
     Closed,
 }
 
+impl Table {
+    pub fn close(&mut self) {
+        if *self == Self::Open {
+            *self = Self::Closed;
+        }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Report {
     pub first_line: u64,

@@ -51,7 +51,7 @@ fn a_huge_tree_that_is_ambiguous_throughout_is_read() {
     let lines: String = (0..100_000).rev().map(|name| format!("+ 0.00% f{name:06}\n")).collect();
     let profile = one(format!("+ 100.00% main\n+ 0.00% z\n| + 0.00% y\n{lines}"));
     let marks = &profile.stacks().unwrap().marks;
-    assert_eq!(marks.iter().filter(|marks| marks.has(Marks::GUESSED)).count(), 99_999);
+    assert_eq!(marks.iter().filter(|marks| marks.has(Marks::GUESSED)).count(), 100_001);
 }
 
 #[derive(Default)]

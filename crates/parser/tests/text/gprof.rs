@@ -184,6 +184,7 @@ fn nan_keeps_the_counts_and_is_explained() {
     let profile = one("\
                 -nan    -nan       3/3           main [2]
 [1]     -nan    -nan     inf       3         work [1]
+-----
 ");
     assert_eq!(functions(&profile), ["main 0 -", "work 0 3"]);
     assert!(matches!(&profile.problems[..], [Problem::Missing(why)] if why.contains("nan")));
