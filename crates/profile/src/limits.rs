@@ -18,6 +18,9 @@ pub enum Limit {
     /// See [`Limit::DECOMPRESSED_BYTES`].
     #[error("it unpacks to more than the limit of {} GiB", Self::DECOMPRESSED_BYTES >> 30)]
     Decompressed,
+    /// See [`Limit::PROFILES`].
+    #[error("it holds more than the limit of {} reports", Self::PROFILES)]
+    Profiles,
 }
 
 impl Limit {
@@ -31,4 +34,6 @@ impl Limit {
     pub const NAME_BYTES: usize = 1 << 30;
     /// Bytes that come out of a gzip file.
     pub const DECOMPRESSED_BYTES: u64 = 16 << 30;
+    /// Reports or runs of one kind in a text.
+    pub const PROFILES: usize = 10_000;
 }

@@ -14,7 +14,7 @@ use super::frame::Place;
 use super::samples::{Callee, Samples};
 use crate::Error;
 use crate::text::tokens::{count, file_and_line, gap, literal, skip_gap, split_last, split_once};
-use crate::text::{Found, Reader};
+use crate::text::{Found, Reader, keep};
 use crate::unread::Unread;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -150,8 +150,7 @@ impl Chains {
                 .push(Problem::CutOff { line: last_line, part: "the list of stacks".to_owned() });
         }
         profile.problems.extend(unread.into_problem());
-        self.found.push((style, Found { first_line, profile }));
-        Ok(())
+        keep(&mut self.found, (style, Found { first_line, profile }))
     }
 }
 

@@ -112,14 +112,18 @@ pub(super) fn inclusive(report: &Report) -> Vec<Inclusive> {
     }
     let mut doubtful: Vec<bool> = symbols.iter().map(is_open).collect();
     spread_to_callers(report, &mut doubtful);
+    let whole: f64 = symbols.iter().map(|symbol| symbol.own() as f64).sum();
+    // Figures that are rounded apart can put a total just above the sum of all self times.
+    let rounded_whole = whole..=whole + 0.5 * (symbols.len() + 1) as f64;
+    let stated = |total: f64| {
+        Inclusive::Stated(if rounded_whole.contains(&total) { whole } else { total } / 100.0)
+    };
     let total = |(symbol, doubtful): (&Symbol, bool)| {
         if !doubtful || symbol.in_cycle && symbol.entry.is_some() {
             return Inclusive::FromArcs;
         }
         let children = children(symbol, report.per_call_unit).filter(|_| !symbol.in_cycle);
-        children.map_or(Inclusive::Unknown, |children| {
-            Inclusive::Stated((symbol.own() as f64 + children) / 100.0)
-        })
+        children.map_or(Inclusive::Unknown, |children| stated(symbol.own() as f64 + children))
     };
     symbols.iter().zip(doubtful).map(total).collect()
 }

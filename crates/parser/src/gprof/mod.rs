@@ -14,7 +14,7 @@ mod rows;
 use callsight_profile::{Limit, Metric};
 
 use crate::Error;
-use crate::text::{Found, Reader, run_together};
+use crate::text::{Found, Reader, keep, run_together};
 use entry::Relatives;
 use headings::{Heading, heading};
 use label::split_index;
@@ -288,7 +288,7 @@ impl Reports {
         self.lacks_rules = false;
         let report = std::mem::take(&mut self.report);
         if gaps::is_credible(&report) {
-            self.earlier.push(report);
+            keep(&mut self.earlier, report)?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ pub(crate) mod run_together;
 mod titles;
 pub(crate) mod tokens;
 
-use callsight_profile::Profile;
+use callsight_profile::{Limit, Profile};
 
 use crate::lines::Lines;
 use crate::{Error, gdb, gprof};
@@ -35,6 +35,15 @@ pub(crate) trait Reader {
 pub(crate) struct Found {
     pub first_line: u64,
     pub profile: Profile,
+}
+
+/// Adds a report or run to those of its kind.
+pub(crate) fn keep<T>(runs: &mut Vec<T>, run: T) -> Result<(), Limit> {
+    if runs.len() >= Limit::PROFILES {
+        return Err(Limit::Profiles);
+    }
+    runs.push(run);
+    Ok(())
 }
 
 /// Every profile in the text, in order. There may be none.

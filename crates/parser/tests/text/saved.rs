@@ -1,5 +1,8 @@
 //! However the text was saved, it gives the same profile.
 
+use callsight_parser::{Error, read};
+use callsight_profile::Limit;
+
 use crate::{all, arcs, collapse, each_line, fixture, functions, one, paths};
 
 const FIXTURES: [&str; 9] = [
@@ -110,4 +113,10 @@ fn reports_of_several_kinds_keep_their_order_and_titles() {
     let found: Vec<_> =
         profiles.iter().map(|profile| (&*profile.format, profile.title.as_deref())).collect();
     assert_eq!(found, [("gdbpmp", Some("slow.txt")), ("gprof", Some("With -O2")), ("gdb", None)]);
+}
+
+#[test]
+fn too_many_reports_are_refused() {
+    let text = "Each sample counts as 0.01 seconds.\n".repeat(Limit::PROFILES + 1);
+    assert!(matches!(read(text.as_bytes()), Err(Error::Limit(Limit::Profiles))));
 }

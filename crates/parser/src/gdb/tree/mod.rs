@@ -7,6 +7,7 @@ mod build;
 mod collapsed;
 mod inverted;
 mod parents;
+mod readings;
 mod rows;
 mod run;
 
@@ -16,7 +17,7 @@ use hashbrown::HashSet;
 use crate::Error;
 use crate::text::run_together::{has_figure, pieces};
 use crate::text::tokens::{is_blank, skip_gap};
-use crate::text::{Found, Reader};
+use crate::text::{Found, Reader, keep};
 use rows::{Header, Row, WHOLE};
 use run::{Node, Run, Thread};
 
@@ -231,7 +232,10 @@ impl Trees {
             }
         };
         if is_credible {
-            self.found.push(Found { first_line: run.first_line, profile: build::profile(run)? });
+            keep(
+                &mut self.found,
+                Found { first_line: run.first_line, profile: build::profile(run)? },
+            )?;
         }
         Ok(())
     }
