@@ -44,7 +44,14 @@ struct Stack {
 
 impl Reader for Backtraces {
     fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
-        if let Some(frame) = frame::frame(line) {
+        // Anywhere else, `#4711 Fix the cache (size=0)` is an item of a list.
+        let is_expected = |frame: &Frame| {
+            frame.number == 0
+                || frame.has_address
+                || frame.number == self.stack.next_number
+                || self.follows_last(number)
+        };
+        if let Some(frame) = frame::frame(line).filter(is_expected) {
             self.add_frame(&frame, number)?;
         } else if let Some(header) = frame::header(line) {
             self.start_thread(&header)?;
@@ -66,7 +73,7 @@ impl Reader for Backtraces {
     fn pass(&mut self, line: &[u8], number: u64) {
         // gdb indents the lines that it wraps.
         self.stack.awaits_place &= line.starts_with(b" ");
-        if self.last.0 + 1 == number && self.first_line.is_some() && frame::is_damaged(line) {
+        if self.follows_last(number) && frame::is_damaged(line) {
             self.unread.note(number);
             self.last = (number, true);
         }
@@ -144,6 +151,10 @@ impl Backtraces {
         stack.awaits_place = true;
         self.last = (line, frame.is_unfinished || self.expects_more_threads());
         frame::place(frame.details).map_or(Ok(()), |place| self.add_place(&place))
+    }
+
+    fn follows_last(&self, line: u64) -> bool {
+        self.first_line.is_some() && self.last.0 + 1 == line
     }
 
     fn expects_more_threads(&self) -> bool {

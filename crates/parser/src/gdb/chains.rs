@@ -17,6 +17,9 @@ use crate::text::tokens::{count, file_and_line, gap, literal, skip_gap, split_la
 use crate::text::{Found, Reader, keep};
 use crate::unread::Unread;
 
+/// Fewer frames than this under no heading are more likely a line of code or prose.
+const CONVINCING: usize = 4;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     Arrows,
@@ -40,6 +43,8 @@ struct Run {
     first_line: u64,
     last_line: u64,
     stated_samples: Option<u64>,
+    /// Frames without spaces, counted up to [`CONVINCING`].
+    plain_frames: usize,
     samples: Samples,
     thread_number: Option<u64>,
     threads: HashMap<Option<u64>, Cursor>,
@@ -114,12 +119,13 @@ impl Chains {
     }
 
     fn add(&mut self, count: u64, chain: &[u8], style: Style) -> Result<(), Limit> {
-        let Run { samples, threads, thread_number, .. } = &mut self.run;
+        let Run { samples, threads, thread_number, plain_frames, .. } = &mut self.run;
         self.frames.clear();
         for frame in frames(chain, style) {
             if self.frames.len() >= Limit::DEPTH {
                 return Err(Limit::Depth);
             }
+            *plain_frames += usize::from(*plain_frames < CONVINCING && !frame.contains(&b' '));
             let (name, place) = split_place(frame);
             let callee = samples.callee(name)?;
             if let Some(place) = place {
@@ -137,10 +143,13 @@ impl Chains {
     }
 
     fn end_run(&mut self) -> Result<(), Limit> {
-        let Run { style, first_line, last_line, stated_samples, samples, unread, .. } =
-            std::mem::take(&mut self.run);
+        let Run {
+            style, first_line, last_line, stated_samples, plain_frames, samples, unread, ..
+        } = std::mem::take(&mut self.run);
         // Later versions print the same summary above a tree.
-        let Some(style) = style.filter(|_| samples.count > 0.0) else { return Ok(()) };
+        let is_credible =
+            samples.count > 0.0 && (stated_samples.is_some() || plain_frames >= CONVINCING);
+        let Some(style) = style.filter(|_| is_credible) else { return Ok(()) };
         let is_short = stated_samples.is_some_and(|stated| samples.count < stated as f64);
         let format = if style == Style::Arrows { "gdbpmp" } else { "gdb" };
         let mut profile = samples.into_profile(format, Metric::samples())?;
@@ -168,7 +177,7 @@ fn style_of(chain: &[u8], above: Option<Style>) -> Option<Style> {
     // Prose has spaces too, but a name has them only along with some C++ punctuation.
     let is_name = |frame: &[u8]| {
         let is_cpp =
-            || frame.starts_with(b"operator") || frame.iter().any(|byte| b"<(:".contains(byte));
+            || frame.starts_with(b"operator") || frame.iter().any(|byte| b"<(".contains(byte));
         starts_as_name(frame) && (!frame.contains(&b' ') || is_cpp())
     };
     let fits = |style| frames(chain, style).all(is_name);

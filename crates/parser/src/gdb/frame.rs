@@ -44,6 +44,7 @@ pub(super) fn header(line: &[u8]) -> Option<Header<'_>> {
 #[derive(Debug, PartialEq)]
 pub(super) struct Frame<'a> {
     pub number: u64,
+    pub has_address: bool,
     pub name: &'a [u8],
     /// What follows the name. Empty for eu-stack.
     pub details: &'a [u8],
@@ -72,7 +73,13 @@ pub(super) fn frame(line: &[u8]) -> Option<Frame<'_>> {
     let has_arguments =
         !details.is_empty() || address.is_some_and(|(.., word_in)| word_in.is_some());
     let is_unfinished = has_arguments && !details.contains(&b')');
-    Some(Frame { number, name: name.trim_ascii_end(), details, is_unfinished })
+    Some(Frame {
+        number,
+        has_address: address.is_some(),
+        name: name.trim_ascii_end(),
+        details,
+        is_unfinished,
+    })
 }
 
 /// Whether a line that is no frame starts as one does.
@@ -140,6 +147,7 @@ mod tests {
                 let line = format!("#7  0x0000555a in {name} {details}");
                 let expected = Frame {
                     number: 7,
+                    has_address: true,
                     name: name.as_bytes(),
                     details: details.as_bytes(),
                     is_unfinished: false,

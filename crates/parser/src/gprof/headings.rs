@@ -5,6 +5,8 @@ use callsight_profile::{Metric, Unit};
 use crate::text::tokens::{count, hundredths, words};
 
 const USUAL_PERIOD: f64 = 0.01;
+/// gprof cuts a column head to eight bytes. The rest allows for a cut character that was replaced.
+const WIDEST_HEAD: usize = 12;
 
 pub(super) enum Heading {
     /// What a sample is worth. In a language other than English, the line could be anybody's.
@@ -38,11 +40,12 @@ fn graph_columns(text: &[u8]) -> Option<Heading> {
 
 /// `time   seconds   seconds    calls  ms/call  ms/call  name`
 fn flat_columns(text: &[u8]) -> Option<Heading> {
-    let mut units =
-        words(text).skip(3).filter(|word| word.iter().take(3).any(|&byte| byte == b'/'));
+    let mut units = words(text).skip(3).skip_while(|word| !word.contains(&b'/'));
     let (own, total) = (units.next()?, units.next()?);
     let prefix = match own {
-        _ if own != total || !own[0].is_ascii_alphabetic() => return None,
+        _ if own != total || own.len() > WIDEST_HEAD || !own[0].is_ascii_alphabetic() => {
+            return None;
+        }
         [_, b'/', ..] => b' ',
         [prefix, _, b'/', ..] => *prefix,
         _ => return None,

@@ -104,3 +104,11 @@ fn rounding_never_adds_to_a_thread() {
     let edited = one("+ 100.00% main\n  + 80.00% a\n  + 80.00% b\n");
     assert!(matches!(&edited.problems[..], [Problem::Missing(why)] if why.contains("add up")));
 }
+
+#[test]
+fn a_name_that_wraps_at_a_space_keeps_it_whatever_an_editor_did() {
+    let text = "+ 100.00% map<long\n          , short \n          int>::at\n          ()\n";
+    for text in [text.to_owned(), text.replace(" \n", "\n"), text.replace('\n', "   \n")] {
+        assert_eq!(paths(&one(text)), ["map<long, short int>::at() 100"]);
+    }
+}

@@ -10,6 +10,7 @@ mod parents;
 mod readings;
 mod rows;
 mod run;
+mod wrapped;
 
 use callsight_profile::{Limit, NO_PARENT};
 use hashbrown::HashSet;
@@ -20,6 +21,7 @@ use crate::text::tokens::{is_blank, skip_gap};
 use crate::text::{Found, Reader, keep};
 use rows::{Header, Row, WHOLE};
 use run::{Node, Run, Thread};
+use wrapped::Name;
 
 /// A line of bars alone that is this wide was a row, cut at the terminal's edge. Shorter ones
 /// are left by the tables of web pages.
@@ -33,9 +35,7 @@ pub(crate) struct Trees {
     /// The indentation of the thread's first line.
     margin: usize,
     /// The name of the last node, which the next line may continue.
-    name: Vec<u8>,
-    /// Where that name starts in its line. `None` once it is complete.
-    name_column: Option<usize>,
+    name: Name,
     /// The last line that was a row or a piece of one.
     last_row: u64,
     /// Lines of other text straight after it. If a row is next, they were pieces of a name.
@@ -46,7 +46,7 @@ impl Reader for Trees {
     fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
         let row = rows::row(line);
         if let Some(row) = row.as_ref().filter(|row| !has_figure(row.name)) {
-            self.add_row(row, line.len() - row.name.len(), number)?;
+            self.add_row(row, number)?;
         } else if row.is_some() || line.starts_with(b"Thread: ") && has_figure(line) {
             self.take_run_together(line, number)?;
         } else if let Some(header) = rows::header(line) {
@@ -54,8 +54,8 @@ impl Reader for Trees {
             return Ok(true);
         } else if self.last_row == 0 || self.last_row + 1 != number {
             return Ok(false);
-        } else if let Some(piece) = self.wrapped_piece(line) {
-            self.name.extend_from_slice(piece);
+        } else if self.name.go_on(line) {
+            // The line was the rest of the name.
         } else if rows::is_damaged(line)
             || line.len() >= NARROWEST_TERMINAL && is_blank(line) && line.contains(&b'|')
         {
@@ -92,7 +92,7 @@ impl Trees {
     fn take_run_together(&mut self, line: &[u8], number: u64) -> Result<(), Limit> {
         for piece in pieces(line, rows::starts_line) {
             match (rows::row(piece), rows::header(piece)) {
-                (Some(row), _) => self.add_row(&row, usize::MAX, number)?,
+                (Some(row), _) => self.add_row(&row, number)?,
                 (None, Some(header)) => self.start_thread(Some(header), number)?,
                 (None, None) => self.run.unread.note(number),
             }
@@ -101,7 +101,7 @@ impl Trees {
         Ok(())
     }
 
-    fn add_row(&mut self, row: &Row, name_column: usize, number: u64) -> Result<(), Limit> {
+    fn add_row(&mut self, row: &Row, number: u64) -> Result<(), Limit> {
         self.complete_name()?;
         let column = rows::width(row.prefix);
         if self.starts_another_tree(row, column, number) {
@@ -128,9 +128,7 @@ impl Trees {
             guessed: false,
         });
         self.end_thread_at(number, false);
-        self.name.clear();
-        self.name.extend_from_slice(row.name);
-        self.name_column = Some(name_column);
+        self.name.start(row);
         Ok(())
     }
 
@@ -151,29 +149,10 @@ impl Trees {
             && (last.bars == 0 && row.percent > last.percent || self.run.spacing.is_intact())
     }
 
-    /// The rest of a name that was too long for its line.
-    fn wrapped_piece<'a>(&self, line: &'a [u8]) -> Option<&'a [u8]> {
-        let (column, text) = (self.name_column?, skip_gap(line));
-        let indent = line.len() - text.len();
-        let line_end = line.iter().rev().take_while(|&&byte| byte == b'\r').count();
-        if indent >= column {
-            return line.get(column..line.len() - line_end);
-        }
-        // With spaces collapsed, only the bars are left of the indentation.
-        let bars = rows::bars(&line[..indent])?;
-        let has_same_bars = bars > 0 && bars.wrapping_sub(self.run.nodes.last()?.bars) <= 1;
-        let is_piece = has_same_bars
-            && !text.is_empty()
-            && !rows::is_damaged(line)
-            && !text.starts_with(b"...");
-        is_piece.then_some(text)
-    }
-
     fn complete_name(&mut self) -> Result<(), Limit> {
-        let (Some(_), Some(node)) = (self.name_column.take(), self.run.nodes.last_mut()) else {
+        let (Some(name), Some(node)) = (self.name.complete(), self.run.nodes.last_mut()) else {
             return Ok(());
         };
-        let name = self.name.trim_ascii_end();
         node.function = self.run.samples.callee(name)?;
         if node.function.is_none() && self.run.unknown.is_empty() {
             self.run.unknown = name.to_owned();

@@ -47,6 +47,8 @@ pub(super) struct Row<'a> {
     pub percent: u32,
     /// With any trailing space, which counts if the name goes on in the next line.
     pub name: &'a [u8],
+    /// Where the name starts in the line.
+    pub name_column: usize,
 }
 
 /// `  | | + 36.70% verify_checksum`
@@ -56,11 +58,13 @@ pub(super) fn row(line: &[u8]) -> Option<Row<'_>> {
     let percent = verify(hundredths, |&percent| percent <= WHOLE.into());
     let (name, (percent, _)) =
         (preceded((literal("+"), gap), percent), literal("%")).parse_complete(rest).ok()?;
+    let name = name.trim_ascii_start();
     Some(Row {
         prefix,
         bars: bars(prefix)?,
         percent: percent as u32,
-        name: name.trim_ascii_start(),
+        name,
+        name_column: line.len() - name.len(),
     })
 }
 
