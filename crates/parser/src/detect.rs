@@ -26,6 +26,9 @@ fn read_unpacked(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     if gdb::pickle::claims(&head) {
         return gdb::pickle::read(input);
     }
+    if machine::pprof::claims(&head) {
+        return machine::pprof::read(input);
+    }
     if perf_data::claims(&head) { Err(perf_data::refusal()) } else { read_text(input) }
 }
 

@@ -8,7 +8,6 @@
 
 mod detect;
 mod error;
-mod folded;
 mod gdb;
 pub mod gmon;
 mod gprof;

@@ -76,14 +76,36 @@ impl<'a> Lines<'a> {
         self.number
     }
 
+    /// The next line, and whether it has a line end. One without may have been cut short.
+    #[inline]
+    pub fn next_with_ending(&mut self) -> Result<Option<(&[u8], bool)>, Error> {
+        let Some(length) = self.next()?.map(<[u8]>::len) else { return Ok(None) };
+        let line = &self.buffer[self.previous..self.start];
+        Ok(Some((&line[..length], line.len() > length)))
+    }
+
     /// The next `length` bytes, or all that remain, whatever the size of the input's chunks.
     pub fn peek(&mut self, length: usize) -> Result<&[u8], Error> {
         while self.end - self.start < length && self.fill()? {}
         Ok(&self.buffer[self.start..self.end.min(self.start + length)])
     }
 
+    /// The bytes that have been read and not yet returned.
+    #[inline]
+    pub fn buffered(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    /// Passes over and returns `length` buffered bytes, which hold `line_ends` line ends.
+    #[inline]
+    pub fn advance(&mut self, length: usize, line_ends: u64) -> &[u8] {
+        self.start += length;
+        self.number += line_ends;
+        &self.buffer[self.start - length..self.start]
+    }
+
     /// Reads more, and says whether there was any.
-    fn fill(&mut self) -> Result<bool, Error> {
+    pub fn fill(&mut self) -> Result<bool, Error> {
         if self.at_end {
             return Ok(false);
         }
@@ -101,5 +123,14 @@ impl<'a> Lines<'a> {
         self.end += read;
         self.at_end = read == 0;
         Ok(!self.at_end)
+    }
+}
+
+impl Read for Lines<'_> {
+    fn read(&mut self, into: &mut [u8]) -> std::io::Result<usize> {
+        match self.buffered().len().min(into.len()) {
+            0 => self.input.read(into),
+            length => self.advance(length, 0).read(into),
+        }
     }
 }

@@ -17,6 +17,7 @@
 //! # Ok::<(), callsight_profile::Limit>(())
 //! ```
 
+mod bytes;
 mod demangle;
 mod functions;
 mod graph;
@@ -29,6 +30,7 @@ mod stacks;
 mod stacks_builder;
 mod strings;
 
+pub use bytes::{common_prefix, same_bytes};
 pub use demangle::demangle;
 pub use functions::{FunctionId, Functions, FunctionsBuilder, PlaceId};
 pub use graph::{Arc, Graph, GraphCosts, Inclusive};

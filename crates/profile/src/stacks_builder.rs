@@ -16,7 +16,9 @@ pub struct StacksBuilder {
     marks: Vec<Marks>,
     /// Per metric; a column may be shorter than `parent`.
     own: Vec<Vec<f64>>,
-    children: HashMap<(Cursor, FunctionId), Cursor>,
+    /// Most frames have one child, so only later children are hashed. Entry 0, a thread, means none.
+    first_child: Vec<u32>,
+    later_children: HashMap<(Cursor, FunctionId), Cursor>,
     threads: Vec<Thread>,
 }
 
@@ -28,7 +30,8 @@ impl StacksBuilder {
             parent: Vec::new(),
             marks: Vec::new(),
             own: vec![Vec::new(); metrics],
-            children: HashMap::new(),
+            first_child: Vec::new(),
+            later_children: HashMap::new(),
             threads: Vec::new(),
         }
     }
@@ -48,11 +51,24 @@ impl StacksBuilder {
     /// The frame of `function` under `parent`, which is added if it is new.
     #[inline]
     pub fn child(&mut self, parent: Cursor, function: FunctionId) -> Result<Cursor, Limit> {
-        if let Some(&child) = self.children.get(&(parent, function)) {
+        let first = self.first_child[parent.0 as usize];
+        if first == 0 {
+            let child = self.push(parent, function)?;
+            self.first_child[parent.0 as usize] = child.0;
+            Ok(child)
+        } else if self.function[first as usize] == function {
+            Ok(Cursor(first))
+        } else {
+            self.later_child(parent, function)
+        }
+    }
+
+    fn later_child(&mut self, parent: Cursor, function: FunctionId) -> Result<Cursor, Limit> {
+        if let Some(&child) = self.later_children.get(&(parent, function)) {
             return Ok(child);
         }
         let child = self.push(parent, function)?;
-        self.children.insert((parent, function), child);
+        self.later_children.insert((parent, function), child);
         Ok(child)
     }
 
@@ -65,6 +81,7 @@ impl StacksBuilder {
         self.function.push(function);
         self.parent.push(parent.0);
         self.marks.push(Marks::default());
+        self.first_child.push(0);
         Ok(Cursor(self.parent.len() as u32 - 1))
     }
 
@@ -95,7 +112,7 @@ impl StacksBuilder {
 
     /// The finished trees.
     pub fn finish(mut self) -> Result<Stacks, Limit> {
-        self.children = HashMap::new();
+        (self.first_child, self.later_children) = Default::default();
         let position = self.lay_out()?;
         let nodes = self.parent.len() - self.threads.len();
         let mut stacks = Stacks {

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use serde::{Deserialize, Serialize};
 
-use crate::Limit;
+use crate::{Limit, same_bytes};
 
 /// A list of strings, stored end to end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,8 +34,9 @@ impl Strings {
         &self.text[self.span(index)]
     }
 
+    /// As [`Strings::get`], without the check for character boundaries.
     #[inline]
-    fn bytes(&self, index: u32) -> &[u8] {
+    pub fn bytes(&self, index: u32) -> &[u8] {
         &self.text.as_bytes()[self.span(index)]
     }
 
@@ -70,12 +71,21 @@ impl Interner {
     #[inline]
     pub fn intern(&mut self, text: &[u8]) -> Result<u32, Limit> {
         let hash = self.hasher.hash_one(text) as u32;
-        let same =
-            |&(index, other): &(u32, u32)| other == hash && self.strings.bytes(index) == text;
-        match self.table.find(widen(hash), same) {
-            Some(&(index, _)) => Ok(index),
-            None => self.insert(text, hash),
-        }
+        self.find_hashed(text, hash).map_or_else(|| self.insert(text, hash), Ok)
+    }
+
+    /// The index of `text`, if it is valid UTF-8 that has been interned.
+    #[inline]
+    pub fn find(&self, text: &[u8]) -> Option<u32> {
+        self.find_hashed(text, self.hasher.hash_one(text) as u32)
+    }
+
+    #[inline]
+    fn find_hashed(&self, text: &[u8], hash: u32) -> Option<u32> {
+        let same = |&(index, other): &(u32, u32)| {
+            other == hash && same_bytes(self.strings.bytes(index), text)
+        };
+        self.table.find(widen(hash), same).map(|&(index, _)| index)
     }
 
     fn insert(&mut self, text: &[u8], hash: u32) -> Result<u32, Limit> {
@@ -89,7 +99,11 @@ impl Interner {
 
     /// Adds `text` under an index of its own, which `intern` never returns.
     pub fn push_distinct(&mut self, text: &[u8]) -> Result<u32, Limit> {
-        self.strings.push(&String::from_utf8_lossy(text))
+        // The strict check is many times faster than the lossy one.
+        match str::from_utf8(text) {
+            Ok(valid) => self.strings.push(valid),
+            Err(_) => self.strings.push(&String::from_utf8_lossy(text)),
+        }
     }
 
     /// The strings so far.

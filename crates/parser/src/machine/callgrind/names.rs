@@ -1,0 +1,136 @@
+//! Name compression and recursion levels.
+
+use std::mem;
+
+use callsight_profile::{FunctionId, Limit, PlaceId};
+use hashbrown::HashMap;
+
+use super::syntax::alias_and_name;
+use crate::machine::shared::{ById, Place, PlacedFunctions, whole_number};
+
+/// A function at one depth of recursion.
+#[derive(Clone, Copy)]
+pub struct Level {
+    pub function: FunctionId,
+    /// `fib'2` is `fib` while an outer call of `fib` is still running.
+    pub nested: bool,
+}
+
+/// A name is not a function until it is used with a file and an object.
+#[derive(Clone)]
+pub enum FunctionName {
+    Text(Vec<u8>),
+    Alias(usize),
+}
+
+#[derive(Default)]
+enum Alias {
+    #[default]
+    Undefined,
+    Unused(Box<[u8]>),
+    /// What it stood for when it was last used.
+    Used(Level, Place),
+}
+
+#[derive(Default)]
+pub struct Names {
+    pub functions: PlacedFunctions,
+    files: ById<Option<PlaceId>>,
+    objects: ById<Option<PlaceId>>,
+    aliases: ById<Alias>,
+    /// Saves reading a name again each time its alias is used in another place.
+    namesakes: HashMap<(FunctionId, Place), FunctionId>,
+    any_nested: bool,
+    /// `--separate-callers` puts callers after the level, as in `fib'2'main`.
+    any_level_unread: bool,
+}
+
+impl Names {
+    /// The outer `None` is for an alias that was never defined, the inner for `???`.
+    pub fn file(&mut self, text: &[u8]) -> Result<Option<Option<PlaceId>>, Limit> {
+        place(&mut self.files, &mut self.functions, text)
+    }
+
+    /// As [`Names::file`].
+    pub fn object(&mut self, text: &[u8]) -> Result<Option<Option<PlaceId>>, Limit> {
+        place(&mut self.objects, &mut self.functions, text)
+    }
+
+    /// `None` for an alias that was never defined.
+    #[inline]
+    pub fn function_name(&mut self, text: &[u8]) -> Result<Option<FunctionName>, Limit> {
+        Ok(match alias_and_name(text) {
+            (None, name) => Some(FunctionName::Text(name.to_vec())),
+            (Some(alias), b"") => self.aliases.position(alias).map(FunctionName::Alias),
+            (Some(alias), name) => {
+                let position = self.aliases.place(alias)?;
+                self.aliases.rows[position] = Alias::Unused(name.into());
+                Some(FunctionName::Alias(position))
+            }
+        })
+    }
+
+    #[inline]
+    pub fn function(&mut self, name: &FunctionName, place: Place) -> Result<Level, Limit> {
+        let alias = match name {
+            FunctionName::Text(name) => return self.level(name, place),
+            FunctionName::Alias(alias) => *alias,
+        };
+        let level = match mem::take(&mut self.aliases.rows[alias]) {
+            Alias::Used(level, last_place) if last_place == place => level,
+            Alias::Used(level, _) => {
+                Level { function: self.namesake(level.function, place)?, ..level }
+            }
+            Alias::Unused(name) => self.level(&name, place)?,
+            Alias::Undefined => self.level(b"???", place)?,
+        };
+        self.aliases.rows[alias] = Alias::Used(level, place);
+        Ok(level)
+    }
+
+    /// Whether the file tells the outermost call of each function from the nested ones.
+    pub fn separates_recursion(&self) -> bool {
+        self.any_nested && !self.any_level_unread
+    }
+
+    /// `fib` or `fib'2`
+    fn level(&mut self, name: &[u8], place: Place) -> Result<Level, Limit> {
+        let is_level = |part: &[u8]| whole_number(part).is_some();
+        let mut plain = name;
+        if let Some(mark) = memchr::memrchr(b'\'', name) {
+            self.any_level_unread |= name[..mark].split(|&byte| byte == b'\'').any(is_level);
+            if is_level(&name[mark + 1..]) {
+                (plain, self.any_nested) = (&name[..mark], true);
+            }
+        }
+        let function = self.functions.intern(plain, place)?;
+        Ok(Level { function, nested: plain.len() < name.len() })
+    }
+
+    fn namesake(&mut self, function: FunctionId, place: Place) -> Result<FunctionId, Limit> {
+        if let Some(&namesake) = self.namesakes.get(&(function, place)) {
+            return Ok(namesake);
+        }
+        let name = self.functions.table.name(function).to_owned();
+        let namesake = self.functions.intern(name.as_bytes(), place)?;
+        self.namesakes.insert((function, place), namesake);
+        Ok(namesake)
+    }
+}
+
+#[inline]
+fn place(
+    aliases: &mut ById<Option<PlaceId>>,
+    functions: &mut PlacedFunctions,
+    text: &[u8],
+) -> Result<Option<Option<PlaceId>>, Limit> {
+    let (alias, path) = alias_and_name(text);
+    if let (Some(alias), b"") = (alias, path) {
+        return Ok(aliases.get(alias).copied());
+    }
+    let place = if path == b"???" { None } else { functions.place(path)? };
+    if let Some(alias) = alias {
+        *aliases.row(alias)? = place;
+    }
+    Ok(Some(place))
+}

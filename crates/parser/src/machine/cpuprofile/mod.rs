@@ -1,0 +1,151 @@
+//! V8's `.cpuprofile`: a call tree, then the node and the time of every sample.
+
+mod nodes;
+
+use callsight_profile::{Evidence, Line, LineCosts, Problem, Profile, StacksBuilder};
+
+use self::nodes::{Nodes, malformed};
+use super::json::Json;
+use super::shared::{LineCostsBuilder, ScaledMetric};
+use crate::Error;
+
+/// Times are in microseconds.
+#[derive(Default)]
+struct Recording {
+    nodes: Nodes,
+    start: Option<f64>,
+    end: Option<f64>,
+    /// Per sample, the position of its node.
+    samples: Vec<u32>,
+    /// Per sample, its time since the start.
+    times: Vec<f64>,
+}
+
+pub(super) fn read(json: &mut Json) -> Result<Vec<Profile>, Error> {
+    let mut recording = Recording::default();
+    let Recording { nodes, start, end, samples, times } = &mut recording;
+    let mut clock = 0.0;
+    let outcome = json.object(|json, key| match key {
+        b"nodes" => json.list(|json| nodes.read_node(json)),
+        b"startTime" => json.number().map(|time| *start = Some(time)),
+        b"endTime" => json.number().map(|time| *end = Some(time)),
+        b"samples" => json.list(|json| {
+            samples.push(nodes.table.place(json.index()?)? as u32);
+            Ok(())
+        }),
+        b"timeDeltas" => json.list(|json| {
+            clock += json.number()?;
+            times.push(clock);
+            Ok(())
+        }),
+        _ => json.skip(),
+    });
+    let part = if recording.samples.is_empty() { "the call tree" } else { "the samples" };
+    let problem = json.conclude(outcome, part)?;
+    let mut profile = recording.into_profile()?;
+    profile.problems.extend(problem);
+    Ok(vec![profile])
+}
+
+impl Recording {
+    fn into_profile(mut self) -> Result<Profile, Error> {
+        if self.nodes.functions.table.count() == 0 {
+            return Err(malformed("it has no list of nodes with a function in it"));
+        }
+        let counts = self.sample_counts();
+        let total_count: f64 = counts.iter().sum();
+        let mut metrics = vec![ScaledMetric::new("samples", "")];
+        let mut columns = Vec::new();
+        if let Some(durations) = self.durations(&counts) {
+            let mut time = ScaledMetric::new("time", "microseconds");
+            time.metric.sample_size = Some(durations.iter().sum::<f64>() / total_count);
+            metrics.insert(0, time);
+            columns.push(durations);
+        }
+        let lost = (0..counts.len()).filter(|&node| !self.nodes.is_defined(node));
+        let lost: f64 = lost.map(|node| counts[node]).sum();
+        columns.push(counts);
+        (self.samples, self.times) = Default::default();
+
+        let mut stacks = StacksBuilder::new(columns.len());
+        let thread = stacks.thread("")?;
+        let cursors = self.nodes.plant(&mut stacks, thread)?;
+        for (metric, column) in columns.iter().enumerate() {
+            for (node, (&at, &cost)) in cursors.iter().zip(column).enumerate() {
+                stacks.add(if self.nodes.is_defined(node) { at } else { thread }, metric, cost);
+            }
+        }
+        let lines = self.line_costs(&columns)?;
+        let (functions, stacks) = (self.nodes.functions.table.finish(), stacks.finish()?);
+        let mut profile =
+            Profile::new("cpuprofile", Vec::new(), functions, Evidence::Stacks(stacks));
+        profile.lines = lines;
+        ScaledMetric::apply(metrics, &mut profile);
+        if lost > 0.0 {
+            profile.problems.push(Problem::Missing(format!(
+                "{lost} samples refer to nodes that are not in the file, and count for no function."
+            )));
+        }
+        Ok(profile)
+    }
+
+    fn has_timed_samples(&self) -> bool {
+        !self.samples.is_empty() && self.times.len() >= self.samples.len()
+    }
+
+    /// Per node. A node's own count stands in where the list of samples is not whole.
+    fn sample_counts(&self) -> Vec<f64> {
+        let mut counts: Vec<f64> = self.nodes.table.rows.iter().map(|node| node.hits).collect();
+        if self.has_timed_samples() || counts.iter().all(|&hits| hits == 0.0) {
+            counts.fill(0.0);
+            self.samples.iter().for_each(|&node| counts[node as usize] += 1.0);
+        }
+        counts
+    }
+
+    /// Per node, if any time is known to have passed. A sample lasts until the next one.
+    fn durations(&mut self, counts: &[f64]) -> Option<Vec<f64>> {
+        let length = self.start.zip(self.end).map(|(start, end)| end - start);
+        let mut durations = vec![0.0; counts.len()];
+        if self.has_timed_samples() {
+            self.put_samples_in_order();
+            let last = self.times[self.samples.len() - 1];
+            self.times.push(length.unwrap_or(last).max(last));
+            for (&node, pair) in self.samples.iter().zip(self.times.windows(2)) {
+                durations[node as usize] += pair[1] - pair[0];
+            }
+        } else {
+            let period = length? / counts.iter().sum::<f64>().max(1.0);
+            durations = counts.iter().map(|count| count * period).collect();
+        }
+        durations.iter().any(|&duration| duration > 0.0).then_some(durations)
+    }
+
+    /// V8 merges samples from two queues, so a delta can be negative.
+    fn put_samples_in_order(&mut self) {
+        self.times.truncate(self.samples.len());
+        if !self.times.is_sorted() {
+            let mut pairs: Vec<_> = self.times.drain(..).zip(self.samples.drain(..)).collect();
+            pairs.sort_by(|left, right| left.0.total_cmp(&right.0));
+            (self.times, self.samples) = pairs.into_iter().unzip();
+        }
+    }
+
+    /// Shares each node's self cost among its lines by their ticks.
+    fn line_costs(&self, columns: &[Vec<f64>]) -> Result<LineCosts, Error> {
+        let mut lines = LineCostsBuilder::default();
+        for node_lines in self.nodes.line_ticks.chunk_by(|left, right| left.0 == right.0) {
+            let node = node_lines[0].0 as usize;
+            let Some(function) = self.nodes.function(node) else { continue };
+            let Some(file) = self.nodes.functions.place_of(function).file else { continue };
+            let all_ticks = node_lines.iter().map(|line| line.2).sum::<f64>().max(1.0);
+            for &(_, number, ticks) in node_lines {
+                let line = Line { function, file, number, inlined: None };
+                for (metric, column) in columns.iter().enumerate() {
+                    lines.add(line, metric, column[node] * ticks / all_ticks)?;
+                }
+            }
+        }
+        Ok(lines.finish(columns.len()))
+    }
+}

@@ -1,0 +1,143 @@
+//! The text of `perf script`: per sample a header, its frames innermost first, and a blank line.
+
+mod events;
+mod frames;
+mod samples;
+mod syntax;
+
+use callsight_profile::{Problem, Profile};
+
+use self::samples::Samples;
+use self::syntax::Header;
+use super::shared::trimmed_lines;
+use crate::Error;
+use crate::lines::Lines;
+use crate::unread::Unread;
+
+pub(super) fn claims(head: &[u8]) -> bool {
+    // `--header` prints a line per CPU, which can fill the head.
+    if head.starts_with(b"# ========") && memchr::memmem::find(head, b"# perf version").is_some() {
+        return true;
+    }
+    let (mut evidence, mut others, mut after_header) = (0, 0, false);
+    for line in trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
+        let header = syntax::header(line);
+        let is_frame = line[0].is_ascii_whitespace() && syntax::frame(line).is_some();
+        // perf pads an address to 16 columns after a tab.
+        let is_padded = line[0] == b'\t'
+            && line.get(16).is_some_and(u8::is_ascii_hexdigit)
+            && line.get(17).is_none_or(|&byte| byte == b' ');
+        if header.certain && (is_side_band(line) || syntax::frame(header.rest).is_some())
+            || is_frame && (after_header || is_padded)
+        {
+            evidence += 1;
+        } else if !header.certain && !line.starts_with(b"  ") {
+            others += 1;
+        }
+        after_header = header.certain || after_header && is_frame;
+    }
+    evidence > 0 && others <= 2 * evidence + 8
+}
+
+/// `app 42 1503.962593: PERF_RECORD_FORK(42:43):(42:42)`, from `--show-task-events` and the like.
+fn is_side_band(line: &[u8]) -> bool {
+    memchr::memchr_iter(b'P', line).any(|at| line[at..].starts_with(b"PERF_RECORD_"))
+}
+
+pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    let mut reader = Reader { samples: Samples::new(), possible_header: Vec::new(), begun: false };
+    let (mut unread, mut cut_off) = (Unread::default(), false);
+    let mut modules_printed = false;
+    loop {
+        while let Some(frame) = reader.samples.frames.take_expected(lines) {
+            reader.samples.push_frame(frame)?;
+        }
+        let Some((line, ended)) = lines.next_with_ending()? else { break };
+        let closes_module = line.trim_ascii_end().ends_with(b")");
+        if !ended && modules_printed && !closes_module && !line.trim_ascii().is_empty() {
+            cut_off = true;
+            break;
+        }
+        modules_printed |= closes_module && reader.samples.is_open() && !line.starts_with(b"  ");
+        if !reader.read_line(line)? {
+            unread.note(lines.number());
+        }
+    }
+    cut_off |= reader.samples.seems_unfinished();
+    let mut profile = reader.samples.finish()?;
+    profile.problems.extend(unread.into_problem());
+    if cut_off {
+        profile.problems.push(Problem::CutOff { line: lines.number(), part: "a sample".into() });
+    }
+    Ok(vec![profile])
+}
+
+struct Reader {
+    samples: Samples,
+    /// The line before, if it is a header only provided that frames follow.
+    possible_header: Vec<u8>,
+    /// Whether a header with a time or an event has been read. What came before was chatter.
+    begun: bool,
+}
+
+impl Reader {
+    /// Says whether the line was understood.
+    #[inline]
+    fn read_line(&mut self, line: &[u8]) -> Result<bool, Error> {
+        if line.starts_with(b"\t") && self.read_frame(line)? {
+            return Ok(true);
+        }
+        if line.trim_ascii_start().is_empty() {
+            self.possible_header.clear();
+            self.samples.end()?;
+            return Ok(true);
+        }
+        let header = syntax::header(line);
+        if line.starts_with(b"#") && !header.certain || line.starts_with(b"# ") {
+            return Ok(true);
+        }
+        if is_side_band(line) {
+            self.samples.end()?;
+        } else if header.certain {
+            self.begun = true;
+            self.possible_header.clear();
+            self.samples.start(&header)?;
+        } else if line[0].is_ascii_whitespace() {
+            return self.read_indented(line);
+        } else if self.begun {
+            return Ok(false);
+        } else {
+            self.samples.end()?;
+            line.clone_into(&mut self.possible_header);
+        }
+        Ok(true)
+    }
+
+    /// A frame whose tab became spaces, or a source line: `  sorter.c:14`, `  libc.so.6[3f96f]`.
+    fn read_indented(&mut self, line: &[u8]) -> Result<bool, Error> {
+        let is_source = line.starts_with(b"  ") && line.get(2).is_some_and(|&byte| byte != b' ');
+        if (self.samples.is_open() || !is_source) && self.read_frame(line)? {
+            return Ok(true);
+        }
+        if is_source && self.samples.is_open() {
+            self.samples.note_source(line)?;
+            return Ok(true);
+        }
+        Ok(!self.begun && !self.samples.has_frames())
+    }
+
+    #[inline]
+    fn read_frame(&mut self, line: &[u8]) -> Result<bool, Error> {
+        if !self.samples.is_open() {
+            // In a file that has headers, frames without one belong to no known event.
+            if self.begun || syntax::frame(line).is_none() {
+                return Ok(false);
+            }
+            let header = Header { rest: b"", ..syntax::header(&self.possible_header) };
+            self.samples.start(&header)?;
+        }
+        let Some(frame) = self.samples.frames.read(line)? else { return Ok(false) };
+        self.samples.push_frame(frame)?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,60 @@
+//! Collects self cost by source line.
+
+use callsight_profile::{Limit, Line, LineCosts};
+
+const SLOTS: usize = 1 << 14;
+
+/// Lines may repeat in [`LineCosts`], so a small cache of recent lines does the work of a table of
+/// them all, which would be the larger part of reading a callgrind file.
+pub struct LineCostsBuilder {
+    table: LineCosts,
+    /// The key and row of the last line that fell in each slot.
+    recent: Vec<(u32, u32)>,
+}
+
+impl Default for LineCostsBuilder {
+    fn default() -> Self {
+        Self { table: LineCosts::default(), recent: vec![(0, u32::MAX); SLOTS] }
+    }
+}
+
+impl LineCostsBuilder {
+    #[inline]
+    pub fn add(&mut self, line: Line, metric: usize, cost: f64) -> Result<(), Limit> {
+        let row = self.row(line)?;
+        if self.table.costs.len() <= metric {
+            self.table.costs.resize(metric + 1, Vec::new());
+        }
+        let column = &mut self.table.costs[metric];
+        if let Some(sum) = column.get_mut(row) {
+            *sum += cost;
+        } else {
+            column.resize(row, 0.0);
+            column.push(cost);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn row(&mut self, line: Line) -> Result<usize, Limit> {
+        let start = (line.function.0 ^ line.file.0.rotate_left(20)).wrapping_mul(0x9e37_79b1);
+        let key = start.wrapping_add(line.number);
+        let (recent_key, row) = &mut self.recent[key as usize % SLOTS];
+        let lines = &mut self.table.lines;
+        if *recent_key != key || lines.get(*row as usize) != Some(&line) {
+            if lines.len() >= Limit::NODES {
+                return Err(Limit::Nodes);
+            }
+            (*recent_key, *row) = (key, lines.len() as u32);
+            lines.push(line);
+        }
+        Ok(*row as usize)
+    }
+
+    pub fn finish(self, metrics: usize) -> LineCosts {
+        let LineCosts { lines, mut costs } = self.table;
+        costs.resize(if lines.is_empty() { 0 } else { metrics }, Vec::new());
+        costs.iter_mut().for_each(|column| column.resize(lines.len(), 0.0));
+        LineCosts { lines, costs }
+    }
+}
