@@ -49,7 +49,11 @@ impl Relatives {
             if row.index == next.index {
                 return std::mem::take(&mut recurses);
             }
-            let is_caller = unexplained > 0 && row.calls <= unexplained;
+            let is_caller = match (row.calls, row.out_of) {
+                // With `-c`, gprof also lists calls that are in the code and were never made.
+                (0, Some(out_of @ 1..)) => Some(out_of) == next.calls,
+                (calls, _) => unexplained > 0 && calls <= unexplained,
+            };
             unexplained = unexplained.saturating_sub(row.calls);
             is_caller
         });

@@ -201,11 +201,12 @@ fn index_line(text: &[u8]) -> Option<Row<'_>> {
 
 /// In a report that has lost its line ends, whether one was between `word` and `rest`.
 pub(super) fn starts_line(word: &[u8], rest: &[u8]) -> bool {
-    const OPENINGS: [&str; 8] = [
+    const OPENINGS: [&str; 9] = [
         "---",
         "<spontaneous>",
         "% cumulative",
         "% the",
+        "Flat profile",
         "Each sample",
         "Call graph",
         "granularity:",
@@ -216,15 +217,14 @@ pub(super) fn starts_line(word: &[u8], rest: &[u8]) -> bool {
     let is_count = |word| {
         matches!(count(word), Ok(([] | [b'/' | b'+', ..], _)) | Ok(([b'.', _, _] | [b'.', _], _)))
     };
-    // An index that ends a line is followed by at most two figures, and one that starts it by three.
     let three_figures = |text| (figure, figure, figure).parse_complete(text).is_ok();
     if word.starts_with(b"---")
         || word == b"<spontaneous>"
         || OPENINGS.iter().any(|opening| rest.starts_with(opening.as_bytes()))
     {
         true
-    } else if matches!(word, [b'[' | b'(', b'0'..=b'9', ..]) {
-        !three_figures(rest) && (opens_primary(rest) || count(rest).is_ok())
+    } else if matches!(word, [b'[' | b'(', b'0'..=b'9', .., b']' | b')']) {
+        opens_primary(rest) || count(rest).is_ok()
     } else {
         !is_count(word) && (three_figures(rest) || word == b"name")
     }

@@ -21,8 +21,11 @@ pub(crate) fn pieces(
     std::iter::from_fn(move || {
         let end = memchr::memchr_iter(b' ', rest).find(|&space| {
             let (before, after) = (&rest[..space], &rest[space + 1..]);
-            let word = before.rsplit(|&byte| byte == b' ').next().unwrap_or(before);
-            !word.is_empty() && starts_line(word, after)
+            let mut words = before.rsplit(|&byte| byte == b' ');
+            let word = words.next().unwrap_or(before);
+            // An index that opens a line is not all of it.
+            let is_opening_index = word.starts_with(b"[") && words.next().is_none();
+            !word.is_empty() && !is_opening_index && starts_line(word, after)
         });
         let piece = &rest[..end.unwrap_or(rest.len())];
         rest = rest.get(piece.len() + 1..).unwrap_or_default();
