@@ -29,6 +29,7 @@ fn assert_unchanged_by<T: AsRef<[u8]>>(save: impl Fn(&str) -> T) {
 fn any_line_end_and_encoding() {
     assert_unchanged_by(|text| text.replace('\n', "\r\n"));
     assert_unchanged_by(|text| text.replace('\n', "\r"));
+    assert_unchanged_by(|text| text.replace('\n', " \n"));
     assert_unchanged_by(|text| text.trim_end().to_owned());
     assert_unchanged_by(|text| format!("\u{feff}{text}"));
     assert_unchanged_by(|text| {

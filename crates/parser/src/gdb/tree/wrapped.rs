@@ -18,6 +18,8 @@ pub(super) struct Name {
     last_piece: usize,
     /// The width at which names wrap, once one has.
     width: Option<usize>,
+    /// The last whole name had trailing spaces, so they mean nothing.
+    is_padded: bool,
 }
 
 impl Name {
@@ -59,7 +61,7 @@ impl Name {
         let width = column + visible.len();
         let has_space = match self.width {
             Some(known) if known == width || known == width + 1 => known > width,
-            _ => trailing == b" " || visible.ends_with(b","),
+            _ => trailing == b" " && !self.is_padded || visible.ends_with(b","),
         };
         self.width = Some(width + usize::from(has_space));
         has_space
@@ -68,6 +70,8 @@ impl Name {
     /// The whole name, the first time that it is asked for.
     #[inline]
     pub fn complete(&mut self) -> Option<&[u8]> {
-        self.column.take().map(|_| self.text.trim_ascii_end())
+        self.column.take()?;
+        self.is_padded = self.text.ends_with(b" ");
+        Some(self.text.trim_ascii_end())
     }
 }
