@@ -8,5 +8,6 @@ static inline void stir(void) {
 int main(void) {
   stir();
   BUSY(40)
+  __asm__ volatile(".skip 4000, 0x90");
   return 0;
 }

@@ -69,13 +69,15 @@ impl<'a> CallSites<'a> {
     }
 
     /// Whether `arc` starts in a profiled function, at a place where that makes no call. Other
-    /// code can be returned to without a call, as after a signal handler.
+    /// code can be returned to without a call, as after a signal handler; so can the start of a
+    /// function, at the end of a coroutine.
     pub fn lacks_call(&self, arc: &RawArc) -> bool {
         let is_profiled = |address| {
             let function = self.spans.function(self.spans.at(address));
             self.called.contains(&function) || self.spans.symbol(function).name == b"main"
         };
-        self.returns(arc).all(|at| is_profiled(at) && self.call_before(at).is_none())
+        let is_inside = |address| is_profiled(address) && !self.spans.starts_at(address);
+        self.returns(arc).all(|address| is_inside(address) && self.call_before(address).is_none())
     }
 
     /// The return addresses that round to the recorded one. Never empty.

@@ -117,10 +117,16 @@ fn wrong_arcs(program: &Program, arcs: &[RawArc], sites: &CallSites) -> Option<S
         return None;
     }
     let machine = Machine::of(&program.image);
-    let is_exact = is_standard(program) && machine.is_some();
+    let is_standard = is_standard(program);
+    let is_exact = is_standard && machine.is_some();
     let enters_function = |address| {
         let span = spans.at(address);
-        let is_early = !spans.is_gap(span) && address - spans.range(span).start < PROLOGUE;
+        // A gap can hold functions whose symbols were stripped.
+        let is_early = if spans.is_gap(span) {
+            is_standard
+        } else {
+            address - spans.range(span).start < PROLOGUE
+        };
         let follows_call = machine.as_ref().is_some_and(|code| code.call_before(address).is_some());
         follows_call || is_early && !is_exact
     };

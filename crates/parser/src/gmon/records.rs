@@ -1,5 +1,6 @@
 //! Parses a gmon file, in the GNU layout or either BSD one.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::histogram::{Clock, Histogram};
@@ -29,6 +30,8 @@ pub struct Records<'a> {
     /// The offset of the first record that is cut off or unknown. Nothing after it was read.
     pub broken_at: Option<usize>,
     pub rate_is_assumed: bool,
+    /// The position in `histograms` of the first with each lowest address.
+    starts: BTreeMap<u64, usize>,
 }
 
 impl<'a> Records<'a> {
@@ -137,7 +140,17 @@ impl<'a> Records<'a> {
         Some(records)
     }
 
+    /// The histograms of one file either have the same bins or share no address.
     fn add_histogram(&mut self, histogram: Histogram<'a>) -> Option<()> {
-        (!histogram.range.is_empty()).then(|| self.histograms.push(histogram))
+        let shape = |of: &Histogram| (of.range.clone(), of.bins.len(), of.clock.rate);
+        let clashes =
+            self.starts.range(..histogram.range.end).next_back().is_some_and(|(_, &at)| {
+                let before = &self.histograms[at];
+                before.range.end > histogram.range.start && shape(before) != shape(&histogram)
+            });
+        (!histogram.range.is_empty() && !clashes).then(|| {
+            self.starts.entry(histogram.range.start).or_insert(self.histograms.len());
+            self.histograms.push(histogram);
+        })
     }
 }

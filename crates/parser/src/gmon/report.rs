@@ -32,7 +32,8 @@ pub fn profile(program: &Program, tally: Tally, options: Options) -> Result<Prof
     if let Some(image) = program.debug_image().filter(|_| options.lines) {
         let sections = Sections::load(image);
         let mut is_whole = false;
-        if let Some(source) = sections.as_ref().and_then(Sections::source) {
+        let has_function_at_zero = program.spans.symbol(0).kind == Kind::Function;
+        if let Some(source) = sections.as_ref().and_then(|all| all.source(has_function_at_zero)) {
             is_whole = add_files(program, &source, &rows, &mut functions)?
                 & add_lines(&source, &shares, &rows, &mut functions, &mut lines)?;
         }

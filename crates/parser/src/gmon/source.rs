@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use addr2line::gimli::{self, DwarfSections, EndianSlice, RunTimeEndian, SectionId};
+use addr2line::gimli::{
+    self, DwarfSections, EndianSlice, Relocate, RelocateReader, RunTimeEndian, SectionId,
+};
 use addr2line::{Context, Location};
 use object::{CompressedData, Object, ObjectSection};
 
@@ -12,11 +14,11 @@ use super::image::Image;
 /// No compressor gains more on debug information; a header that claims to is damaged.
 const MOST_COMPRESSION: u64 = 1024;
 
-type Slice<'a> = EndianSlice<'a, RunTimeEndian>;
+type Slice<'a> = RelocateReader<EndianSlice<'a, RunTimeEndian>, Zero>;
 
 /// The debug sections that lines need, unpacked.
 pub struct Sections<'a> {
-    sections: DwarfSections<Cow<'a, [u8]>>,
+    sections: DwarfSections<(SectionId, Cow<'a, [u8]>)>,
     endian: RunTimeEndian,
 }
 
@@ -32,10 +34,11 @@ impl<'a> Sections<'a> {
                     | SectionId::DebugMacro
                     | SectionId::DebugTypes
             );
-            match image.object.section_by_name(id.name()).filter(|_| is_needed) {
-                Some(section) => section.compressed_data().ok().and_then(unpack).ok_or(()),
-                None => Ok(Cow::Borrowed(&[][..])),
-            }
+            let bytes = match image.object.section_by_name(id.name()).filter(|_| is_needed) {
+                Some(section) => section.compressed_data().ok().and_then(unpack).ok_or(())?,
+                None => Cow::default(),
+            };
+            Ok::<_, ()>((id, bytes))
         };
         let big = image.layout().big_endian;
         let endian = if big { RunTimeEndian::Big } else { RunTimeEndian::Little };
@@ -43,9 +46,32 @@ impl<'a> Sections<'a> {
     }
 
     /// `None` if the list of compilation units is damaged.
-    pub fn source(&self) -> Option<Source<'_>> {
-        let dwarf = self.sections.borrow(|section| EndianSlice::new(section, self.endian));
+    pub fn source(&self, has_function_at_zero: bool) -> Option<Source<'_>> {
+        let dwarf = self.sections.borrow(|(id, bytes)| {
+            // In these two, 0 is also a base address or the end of a list.
+            let is_needed = matches!(id, SectionId::DebugInfo | SectionId::DebugRanges);
+            let zero = Zero { is_dropped_code: !is_needed && !has_function_at_zero };
+            RelocateReader::new(EndianSlice::new(bytes, self.endian), zero)
+        });
         Context::from_dwarf(dwarf).ok().map(Source)
+    }
+}
+
+/// What address 0 means in a section. Linkers move the description of a function that they drop
+/// there, where it can reach over real code.
+#[derive(Clone, Copy, Debug)]
+struct Zero {
+    is_dropped_code: bool,
+}
+
+impl Relocate for Zero {
+    fn relocate_address(&self, _: usize, address: u64) -> gimli::Result<u64> {
+        // All ones is the mark that DWARF gives dropped code.
+        Ok(if address == 0 && self.is_dropped_code { u64::MAX } else { address })
+    }
+
+    fn relocate_offset(&self, _: usize, offset: usize) -> gimli::Result<usize> {
+        Ok(offset)
     }
 }
 
@@ -95,7 +121,7 @@ impl Source<'_> {
         let Some(innermost) = frames.next()? else { return Ok((None, None)) };
         let (mut inlined, mut location) = (None, innermost.location);
         while let Some(outer) = frames.next()? {
-            inlined = innermost.function.as_ref().map(|function| function.name.slice());
+            inlined = innermost.function.as_ref().map(|function| function.name.inner().slice());
             location = outer.location;
         }
         Ok((inlined, location.and_then(|location| location.file)))

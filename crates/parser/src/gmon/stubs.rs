@@ -41,9 +41,9 @@ pub fn slots<'a>(image: &Image<'a>, symbols: &[Symbol<'a>]) -> Slots<'a> {
 /// that is not among its dynamic relocations.
 fn picked_at_load(image: &Image) -> Vec<(u64, u64)> {
     let layout = image.layout();
-    let tables = [".rela.plt", ".rela.iplt"].map(|name| image.object.section_by_name(name));
-    let tables = tables.iter().flatten().filter_map(|table| table.data().ok());
-    let entries = tables.flat_map(|table| table.chunks_exact(3 * layout.word));
+    let mut names = [".rela.iplt", ".rela.plt", ".rela.dyn"].into_iter();
+    let table = names.find_map(|name| image.object.section_by_name(name)?.data().ok());
+    let entries = table.unwrap_or_default().chunks_exact(3 * layout.word);
     let slot_and_addend = |entry| {
         let mut reader = layout.reader(entry);
         let (slot, _info, addend) = (reader.word()?, reader.word()?, reader.word()?);

@@ -47,9 +47,8 @@ pub fn were_used(program: &Program, ran: &BTreeSet<SpanId>, called: &HashSet<Spa
     let is_imported = starters.iter().any(|(_, linked)| **linked == Linked::Imported);
     // A thread's first function is called from a shared library, which leaves no arc.
     let may_be_first = |&span: &SpanId| {
-        spans.symbol(span).kind == Kind::Function
-            && !called.contains(&span)
-            && !is_named(span, "main")
+        let symbol = spans.symbol(span);
+        symbol.kind == Kind::Function && !called.contains(&span) && !runs_anyway(symbol.name)
     };
     if is_imported && ran.iter().any(may_be_first) {
         return true;
@@ -69,4 +68,10 @@ pub fn were_used(program: &Program, ran: &BTreeSet<SpanId>, called: &HashSet<Spa
         let ends = spans.range(span).skip(1);
         ends.take_while(|&end| program.image.code_before(end).is_some()).any(starts_thread)
     })
+}
+
+/// Whether the C library calls this in any program: `main`, or what makes or destroys a global.
+fn runs_anyway(name: &[u8]) -> bool {
+    let is_destructor = matches!(name, [b'_', b'Z', .., b'D', b'0'..=b'2', b'E', b'v']);
+    name == b"main" || name.starts_with(b"_GLOBAL__") || is_destructor
 }

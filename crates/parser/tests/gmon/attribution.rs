@@ -108,7 +108,7 @@ fn threads_are_reported_only_for_a_run_that_started_one() {
 }
 
 #[test]
-fn compressed_debug_information_gives_lines_and_inlined_functions() {
+fn lines_and_inlined_functions_come_from_compressed_dwarf_that_also_describes_dropped_code() {
     let profile = recorded("inlined");
     let functions = &profile.functions;
     let mut lines: Vec<_> = profile.lines.lines.iter().zip(&profile.lines.costs[0]).collect();

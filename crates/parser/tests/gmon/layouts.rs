@@ -107,3 +107,16 @@ fn a_debug_probes_samples_of_thumb_firmware_need_no_arcs() {
     assert_close(profile.total(0), 10.0);
     assert_misses(&profile, "No calls were recorded");
 }
+
+#[test]
+fn a_files_histograms_add_up_unless_they_partly_overlap() {
+    let whole = Written { arcs: vec![], ..Written::by("graph") };
+    let total = recorded("graph").total(0);
+    let twice = [&whole.gnu()[..], &whole.gnu()[20..]].concat();
+    assert_close(read(&["graph"], &[&twice]).unwrap().total(0), 2.0 * total);
+
+    let shifted = Written { range: 8..whole.range.end, ..whole.clone() };
+    let profile = read(&["graph"], &[&[&whole.gnu()[..], &shifted.gnu()[20..]].concat()]).unwrap();
+    assert_close(profile.total(0), total);
+    assert_misses(&profile, "cut off or damaged");
+}

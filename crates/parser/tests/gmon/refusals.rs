@@ -28,10 +28,6 @@ fn no_program_accepts_another_ones_file() {
         for program in
             GRAPHS.iter().chain(&others).chain(&["firmware"]).filter(|&name| name != writer)
         {
-            // These two have no arcs, and code of the same length.
-            if [*writer, *program].iter().all(|name| ["stubs", "inlined"].contains(name)) {
-                continue;
-            }
             let Err(refusal) = read(&[program], &[&counts]) else { panic!("{program} {writer}") };
             assert_refusal(&refusal, Part::Program, "does not match");
         }

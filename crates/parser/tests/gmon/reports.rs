@@ -1,6 +1,6 @@
 //! At -O0, where gprof is right, the results are gprof's.
 
-use crate::{GRAPHS, arcs, fixture, own, recorded, rows};
+use crate::{GRAPHS, arcs, assert_close, fixture, own, recorded, rows};
 
 #[test]
 fn calls_arcs_and_times_are_those_of_gprofs_report() {
@@ -43,6 +43,9 @@ fn every_machine_gives_the_calls_that_the_source_makes() {
         assert_eq!(calls, [None, Some(30), Some(15), Some(31), Some(1)], "{name}");
         assert!(own(&profile, "scan") > own(&profile, "walk"), "{name}");
         assert_eq!((&*profile.format, profile.title.as_deref()), ("gmon", Some(name)));
+        if name != "graph.exe" {
+            assert_close(profile.lines.costs[0].iter().sum(), profile.total(0));
+        }
         assert_eq!(profile.metrics[0].sample_size, Some(0.01));
         assert_eq!((profile.problems, profile.threaded), (vec![], false), "{name}");
     }
