@@ -202,6 +202,12 @@ mod tests {
     }
 
     #[test]
+    fn a_node_past_the_limit_is_refused() {
+        let mut full = StacksBuilder { parent: vec![0; Limit::NODES], ..StacksBuilder::new(1) };
+        assert_eq!(full.push(Cursor(0), FunctionId(0)), Err(Limit::Nodes));
+    }
+
+    #[test]
     fn a_stack_past_the_depth_limit_is_refused() {
         let mut builder = StacksBuilder::new(1);
         let thread = builder.thread("").unwrap();

@@ -128,6 +128,15 @@ mod tests {
     use super::*;
 
     #[test]
+    fn names_past_either_limit_are_refused() {
+        let mut full = Strings { text: String::new(), ends: vec![0; Limit::NODES] };
+        assert_eq!(full.push("a"), Err(Limit::Nodes));
+        // Zeroed memory costs nothing until it is written to.
+        let text = String::from_utf8(vec![0; Limit::NAME_BYTES]).unwrap();
+        assert_eq!(Strings { text, ends: Vec::new() }.push("a"), Err(Limit::Names));
+    }
+
+    #[test]
     fn equal_text_shares_an_index_even_when_invalid() {
         let mut interner = Interner::default();
         let indexes = [&b"a"[..], b"b\xff", b"a", b"b\xff"].map(|text| interner.intern(text));

@@ -1,0 +1,97 @@
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::{fs, panic};
+
+use callsight_parser::read;
+use fastrand::Rng;
+
+use crate::soundness::assert_sound;
+
+const DAMAGED_COPIES: u64 = 60;
+/// Other tools' answers, and notes.
+const NOT_PROFILES: [&str; 4] = ["inferno", "annotate", "top", "md"];
+
+/// Each profile under `tests/fixtures`, but for gmon.out, which cannot be read on its own.
+fn fixtures() -> Vec<(PathBuf, Vec<u8>)> {
+    let mut waiting = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures")];
+    let mut found = Vec::new();
+    while let Some(path) = waiting.pop() {
+        if path.is_dir() && !path.ends_with("gmon") {
+            waiting.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.is_file()
+            && !NOT_PROFILES.iter().any(|kind| path.extension() == Some(kind.as_ref()))
+        {
+            found.push((path.clone(), fs::read(path).unwrap()));
+        }
+    }
+    assert!(found.len() > 30);
+    found
+}
+
+struct Chunked<'a>(&'a [u8], usize);
+
+impl Read for Chunked<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        (&mut self.0).take(self.1 as u64).read(buffer)
+    }
+}
+
+#[test]
+fn the_size_of_chunks_changes_nothing() {
+    for (path, bytes) in fixtures() {
+        let whole = read(&bytes[..]).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+        whole.iter().for_each(assert_sound);
+        for size in [1, 7, 100] {
+            assert!(read(Chunked(&bytes, size)).unwrap() == whole, "{path:?} in chunks of {size}");
+        }
+    }
+}
+
+/// Detection reads the head in one piece, so only what follows it meets the chunks.
+#[test]
+fn the_size_of_chunks_changes_nothing_past_the_head() {
+    for (path, bytes) in fixtures() {
+        let long = match bytes.iter().position(|&byte| byte == b',') {
+            Some(comma) if bytes.starts_with(b"{\"") && bytes.len() > 1000 => {
+                [&bytes[..comma], &[b' '; 1 << 16], &bytes[comma..]].concat()
+            }
+            _ => bytes.repeat((1 << 16) / bytes.len() + 2),
+        };
+        assert!(read(Chunked(&long, 3)).ok() == read(&long[..]).ok(), "{path:?}");
+    }
+}
+
+fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
+    const INSERTS: [&str; 8] =
+        ["-", "\n", "e308", "99999999999999999999", " NaN ", "0", "\t", "\u{0}"];
+    let mut bytes = bytes.to_vec();
+    for _ in 0..random.usize(1..6) {
+        let start = random.usize(..=bytes.len());
+        let end = bytes.len().min(start + random.usize(..200));
+        match random.usize(..5) {
+            0 => bytes.truncate(start),
+            1 => drop(bytes.drain(start..end)),
+            2 => drop(bytes.splice(start..start, bytes[start..end].to_vec())),
+            3 => drop(bytes.splice(start..end.min(start + 1), [random.u8(..)])),
+            _ => drop(bytes.splice(start..start, random.choice(INSERTS).unwrap().bytes())),
+        }
+    }
+    bytes
+}
+
+#[test]
+fn cut_and_corrupt_copies_give_an_error_or_a_sound_profile() {
+    for (path, mut bytes) in fixtures() {
+        // Damage to packed bytes would only ever test the checksum.
+        let mut unpacked = Vec::new();
+        if flate2::read::GzDecoder::new(&bytes[..]).read_to_end(&mut unpacked).is_ok() {
+            bytes = unpacked;
+        }
+        for seed in 0..DAMAGED_COPIES {
+            let copy = damaged(&bytes, &mut Rng::with_seed(seed));
+            let outcome =
+                panic::catch_unwind(|| read(&copy[..]).iter().flatten().for_each(assert_sound));
+            assert!(outcome.is_ok(), "{path:?} with seed {seed}");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! Every fixture, read in awkward pieces and with damage; and input past each limit.
+
+mod fixtures;
+mod limits;
+mod soundness;
