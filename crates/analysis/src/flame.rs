@@ -188,6 +188,18 @@ pub(crate) fn flame(
     flame
 }
 
+/// The row, left edge and width of a heavy box of a function.
+pub(crate) fn find_box(scene: &Scene, tree: &mut Tree, key: &str) -> Option<(u32, f64, f64)> {
+    let found = tree.find(scene.paths(), scene.names().find(key)?)?;
+    let mut start = 0.0;
+    for node in tree.upwards(found).collect::<Vec<_>>() {
+        let first = tree.children(scene.paths(), tree.node(node).parent).start;
+        start += (first..node).map(|sibling| tree.node(sibling).total).sum::<f64>();
+    }
+    let (node, whole) = (tree.node(found), tree.node(ROOT).total);
+    (node.total > 0.0).then(|| (node.depth, start / whole, node.total / whole))
+}
+
 impl Painter<'_> {
     fn add_node(&mut self, tree: &Tree, index: u32, start: f64) {
         let (scene, node, whole) = (self.scene, tree.node(index), tree.node(ROOT).total);

@@ -61,21 +61,11 @@ impl Outline {
 
     /// The row of a function, opening the way to it if none shows it.
     pub fn reveal(&mut self, paths: &dyn Paths, function: FunctionId) -> Option<usize> {
-        let frame = Frame::Function(function);
-        let path = match self.tree.direction {
-            Direction::Down => paths.path_to(function),
-            Direction::Up => vec![frame],
+        let Some(found) = self.tree.find(paths, function) else {
+            let frame = Frame::Function(function);
+            return self.rows.iter().position(|&node| self.tree.node(node).frame == frame);
         };
-        let mut trail = vec![ROOT];
-        for &frame in &path {
-            let mut children = self.tree.children(paths, trail[trail.len() - 1]);
-            let Some(child) = children.find(|&child| self.tree.node(child).frame == frame) else {
-                return self.rows.iter().position(|&node| self.tree.node(node).frame == frame);
-            };
-            trail.push(child);
-        }
-        let found = trail.pop()?;
-        self.open.extend(trail);
+        self.open.extend(self.tree.upwards(found).skip(1));
         self.list_rows(paths);
         self.row_of(found)
     }

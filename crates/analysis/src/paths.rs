@@ -21,8 +21,8 @@ pub(crate) enum Frame {
     Cycle(u32),
     /// A call to itself or back up its cycle. The cost is counted where the callee first appears.
     Recursion(FunctionId),
-    /// A call into a cycle whose cost hangs under the cycle's dominator.
-    CycleEntry(FunctionId),
+    /// A call to a member of a cycle, whose cost hangs under its dominator instead.
+    Elsewhere(FunctionId),
     /// Cost whose frames the file leaves out.
     Cut,
 }
@@ -30,7 +30,7 @@ pub(crate) enum Frame {
 impl Frame {
     pub fn function(self) -> Option<FunctionId> {
         match self {
-            Self::Function(id) | Self::Recursion(id) | Self::CycleEntry(id) => Some(id),
+            Self::Function(id) | Self::Recursion(id) | Self::Elsewhere(id) => Some(id),
             Self::Cycle(_) | Self::Cut => None,
         }
     }

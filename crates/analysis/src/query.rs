@@ -16,6 +16,7 @@ pub enum Query {
     Fold { row: usize, how: Fold },
     Panel,
     Flame(Window),
+    LocateBox,
     Diagram,
     Heat { file: String },
     Pools,
@@ -32,6 +33,7 @@ pub enum Answer {
     Row(Option<usize>),
     Panel(Option<Panel>),
     Flame(Flame),
+    LocateBox(Option<(u32, f64, f64)>),
     Diagram(Diagram, Vec<bool>),
     Heat(Vec<(u32, Cell)>),
     Pools(Vec<Pool>),
@@ -48,6 +50,7 @@ impl Workspace {
             Query::Fold { row, how } => Answer::Row(self.fold(view, *row, *how)?),
             Query::Panel => Answer::Panel(self.panel(view)?),
             Query::Flame(window) => Answer::Flame(self.flame(view, *window)?),
+            Query::LocateBox => Answer::LocateBox(self.locate_box(view)?),
             Query::Diagram => {
                 let (diagram, matched) = self.diagram(view)?;
                 Answer::Diagram(diagram, matched)

@@ -44,7 +44,7 @@ impl Scene {
     /// How a frame reads. One that is no function has no key.
     pub fn frame_ref(&self, frame: Frame, full_names: bool) -> FunctionRef {
         let (label, hint) = match frame {
-            Frame::Function(id) | Frame::Recursion(id) | Frame::CycleEntry(id) => {
+            Frame::Function(id) | Frame::Recursion(id) | Frame::Elsewhere(id) => {
                 return self.names().reference(id, full_names);
             }
             Frame::Cycle(cycle) => {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use callsight_profile::FunctionId;
 use hashbrown::HashMap;
 
 use crate::order::heaviest_first;
@@ -93,6 +94,24 @@ impl Tree {
             Node { leads_on: false, .. } => 0..0,
             _ => self.unfold(paths, node),
         }
+    }
+
+    /// A node and its ancestors, without the root.
+    pub fn upwards(&self, node: u32) -> impl Iterator<Item = u32> {
+        let ancestors = std::iter::successors(Some(node), |&node| Some(self.node(node).parent));
+        ancestors.take_while(|&node| node != ROOT)
+    }
+
+    /// A heavy node of a function. Bottom-up, only the roots are searched.
+    pub fn find(&mut self, paths: &dyn Paths, function: FunctionId) -> Option<u32> {
+        let path = match self.direction {
+            Direction::Down => paths.path_to(function),
+            Direction::Up => vec![Frame::Function(function)],
+        };
+        let found = path.into_iter().try_fold(ROOT, |node, frame| {
+            self.children(paths, node).find(|&child| self.node(child).frame == frame)
+        });
+        found.filter(|&node| node != ROOT)
     }
 
     fn unfold(&mut self, paths: &dyn Paths, parent: u32) -> Range<u32> {

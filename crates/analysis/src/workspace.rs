@@ -56,6 +56,11 @@ impl Stage {
         Ok(self.search.as_ref().and_then(|(_, matches)| matches.clone()))
     }
 
+    fn flame_tree(&mut self, direction: Direction) -> (&Scene, &mut Tree) {
+        self.flame.take_if(|tree| tree.direction != direction || tree.size() > FLAME_NODES_KEPT);
+        (&self.scene, self.flame.get_or_insert_with(|| Tree::new(self.scene.paths(), direction)))
+    }
+
     fn table(&mut self, view: &View) -> (&Scene, &mut (dyn Table + 'static)) {
         let key = match view.tab {
             Tab::Tree => TableKey::Tree(view.direction),
@@ -139,14 +144,14 @@ impl Workspace {
     pub fn flame(&mut self, view: &View, window: Window) -> Result<Flame, Error> {
         let stage = self.stage(view)?;
         let matches = stage.matches(view).ok().flatten();
-        let kept = stage
-            .flame
-            .take()
-            .filter(|t| t.direction == view.direction && t.size() < FLAME_NODES_KEPT);
-        let tree = stage
-            .flame
-            .insert(kept.unwrap_or_else(|| Tree::new(stage.scene.paths(), view.direction)));
-        Ok(crate::flame::flame(&stage.scene, tree, view, matches.as_deref(), window))
+        let (scene, tree) = stage.flame_tree(view.direction);
+        Ok(crate::flame::flame(scene, tree, view, matches.as_deref(), window))
+    }
+
+    /// The row, left edge and width of a heavy box of the selected function.
+    pub fn locate_box(&mut self, view: &View) -> Result<Option<(u32, f64, f64)>, Error> {
+        let (scene, tree) = self.stage(view)?.flame_tree(view.direction);
+        Ok(view.selection.as_deref().and_then(|key| crate::flame::find_box(scene, tree, key)))
     }
 
     /// The call graph of the profile shown, and whether each of its nodes matches the search.

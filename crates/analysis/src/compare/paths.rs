@@ -24,7 +24,7 @@ impl Run {
             // Each run numbers its cycles in its own way.
             Frame::Cycle(_) => Some(Frame::Cycle(0)),
             Frame::Cut => Some(Frame::Cut),
-            Frame::Recursion(_) | Frame::CycleEntry(_) => None,
+            Frame::Recursion(_) | Frame::Elsewhere(_) => None,
         }
     }
 }

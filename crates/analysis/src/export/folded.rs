@@ -62,7 +62,7 @@ pub(crate) fn folded(lens: &Lens, out: &mut dyn Write) -> io::Result<()> {
                 cycle = format!("<cycle {}>", number + 1);
                 &cycle
             }
-            Frame::Cut | Frame::Recursion(_) | Frame::CycleEntry(_) => {
+            Frame::Cut | Frame::Recursion(_) | Frame::Elsewhere(_) => {
                 write(&line, CUT, total)?;
                 continue;
             }

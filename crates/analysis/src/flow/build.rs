@@ -165,7 +165,7 @@ impl Flow {
             if node < root {
                 self.cycles[cycle as usize].members.push(FunctionId(node));
             }
-            let inside = |edge: &&Edge| self.cycle_of.get(edge.to as usize) == Some(&Some(cycle));
+            let inside = |edge: &&Edge| self.is_member(edge.to, cycle);
             for edge in self.leaving(node).filter(inside).filter(|edge| edge.share > 0.0) {
                 let (arrived, all) = &mut weights[edge.to as usize];
                 *arrived += edge.share;
@@ -185,30 +185,41 @@ impl Flow {
         self.settle();
     }
 
-    /// Hangs each cycle that counts would misattribute under its dominator. Says if there was one.
+    /// Hangs each cycle that counts would misattribute, and each of its members, under its
+    /// dominator. Says if there was one.
     fn move_blame(&mut self, shape: &Shape) -> bool {
-        let mut moved = Vec::new();
+        let mut hung = Vec::new();
         for cycle in 0..self.cycles.len() as u32 {
             let Some(blame) = self.blame(cycle, shape) else { continue };
             self.cycles[cycle as usize].blame = Some(blame);
-            let to = self.cycle_node(cycle);
+            let node = self.cycle_node(cycle);
+            self.hidden[node as usize] = false;
+            hung.push((blame.dominator.map_or(self.root, |dominator| dominator.0), node));
+            hung.extend(self.cycles[cycle as usize].members.iter().map(|member| {
+                let dominator = shape.dominators.parent[member.index()];
+                (if self.is_member(dominator, cycle) { dominator } else { node }, member.0)
+            }));
+        }
+        for &(from, to) in &hung {
+            let mut is_called_directly = false;
             for &edge in self.edges_in.of(to) {
                 let edge = &mut self.edges[edge as usize];
-                (edge.kind, edge.share) = (EdgeKind::Unweighted, 0.0);
+                if edge.kind == EdgeKind::Shared && edge.from == from && edge.callee == to {
+                    is_called_directly = true;
+                } else if edge.kind == EdgeKind::Shared {
+                    (edge.kind, edge.share) = (EdgeKind::Unweighted, 0.0);
+                }
             }
-            self.hidden[to as usize] = false;
-            let from = blame.dominator.map_or(self.root, |dominator| dominator.0);
-            moved.push(Edge {
-                from,
-                to,
-                callee: to,
-                kind: EdgeKind::Shared,
-                share: 1.0,
-                calls: 0.0,
-            });
+            if !is_called_directly {
+                let kind = EdgeKind::Shared;
+                self.edges.push(Edge { from, to, callee: to, kind, share: 1.0, calls: 0.0 });
+            }
         }
-        self.edges.extend(&moved);
-        !moved.is_empty()
+        !hung.is_empty()
+    }
+
+    fn is_member(&self, node: u32, cycle: u32) -> bool {
+        self.cycle_of.get(node as usize) == Some(&Some(cycle))
     }
 
     fn blame(&self, cycle: u32, shape: &Shape) -> Option<Blame> {
@@ -218,7 +229,7 @@ impl Flow {
             return None;
         }
         let members = &self.cycles[cycle as usize].members;
-        let inside = |node: u32| self.cycle_of.get(node as usize) == Some(&Some(cycle));
+        let inside = |node: u32| self.is_member(node, cycle);
         let dominator = (members.iter().map(|member| shape.dominators.parent[member.index()]))
             .find(|&dominator| !inside(dominator))?;
         let others = || self.entering(node).filter(|e| e.from != dominator && e.from != self.root);
@@ -233,7 +244,10 @@ impl Flow {
         }
         let mut charges = vec![0.0; self.root as usize];
         others().for_each(|edge| charges[edge.from as usize] += total * edge.share);
-        let (accused, &charge) = (0..).zip(&charges).max_by(|a, b| a.1.total_cmp(b.1))?;
+        let (caller, &charge) = (0..).zip(&charges).max_by(|a, b| a.1.total_cmp(b.1))?;
+        let above = |&node: &u32| Some(shape.dominators.parent[node as usize]).filter(|&above| above != dominator);
+        let accused = std::iter::successors(Some(caller), above).last()?;
+        let charge = charge.max(self.total[accused as usize]);
         let dominator = (dominator != self.root).then_some(FunctionId(dominator));
         Some(Blame { accused: FunctionId(accused), charge, dominator })
     }

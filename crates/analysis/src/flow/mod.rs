@@ -24,7 +24,7 @@ enum EdgeKind {
     Shared,
     /// A call to itself, or back to an earlier member of its cycle.
     Recursive,
-    /// Was never taken, or enters a cycle whose cost hangs elsewhere.
+    /// Was never taken, or its callee hangs under a dominator instead.
     Unweighted,
 }
 
@@ -53,7 +53,7 @@ pub(crate) struct Cycle {
 /// What sharing by call counts would have said about a cycle, and where it hangs instead.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Blame {
-    /// The caller that would have been charged most, other than the dominator.
+    /// The outermost function below the dominator that would have been charged most.
     pub accused: FunctionId,
     /// What it would have been charged.
     pub charge: f64,

@@ -100,7 +100,7 @@ impl Flow {
                     let callee = FunctionId(edge.callee);
                     let frame = match edge.kind {
                         EdgeKind::Recursive => Frame::Recursion(callee),
-                        _ => Frame::CycleEntry(callee),
+                        _ => Frame::Elsewhere(callee),
                     };
                     let calls = Some(edge.calls * spot.weight);
                     steps
@@ -171,7 +171,8 @@ impl Flow {
             function: FunctionId(other),
             cost: (edge.kind == EdgeKind::Shared).then_some(cost),
             calls: Some(edge.calls),
-            direct: true,
+            // An edge that has a share and no calls stands for the paths from a dominator.
+            direct: edge.calls > 0.0 || edge.share == 0.0,
         }
     }
 }

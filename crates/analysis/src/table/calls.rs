@@ -25,7 +25,7 @@ impl CallTree {
 
     fn cells(&self, lens: &Lens, node: &Node) -> Vec<Cell> {
         let scale = lens.scale();
-        let has_cost = !matches!(node.frame, Frame::Recursion(_) | Frame::CycleEntry(_));
+        let has_cost = !matches!(node.frame, Frame::Recursion(_) | Frame::Elsewhere(_));
         let is_self_cost = !self.is_down() && node.depth == 1 && !lens.transformed;
         let estimate = lens.flow().is_some() && !is_self_cost;
         let doubtful =
@@ -61,9 +61,9 @@ fn badges(node: &Node) -> Vec<Badge> {
             "↻ recursive",
             "This call leads back. Its cost is counted where the function first appears.",
         )),
-        Frame::CycleEntry(_) => Some(Badge::plain(
-            "enters cycle",
-            "Call counts cannot say what this call cost. The cycle hangs under the function that all its callers lie under.",
+        Frame::Elsewhere(_) => Some(Badge::plain(
+            "counted elsewhere",
+            "Call counts cannot say what this call cost. The function hangs under the nearest one that all its callers lie under.",
         )),
         _ => None,
     };
