@@ -79,24 +79,44 @@ pub struct Flame {
     pub scale: Scale,
 }
 
-impl Flame {
-    /// A CSS colour for a box. Changes run from blue to orange-red, which stay apart for
-    /// colour-blind eyes; noise is grey.
-    pub fn fill(&self, part: &FlameBox, dark: bool) -> String {
-        let (hue, saturation, depth) = match (part.change, self.names[part.name as usize].colour) {
-            (Some(BoxChange { shares: [before, after], significant: true }), _) => {
-                let strength = (after - before).abs() / after.max(before);
-                (if after > before { 14 } else { 212 }, 85, 2 + (strength * 18.0) as u32)
-            }
-            (None, Some((hue, shade))) => {
-                const HUES: [u32; 12] = [4, 22, 36, 50, 84, 130, 164, 188, 208, 232, 272, 326];
-                (HUES[usize::from(hue)], 72, 4 + u32::from(shade) * 4)
-            }
-            _ => (220, 10, 0),
-        };
+/// A colour that has a light and a dark form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tint {
+    hue: u16,
+    saturation: u16,
+    depth: u16,
+}
+
+impl Tint {
+    /// For what has no colour of its own, or should not draw the eye.
+    pub const GREY: Self = Self { hue: 220, saturation: 10, depth: 0 };
+
+    /// As CSS and SVG write it.
+    pub fn css(self, dark: bool) -> String {
+        let Self { hue, saturation, depth } = self;
         match dark {
-            true => format!("hsl({hue} {}% {}%)", saturation * 3 / 5, 25 + depth * 3 / 4),
-            false => format!("hsl({hue} {saturation}% {}%)", 86 - depth),
+            true => format!("hsl({hue},{}%,{}%)", saturation * 3 / 5, 25 + depth * 3 / 4),
+            false => format!("hsl({hue},{saturation}%,{}%)", 86 - depth),
+        }
+    }
+}
+
+impl Flame {
+    /// The colour of a box. Changes run from blue to orange-red, which stay apart for
+    /// colour-blind eyes; noise is grey.
+    pub fn tint(&self, part: &FlameBox) -> Tint {
+        const HUES: [u16; 12] = [4, 22, 36, 50, 84, 130, 164, 188, 208, 232, 272, 326];
+        match (part.change, self.names[part.name as usize].colour) {
+            (Some(BoxChange { shares: [before, after], significant: true }), _) => {
+                let depth = 2 + ((after - before).abs() / after.max(before) * 18.0) as u16;
+                Tint { hue: if after > before { 14 } else { 212 }, saturation: 85, depth }
+            }
+            (None, Some((hue, shade))) => Tint {
+                hue: HUES[usize::from(hue)],
+                saturation: 72,
+                depth: 4 + u16::from(shade) * 4,
+            },
+            _ => Tint::GREY,
         }
     }
 

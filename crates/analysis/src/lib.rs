@@ -43,7 +43,7 @@ pub use diagram::{Area, Diagram, DiagramNode, Drawing, MOST_GRAPH_NODES};
 pub use error::Error;
 pub use export::{Export, printable};
 pub use findings::{Finding, Phrase};
-pub use flame::{BoxChange, Flame, FlameBox, FlameName, Window};
+pub use flame::{BoxChange, Flame, FlameBox, FlameName, Tint, Window};
 pub use names::{FunctionRef, Label, file_name};
 pub use outline::Fold;
 pub use overview::{Chip, Found, Overview};

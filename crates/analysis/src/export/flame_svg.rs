@@ -36,7 +36,7 @@ pub(crate) fn flame_svg(flame: &Flame, (left, right): (f64, f64)) -> String {
             r#"<g><title>{}&#10;{}</title><rect {place} fill="{}"/>"#,
             xml(&function.hint),
             xml(&flame.describe(part)),
-            flame.fill(part, false),
+            flame.tint(part).css(false),
         );
         if part.estimate {
             svg += &format!(r##"<rect {place} fill="url(#estimate)"/>"##);

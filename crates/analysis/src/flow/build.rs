@@ -245,7 +245,9 @@ impl Flow {
         let mut charges = vec![0.0; self.root as usize];
         others().for_each(|edge| charges[edge.from as usize] += total * edge.share);
         let (caller, &charge) = (0..).zip(&charges).max_by(|a, b| a.1.total_cmp(b.1))?;
-        let above = |&node: &u32| Some(shape.dominators.parent[node as usize]).filter(|&above| above != dominator);
+        let above = |&node: &u32| {
+            Some(shape.dominators.parent[node as usize]).filter(|&above| above != dominator)
+        };
         let accused = std::iter::successors(Some(caller), above).last()?;
         let charge = charge.max(self.total[accused as usize]);
         let dominator = (dominator != self.root).then_some(FunctionId(dominator));

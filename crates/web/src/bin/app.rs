@@ -1,0 +1,5 @@
+//! The page.
+
+fn main() {
+    callsight_web::run_page();
+}

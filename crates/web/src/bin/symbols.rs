@@ -1,0 +1,5 @@
+//! The worker that reads gmon.out with its executable.
+
+fn main() {
+    callsight_web::run_symbols();
+}

@@ -1,0 +1,46 @@
+//! The functions of `www/host.js`, and small helpers for the browser's own.
+
+use js_sys::{Array, Promise};
+use wasm_bindgen::prelude::*;
+use web_sys::{AbortSignal, Blob, DataTransfer, Document, File, Window};
+
+#[wasm_bindgen(js_namespace = callsight)]
+extern "C" {
+    #[wasm_bindgen(js_name = startWorker)]
+    pub fn start_worker(name: &str) -> Promise;
+    pub fn pack(contents: Array) -> Promise;
+    #[wasm_bindgen(js_name = carriedFiles)]
+    pub fn carried_files() -> Promise;
+    pub fn download(url: &str, signal: &AbortSignal) -> Promise;
+    #[wasm_bindgen(js_name = droppedFolders)]
+    pub fn dropped_folders(transfer: &DataTransfer) -> Promise;
+    pub fn copy(text: &str) -> Promise;
+    pub fn save(blob: &Blob, name: &str);
+    #[wasm_bindgen(js_name = markShown)]
+    pub fn mark_shown();
+    #[wasm_bindgen(js_name = isSaved)]
+    pub fn is_saved() -> bool;
+}
+
+pub fn window() -> Window {
+    web_sys::window().expect_throw("the page has a window")
+}
+
+pub fn document() -> Document {
+    window().document().expect_throw("the page has a document")
+}
+
+/// A file made of a blob, a buffer or a string.
+pub fn file(content: &JsValue, name: &str) -> File {
+    File::new_with_blob_sequence(&Array::of1(content), name).unwrap_throw()
+}
+
+/// The result of a promise, or the error that it was rejected with.
+pub async fn settled<T: JsCast>(promise: Promise) -> Result<T, js_sys::Error> {
+    let result = wasm_bindgen_futures::JsFuture::from(promise).await;
+    result.map(JsCast::unchecked_into).map_err(JsCast::unchecked_into)
+}
+
+pub fn items<T: JsCast>(array: &JsValue) -> Vec<T> {
+    array.unchecked_ref::<Array>().iter().map(JsCast::unchecked_into).collect()
+}

@@ -1,0 +1,12 @@
+//! Callsight's page and its workers. Each binary of this crate is one WebAssembly module, and
+//! holds only the code that its entry point reaches.
+
+mod engine;
+mod host;
+mod protocol;
+mod state;
+mod ui;
+mod worker;
+
+pub use ui::run_page;
+pub use worker::{run_layout, run_profiles, run_symbols};

@@ -1,0 +1,116 @@
+//! The ways in which the user changes the view.
+
+use callsight_analysis::{Direction, Pattern, ProfileId, Sort, SortKey, Tab, Transform, View};
+
+/// What another open profile is to the one shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Unused,
+    Baseline,
+    Repeat,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Change {
+    Tab(Tab),
+    Direction(Direction),
+    Profile(ProfileId),
+    Role(ProfileId, Role),
+    StopComparing,
+    Metric(String),
+    Threads(Option<Vec<u32>>),
+    /// Adds a transform or, if it is in force, removes it.
+    Transform(Transform),
+    RemoveTransform(usize),
+    Search(Pattern),
+    /// Moves the selection within a view.
+    Select(Option<String>),
+    /// Follows a link to a function.
+    Visit(String),
+    /// Sorts by a column or, if it is `current`'s, turns the order round.
+    Sort(SortKey, Option<Sort>),
+    FullNames(bool),
+    Zoom((f64, f64)),
+    /// A zoom that Back undoes.
+    ZoomTo((f64, f64)),
+    GraphNodes(u32),
+    GraphAround(Option<String>),
+    ByInlined(bool),
+}
+
+impl Change {
+    /// Whether it gets an entry in the history. Those that come in quick runs do not.
+    pub(super) fn is_step(&self) -> bool {
+        !matches!(self, Self::Search(_) | Self::Select(_) | Self::Zoom(_))
+    }
+
+    pub(super) fn apply(self, view: &mut View) {
+        let before = (view.scope.clone(), view.direction);
+        let scope = &mut view.scope;
+        match self {
+            Self::Tab(tab) => view.tab = tab,
+            Self::Direction(direction) => view.direction = direction,
+            Self::Profile(id) => {
+                // Showing the baseline swaps the sides.
+                if scope.baseline.contains(&id) {
+                    scope.repeats.insert(0, scope.profile);
+                    std::mem::swap(&mut scope.baseline, &mut scope.repeats);
+                } else if scope.repeats.contains(&id) {
+                    scope.repeats.push(scope.profile);
+                }
+                scope.repeats.retain(|&repeat| repeat != id);
+                (scope.profile, scope.threads) = (id, None);
+            }
+            Self::Role(id, role) => {
+                for (side, wanted) in
+                    [(&mut scope.baseline, Role::Baseline), (&mut scope.repeats, Role::Repeat)]
+                {
+                    side.retain(|&other| other != id);
+                    side.extend((role == wanted).then_some(id));
+                }
+                view.sort = None;
+            }
+            Self::StopComparing => (scope.baseline, scope.repeats, view.sort) = Default::default(),
+            Self::Metric(name) => scope.metric = Some(name),
+            Self::Threads(threads) => scope.threads = threads,
+            Self::Transform(transform) => {
+                match scope.transforms.iter().position(|other| *other == transform) {
+                    Some(position) => drop(scope.transforms.remove(position)),
+                    None => {
+                        if let Transform::Hide(key) | Transform::Drop(key) = &transform {
+                            view.selection.take_if(|selected| selected == key);
+                        }
+                        if let Transform::HideMatching(_) = transform {
+                            view.search.text.clear();
+                        }
+                        scope.transforms.push(transform);
+                    }
+                }
+            }
+            Self::RemoveTransform(position) if position < scope.transforms.len() => {
+                drop(scope.transforms.remove(position))
+            }
+            Self::RemoveTransform(_) => {}
+            Self::Search(pattern) => view.search = pattern,
+            Self::Select(key) => view.selection = key,
+            Self::Visit(key) => view.selection = Some(key),
+            Self::Sort(key, current) => {
+                let reversed =
+                    current.is_some_and(|current| current.key == key && !current.reversed);
+                view.sort = Some(Sort { key, reversed });
+            }
+            Self::FullNames(full) => view.full_names = full,
+            Self::Zoom(zoom) | Self::ZoomTo(zoom) => view.zoom = zoom,
+            Self::GraphNodes(nodes) => view.graph_nodes = nodes,
+            Self::GraphAround(key) => {
+                view.tab = Tab::Graph;
+                view.selection = key.clone().or(view.selection.take());
+                view.graph_around = key;
+            }
+            Self::ByInlined(by_inlined) => view.by_inlined = by_inlined,
+        }
+        if (&view.scope, view.direction) != (&before.0, before.1) {
+            view.zoom = View::default().zoom;
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The page. Components get the [`App`], and change it only through actions.
+
+mod answer;
+mod commands;
+mod dialogs;
+mod header;
+mod history;
+mod hooks;
+mod intake;
+mod menu;
+mod notices;
+mod panel;
+mod parts;
+mod summary;
+mod toolbar;
+mod views;
+mod welcome;
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use callsight_analysis::{Answer, Overview, Query, Tab, View};
+use web_sys::HtmlElement;
+use yew::prelude::*;
+
+use crate::engine::{Engine, Intent};
+use crate::host;
+use crate::state::{Action, Change, Link, State};
+use answer::use_answer;
+
+/// Renders the page into the document's body.
+pub fn run_page() {
+    yew::Renderer::<Page>::new().render();
+}
+
+/// What lasts as long as the page and is no part of what it shows.
+#[derive(Default)]
+struct Handles {
+    file_input: NodeRef,
+    search_input: NodeRef,
+    /// What the files now being picked are for.
+    intent: Cell<Intent>,
+    /// The last of `State::showings` that was marked as painted.
+    marked: Cell<u32>,
+}
+
+#[derive(Clone)]
+pub struct App {
+    state: UseReducerHandle<State>,
+    engine: Rc<Engine>,
+    handles: Rc<Handles>,
+    /// Of the profile shown. It can lag behind a change of search or transforms.
+    overview: Option<Rc<Overview>>,
+}
+
+/// The page is small, so it is all compared with the DOM whenever the state changes.
+impl PartialEq for App {
+    fn eq(&self, _: &Self) -> bool {
+        false
+    }
+}
+
+#[derive(Properties, PartialEq)]
+pub struct Props {
+    app: App,
+}
+
+impl App {
+    fn view(&self) -> &View {
+        &self.state.view
+    }
+
+    /// The view with only its scope set, for questions that depend on little else.
+    fn scoped(&self) -> View {
+        View { scope: self.view().scope.clone(), ..View::default() }
+    }
+
+    fn act(&self, action: impl Into<Action>) {
+        self.state.dispatch(action.into());
+    }
+
+    /// A click handler.
+    fn click(&self, run: impl Fn(&Self) + 'static) -> Callback<MouseEvent> {
+        let app = self.clone();
+        Callback::from(move |_| run(&app))
+    }
+
+    /// A click handler that makes one change.
+    fn changing(&self, change: Change) -> Callback<MouseEvent> {
+        self.click(move |app| app.act(change.clone()))
+    }
+
+    fn pick_files(&self, intent: Intent) {
+        self.handles.intent.set(intent);
+        self.handles.file_input.cast::<HtmlElement>().iter().for_each(HtmlElement::click);
+    }
+
+    /// A view calls this when it has drawn the current profile.
+    fn shown(&self) {
+        if self.handles.marked.replace(self.state.showings) != self.state.showings {
+            host::mark_shown();
+        }
+    }
+}
+
+#[function_component]
+fn Page() -> Html {
+    let state = use_reducer(|| {
+        let fragment = host::window().location().hash().unwrap_or_default();
+        Rc::unwrap_or_clone(
+            Rc::<State>::default().reduce(Action::Navigated(Link::from_fragment(&fragment))),
+        )
+    });
+    let dispatcher = state.dispatcher();
+    let engine =
+        use_state(|| Engine::start(Callback::from(move |action| dispatcher.dispatch(action))));
+    let handles = use_memo((), |()| Handles::default());
+    let mut app = App { state, engine: (*engine).clone(), handles, overview: None };
+
+    let is_open = !app.state.profiles.is_empty() && !app.state.is_recovering;
+    let question = (View { search: app.view().search.clone(), ..app.scoped() }, Query::Overview);
+    let answered = use_answer(&app, is_open.then_some(question), app.state.showings);
+    let is_same_profile =
+        answered.view().is_some_and(|view| view.scope.profile == app.view().scope.profile);
+    let (overview, error) = match answered.result().filter(|_| is_open && is_same_profile) {
+        Some(Ok(Answer::Overview(overview))) => (Some(Rc::new(overview.clone())), None),
+        Some(Err(message)) => (None, Some(message.clone())),
+        _ => (None, None),
+    };
+    app.overview = overview;
+    history::use_history(&app);
+    commands::use_keys(&app);
+    let is_dragging = intake::use_intake(&app);
+
+    html! {
+        <div class="page" oncontextmenu={menu::opener(&app)}>
+            <header::Header app={app.clone()} />
+            <main>
+                { notices::notices(&app) }
+                if let Some(overview) = &app.overview {
+                    <summary::Summary app={app.clone()} />
+                    { toolbar::toolbar(&app, overview) }
+                    { workbench(&app, overview) }
+                } else if let Some(message) = error {
+                    { notices::unanswerable(&app, &message) }
+                } else if app.state.profiles.is_empty() {
+                    { welcome::welcome(&app) }
+                }
+                <menu::ContextMenu app={app.clone()} />
+            </main>
+            <dialogs::Dialogs app={app.clone()} />
+            if is_dragging {
+                <div class="drop-veil" aria-hidden="true">{ "Drop to open" }</div>
+            }
+        </div>
+    }
+}
+
+fn workbench(app: &App, overview: &Overview) -> Html {
+    let tab = app.view().tab;
+    let needs_callers = matches!(tab, Tab::Tree | Tab::Flame | Tab::Graph);
+    html! {
+        <div class="workbench">
+            <div class="view" id="view" role="tabpanel" aria-labelledby={toolbar::tab_id(tab)}>
+                if needs_callers && !overview.has_callers {
+                    <p class="caption">{ "This profile has no call graph, so every function stands alone. Run gprof without -p to get one." }</p>
+                }
+                { views::view(app, overview) }
+            </div>
+            if !app.state.hides_panel {
+                <panel::SidePanel app={app.clone()} />
+            }
+        </div>
+    }
+}

@@ -1,0 +1,63 @@
+//! Progress, errors and requests. None of them takes away what is open.
+
+use gloo_timers::callback::Timeout;
+use yew::prelude::*;
+
+use super::parts::{Icon, button, icon, icon_button, thousandths};
+use super::{App, Props};
+use crate::state::{Action, Change, Loading};
+
+const NOTICE_MILLISECONDS: u32 = 4000;
+
+pub fn notices(app: &App) -> Html {
+    let state = &app.state;
+    html! {
+        <div class="notices">
+            if !state.alerts.is_empty() {
+                <div class="notice error">
+                    { icon(Icon::Warning) }
+                    <div role="alert">{ for state.alerts.iter().map(|message| html! { <p>{ message }</p> }) }</div>
+                    { icon_button(Icon::Close, "Dismiss", app.click(|app| app.act(Action::DismissAlerts))) }
+                </div>
+            }
+            if let Some(request) = &state.awaiting {
+                <div class="notice request">
+                    <p role="status">{ request }</p>
+                    { button("Choose it…", app.click(|app| app.pick_files(app.handles.intent.get()))) }
+                    { icon_button(Icon::Close, "Never mind", app.click(|app| app.engine.forget_parts())) }
+                </div>
+            }
+            if let Some(Loading { name, size, read }) = &state.loading {
+                <div class="notice loading">
+                    <p>{ format!("Reading {name}") }</p>
+                    <progress role="progressbar" aria-label="Progress" max="1000" value={(*read > 0.0).then(|| thousandths(read / size).to_string())} />
+                    { button("Cancel", app.click(|app| app.engine.cancel())) }
+                </div>
+            }
+            <Toast app={app.clone()} />
+        </div>
+    }
+}
+
+#[function_component]
+fn Toast(Props { app }: &Props) -> Html {
+    let state = app.state.dispatcher();
+    use_effect_with(app.state.notice.clone(), move |notice| {
+        let timeout = notice.as_ref().map(|_| {
+            Timeout::new(NOTICE_MILLISECONDS, move || state.dispatch(Action::Notice(None)))
+        });
+        || drop(timeout)
+    });
+    html! { <p class="toast" aria-live="polite">{ app.state.notice.clone().unwrap_or_default() }</p> }
+}
+
+/// In place of the views, when the comparison or a transform makes no sense.
+pub fn unanswerable(app: &App, message: &str) -> Html {
+    let scope = &app.view().scope;
+    let (text, change) =
+        match scope.transforms.len().checked_sub(1).filter(|_| scope.baseline.is_empty()) {
+            Some(last) => ("Remove the last transform", Change::RemoveTransform(last)),
+            None => ("Stop comparing", Change::StopComparing),
+        };
+    html! { <div class="empty"><p role="alert">{ message }</p>{ button(text, app.changing(change)) }</div> }
+}

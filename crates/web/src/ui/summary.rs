@@ -1,0 +1,60 @@
+//! The facts, the sentence and the findings above the views.
+
+use callsight_analysis::{Finding, Phrase, Transform};
+use yew::prelude::*;
+
+use super::parts::{Icon, button, function_link, icon, link, span};
+use super::{App, Props};
+use crate::state::Change;
+
+const FINDINGS_AT_FIRST: usize = 2;
+
+#[function_component]
+pub fn Summary(Props { app }: &Props) -> Html {
+    let shows_all = use_state(|| false);
+    let Some(overview) = &app.overview else { return Html::default() };
+    let phrase = |Phrase { text, key }: &Phrase| match key {
+        Some(key) => link(app, key, None, Html::from(text)),
+        None => Html::from(text),
+    };
+    // A button for one more takes as much room as the finding.
+    let is_folded = !*shows_all && overview.findings.len() > FINDINGS_AT_FIRST + 1;
+    let shown = if is_folded { FINDINGS_AT_FIRST } else { usize::MAX };
+    html! {
+        <section class="summary" aria-label="Summary">
+            <div class="lead">
+                <p class="headline">{ for overview.headline.iter().map(phrase) }</p>
+                <p class="facts">{ overview.facts.join(" · ") }</p>
+            </div>
+            if !overview.findings.is_empty() {
+                <section class="findings" aria-label="Findings" key={app.view().scope.profile.0}>
+                    { for overview.findings.iter().take(shown).map(|one| finding(app, one)) }
+                    if is_folded {
+                        <button type="button" class="link more" onclick={move |_| shows_all.set(true)}>
+                            { format!("{} more findings", overview.findings.len() - shown) }
+                        </button>
+                    }
+                </section>
+            }
+        </section>
+    }
+}
+
+fn finding(app: &App, finding: &Finding) -> Html {
+    let remedy =
+        finding.remedy.clone().filter(|remedy| !app.view().scope.transforms.contains(remedy));
+    html! {
+        <details class="finding" data-kind={finding.kind.clone()}>
+            <summary>{ icon(Icon::Warning) }{ span("title", &finding.title) }{ " " }{ span("evidence", &finding.evidence) }</summary>
+            <p>
+                { &finding.next_step }{ " " }
+                if let Some(function) = &finding.function {
+                    <span class="about">{ "See " }{ function_link(app, function) }</span>
+                }
+                if let Some(remedy @ Transform::HideWaiting) = remedy {
+                    { button("Hide waiting", app.changing(Change::Transform(remedy))) }
+                }
+            </p>
+        </details>
+    }
+}

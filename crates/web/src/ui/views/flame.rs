@@ -1,0 +1,347 @@
+//! The flame graph: what the pointer and the keys do to it.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use callsight_analysis::{Answer, Flame, FlameBox, Query, View, Window};
+use gloo_events::EventListener;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::HtmlCanvasElement;
+use yew::prelude::*;
+
+use super::flame_canvas::{Painting, ROW_HEIGHT, Viewport};
+use super::window::{Scroller, use_scroller};
+use super::{use_spare_focus, zoom_buttons, zoom_key};
+use crate::host;
+use crate::state::Change;
+use crate::ui::answer::{Answered, use_answer};
+use crate::ui::commands::has_modifier;
+use crate::ui::hooks::{Gesture, position_in, use_gestures};
+use crate::ui::parts::span;
+use crate::ui::{App, Props, menu};
+
+/// Zoom stops here, well above the precision of a link.
+const NARROWEST_ZOOM: f64 = 1e-9;
+
+#[derive(Default)]
+struct Pointer {
+    /// A point in the box that the keys move from: its row and its middle.
+    cursor: Option<(u32, f64)>,
+    hover: Option<(f64, f64)>,
+    /// The selection that the cursor stands for.
+    key: Option<String>,
+    /// The zoom last asked for, which several events can change between two renders.
+    zoom: (f64, f64),
+    /// A row to scroll to, once it is known to exist.
+    reveal: Option<u32>,
+}
+
+#[derive(Clone)]
+struct Controls {
+    app: App,
+    scroller: Scroller,
+    pointer: Rc<RefCell<Pointer>>,
+    answered: Answered,
+    update: UseForceUpdateHandle,
+}
+
+#[function_component]
+pub fn FlameGraph(Props { app }: &Props) -> Html {
+    let View { direction, search, full_names, zoom, selection, .. } = app.view().clone();
+    let is_searching = !search.text.is_empty();
+    let scroller = use_scroller(ROW_HEIGHT, 0.0);
+    let rows = scroller.rows();
+    let window = Window {
+        width: scroller.size.0 as u32,
+        first_row: rows.start as u32,
+        rows: rows.len() as u32,
+    };
+    let question =
+        (View { direction, search, full_names, zoom, ..app.scoped() }, Query::Flame(window));
+    let answered = use_answer(app, (window.width > 0).then_some(question), 0);
+    let controls = Controls {
+        app: app.clone(),
+        scroller,
+        pointer: use_mut_ref(Pointer::default),
+        answered,
+        update: use_force_update(),
+    };
+    controls.pointer.borrow_mut().zoom = zoom;
+    use_spare_focus();
+
+    let canvas = use_node_ref();
+    let handler = controls.clone();
+    use_gestures(&canvas, Callback::from(move |gesture| handler.gesture(gesture)));
+    let follower = controls.clone();
+    use_effect_with(selection.clone(), move |_| follower.follow_selection());
+    let scheme = use_state(|| 0);
+    let changed = scheme.clone();
+    use_effect_with(*scheme, move |&changes| {
+        let query = host::window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+        let listener = query
+            .map(|query| EventListener::new(&query, "change", move |_| changed.set(changes + 1)));
+        || drop(listener)
+    });
+    let (painter, target, cursor) =
+        (controls.clone(), canvas.clone(), controls.pointer.borrow().cursor);
+    let inputs = (controls.answered.clone(), controls.viewport(), selection, cursor, *scheme);
+    use_effect_with(inputs, move |_| _ = painter.paint(&target, is_searching));
+
+    let (presser, scrolled, opener, zoomer) =
+        (controls.clone(), controls.clone(), controls.clone(), controls.clone());
+    let onscroll = move |event| {
+        scrolled.scroller.on_scroll(scrolled.rows()).emit(event);
+        scrolled.update.force_update();
+    };
+    let oncontextmenu = move |event: MouseEvent| {
+        let part = opener.box_at(position_in(&event.target_unchecked_into(), &event));
+        if let Some(key) = part.and_then(|part| opener.select(&part)) {
+            menu::open(&opener.app, &key, &event);
+        }
+    };
+    let zoom_by = Callback::from(move |factor| zoomer.zoom_by(factor, None));
+    let (width, height) = controls.scroller.size;
+    html! {
+        <div class="graph-frame">
+            <div ref={&controls.scroller.node} class="flame focus-target" tabindex="0" role="application" aria-roledescription="flame graph"
+                aria-label="Flame graph. Arrow keys move between functions, and Enter zooms." {onscroll} onkeydown={move |event| presser.press(&event)}>
+                <div style={controls.scroller.style(0, controls.rows())}>
+                    <canvas ref={canvas} style={format!("width:{}px;height:{}px", width as u32, height as u32)} {oncontextmenu} />
+                </div>
+            </div>
+            if controls.flame().is_some_and(|flame| flame.boxes.is_empty() && flame.rows == 0) {
+                <p class="no-rows">{ "There is no cost to draw." }</p>
+            }
+            { controls.tooltip().unwrap_or_default() }
+            <div class="graph-tools">
+                <p class="note" aria-live="polite">{ controls.status() }</p>
+                { zoom_buttons(&zoom_by) }
+            </div>
+        </div>
+    }
+}
+
+impl Controls {
+    fn flame(&self) -> Option<&Flame> {
+        if let Answer::Flame(flame) = self.answered.answer()? { Some(flame) } else { None }
+    }
+
+    fn rows(&self) -> usize {
+        self.flame().map_or(0, |flame| flame.rows as usize)
+    }
+
+    fn viewport(&self) -> Viewport {
+        Viewport {
+            zoom: self.pointer.borrow().zoom,
+            top: self.scroller.top(self.rows()),
+            size: self.scroller.size,
+        }
+    }
+
+    fn boxes_in(&self, row: u32) -> &[FlameBox] {
+        let boxes = self.flame().map_or(&[][..], |flame| &flame.boxes);
+        &boxes[boxes.partition_point(|part| part.row < row)
+            ..boxes.partition_point(|part| part.row <= row)]
+    }
+
+    fn box_over(&self, (row, share): (u32, f64)) -> Option<FlameBox> {
+        self.boxes_in(row)
+            .iter()
+            .find(|part| (part.start..part.start + part.width).contains(&share))
+            .copied()
+    }
+
+    fn box_at(&self, (x, y): (f64, f64)) -> Option<FlameBox> {
+        let viewport = self.viewport();
+        self.box_over((((y + viewport.top) / ROW_HEIGHT) as u32, viewport.share_at(x)))
+    }
+
+    fn cursor(&self) -> Option<FlameBox> {
+        self.box_over(self.pointer.borrow().cursor?)
+    }
+
+    fn paint(&self, canvas: &NodeRef, is_searching: bool) -> Option<()> {
+        let (flame, cursor, selection) =
+            (self.flame()?, self.cursor(), self.app.view().selection.as_deref());
+        Painting {
+            flame,
+            viewport: self.viewport(),
+            selection,
+            cursor: cursor.as_ref(),
+            is_searching,
+        }
+        .paint(&canvas.cast::<HtmlCanvasElement>()?)?;
+        self.answered.is_current.then(|| self.app.shown())?;
+        let row = self.pointer.borrow().reveal? as usize;
+        // Rows are only counted a little past the screen, so a deep one is reached in steps.
+        self.pointer
+            .borrow_mut()
+            .reveal
+            .take_if(|_| row < self.rows() || self.scroller.rows().end > self.rows());
+        self.scroller.reveal(row.min(self.rows()), self.rows());
+        Some(())
+    }
+
+    fn tooltip(&self) -> Option<Html> {
+        let (at, flame) = (self.pointer.borrow().hover?, self.flame()?);
+        let part = self.box_at(at).filter(|_| self.app.state.menu.is_none())?;
+        let function = &flame.names[part.name as usize].function;
+        let (name, is_low) = (function.label.text(), at.1 > self.scroller.size.1 - 140.0);
+        Some(html! {
+            <div class={classes!("tooltip", is_low.then_some("above"))} role="tooltip" style={format!("--x:{}px;--y:{}px", at.0 as i32, at.1 as i32)}>
+                { span("title", &name) }{ " " }{ span("figures", &flame.describe(&part)) }{ " " }
+                { span("hint", if function.hint == name { "" } else { &function.hint }) }
+            </div>
+        })
+    }
+
+    fn status(&self) -> String {
+        match self.flame().zip(self.cursor()) {
+            Some((flame, part)) => format!(
+                "{}: {}",
+                flame.names[part.name as usize].function.label.text(),
+                flame.describe(&part)
+            ),
+            None if self.app.view().scope.baseline.is_empty() => {
+                "Double-click to zoom, drag to pan.".to_owned()
+            }
+            None => {
+                "Red grew, blue shrank, grey is within noise. Widths are the mean of both sides."
+                    .to_owned()
+            }
+        }
+    }
+
+    /// Gives the key of the box's function, if it is one.
+    fn select(&self, part: &FlameBox) -> Option<String> {
+        let key = Some(self.flame()?.names[part.name as usize].function.key.clone())
+            .filter(|key| !key.is_empty());
+        let mut pointer = self.pointer.borrow_mut();
+        let middle =
+            (part.start.max(pointer.zoom.0) + (part.start + part.width).min(pointer.zoom.1)) / 2.0;
+        (pointer.cursor, pointer.key) = (Some((part.row, middle)), key.clone());
+        self.app.act(Change::Select(key.clone()));
+        key
+    }
+
+    /// Brings a function that was selected elsewhere into sight.
+    fn follow_selection(&self) {
+        let selection = self.app.view().selection.clone();
+        if std::mem::replace(&mut self.pointer.borrow_mut().key, selection.clone()) == selection {
+            return;
+        }
+        let controls = self.clone();
+        spawn_local(async move {
+            let Some(Ok(Answer::LocateBox(found))) =
+                controls.app.engine.ask(controls.app.view(), &Query::LocateBox).await
+            else {
+                return;
+            };
+            let mut pointer = controls.pointer.borrow_mut();
+            pointer.cursor = found.map(|(row, start, width)| (row, start + width / 2.0));
+            pointer.reveal = found.map(|(row, ..)| row);
+            let (left, right) = pointer.zoom;
+            // The zoom that a link or another tab left is kept.
+            let is_out_of_sight = |&(_, start, width): &(u32, f64, f64)| {
+                controls.flame().is_some()
+                    && (start > right || start + width < left || width < (right - left) * 0.004)
+            };
+            if let Some((_, start, width)) = found.filter(is_out_of_sight) {
+                controls.app.act(Change::ZoomTo(within_whole(start - 4.0 * width, 9.0 * width)));
+            }
+            controls.update.force_update();
+        });
+    }
+
+    fn set_zoom(&self, zoom: (f64, f64)) {
+        self.pointer.borrow_mut().zoom = zoom;
+        self.app.act(Change::Zoom(zoom));
+    }
+
+    /// Zooms around a horizontal position, or else around the cursor.
+    fn zoom_by(&self, factor: Option<f64>, x: Option<f64>) {
+        let viewport = self.viewport();
+        let ((left, right), Some(factor)) = (viewport.zoom, factor) else {
+            return self.app.act(Change::ZoomTo((0.0, 1.0)));
+        };
+        let cursor = self
+            .pointer
+            .borrow()
+            .cursor
+            .map(|(_, share)| share)
+            .filter(|share| (left..right).contains(share));
+        let fixed = x.map(|x| viewport.share_at(x)).or(cursor).unwrap_or((left + right) / 2.0);
+        let factor = factor.min((right - left) / NARROWEST_ZOOM);
+        self.set_zoom(within_whole(fixed - (fixed - left) / factor, (right - left) / factor));
+    }
+
+    fn zoom_to(&self, part: Option<FlameBox>) {
+        self.app.act(Change::ZoomTo(
+            part.map_or((0.0, 1.0), |part| within_whole(part.start, part.width)),
+        ));
+    }
+
+    fn gesture(&self, gesture: Gesture) {
+        let viewport = self.viewport();
+        self.pointer.borrow_mut().hover = if let Gesture::Hover(at) = gesture { at } else { None };
+        match gesture {
+            Gesture::Pan(x, y) => {
+                self.scroller.scroll_to(viewport.top - y, self.rows());
+                if x != 0.0 {
+                    self.set_zoom(within_whole(
+                        viewport.share_at(-x),
+                        viewport.zoom.1 - viewport.zoom.0,
+                    ));
+                }
+            }
+            Gesture::Zoom { factor, at } => self.zoom_by(Some(factor), Some(at.0)),
+            Gesture::Click(at) => drop(self.box_at(at).map(|part| self.select(&part))),
+            Gesture::DoubleClick(at) => self.zoom_to(self.box_at(at)),
+            Gesture::Hover(_) => {}
+        }
+        self.update.force_update();
+    }
+
+    fn press(&self, event: &KeyboardEvent) {
+        let key = event.key();
+        match (&*key, zoom_key(&key)) {
+            _ if has_modifier(event) => return,
+            (_, Some(factor)) => self.zoom_by(factor, None),
+            ("Enter", _) => self.zoom_to(self.cursor()),
+            ("ArrowUp" | "ArrowDown" | "ArrowLeft" | "ArrowRight", _) => {
+                if let Some(part) = self.neighbour(&key) {
+                    self.select(&part);
+                    self.scroller.reveal(part.row as usize, self.rows());
+                }
+            }
+            _ => return,
+        }
+        event.prevent_default();
+    }
+
+    fn neighbour(&self, arrow: &str) -> Option<FlameBox> {
+        let Some(from) = self.cursor() else {
+            let top = (self.viewport().top / ROW_HEIGHT).ceil() as u32;
+            return self.boxes_in(top.max(1)).first().copied();
+        };
+        let middle = |part: &FlameBox| part.start + part.width / 2.0;
+        let row = self.boxes_in(from.row).iter();
+        match arrow {
+            "ArrowUp" => self.box_over((from.row.checked_sub(1)?, middle(&from))),
+            "ArrowDown" => self
+                .boxes_in(from.row + 1)
+                .iter()
+                .find(|part| (from.start..from.start + from.width).contains(&middle(part)))
+                .copied(),
+            "ArrowLeft" => row.rev().find(|part| part.start < from.start).copied(),
+            _ => row.into_iter().find(|part| part.start > from.start).copied(),
+        }
+    }
+}
+
+/// The zoom of this width that starts as near `left` as it can.
+fn within_whole(left: f64, width: f64) -> (f64, f64) {
+    let width = width.clamp(NARROWEST_ZOOM, 1.0);
+    let left = left.min(1.0 - width).max(0.0);
+    (left, (left + width).min(1.0))
+}

@@ -1,0 +1,83 @@
+//! The heading and the rows of a table or tree.
+
+use callsight_analysis::{Column, Page, Row, SortKey};
+use yew::prelude::*;
+
+use crate::state::Change;
+use crate::ui::App;
+use crate::ui::parts::{badges, cell, flag, kind_class, label, span};
+
+/// Deeper rows are drawn further left, so that their names stay on screen.
+const DEEPEST_INDENT: u32 = 16;
+
+pub fn heading(app: &App, page: &Page, can_sort_names: bool) -> Html {
+    let column = |title: &str, hint: Option<String>, class: &'static str, key: Option<SortKey>| {
+        let order = page.sort.filter(|sort| Some(sort.key) == key).map(|sort| {
+            if sort.reversed == (sort.key == SortKey::Name) { "descending" } else { "ascending" }
+        });
+        html! {
+            <div role="columnheader" class={classes!("cell", class)} aria-sort={order} title={hint}>
+                if let Some(key) = key {
+                    <button type="button" onclick={app.changing(Change::Sort(key, page.sort))}>{ title }</button>
+                } else {
+                    { title }
+                }
+            </div>
+        }
+    };
+    let figure = |Column { title, hint, kind, sort, .. }: &Column| {
+        column(title, Some(hint.clone()), kind_class(*kind), *sort)
+    };
+    html! {
+        <div role="row" class="row heading" aria-rowindex="1">
+            { for page.columns.iter().map(figure) }
+            { column("Function", None, "function", can_sort_names.then_some(SortKey::Name)) }
+        </div>
+    }
+}
+
+pub fn row_id(position: usize) -> String {
+    format!("row-{position}")
+}
+
+pub fn rows(page: &Page, cursor: Option<usize>, selection: Option<&str>) -> Html {
+    let depths = || page.rows.iter().filter_map(|row| row.nesting).map(|nesting| nesting.depth);
+    let outdent =
+        depths().min().unwrap_or(0).min(depths().max().unwrap_or(0).saturating_sub(DEEPEST_INDENT));
+    let draw = |(position, row): (usize, &Row)| {
+        let is_cursor = cursor == Some(position);
+        let flags = [
+            (row.matched, " matched"),
+            (selection == Some(&row.function.key), " same"),
+            (row.function.key.is_empty(), " aside"),
+        ];
+        let class: String = ["row"]
+            .into_iter()
+            .chain(flags.iter().filter(|flag| flag.0).map(|flag| flag.1))
+            .collect();
+        let figures = row
+            .cells
+            .iter()
+            .zip(&page.columns)
+            .map(|(value, column)| cell(value, column.kind, Some("gridcell")));
+        html! {
+            <div key={position} role="row" {class} id={row_id(position)} data-row={position.to_string()} data-key={row.function.key.clone()}
+                aria-rowindex={(position + 2).to_string()} aria-selected={flag(is_cursor)}
+                aria-level={row.nesting.map(|nesting| (nesting.depth + 1).to_string())}
+                aria-expanded={row.nesting.and_then(|nesting| nesting.open).map(flag)}>
+                { for figures }
+                <div role="gridcell" class="cell function" title={row.function.hint.clone()}
+                    style={row.nesting.map(|nesting| format!("--depth:{}", nesting.depth - outdent))}>
+                    if row.nesting.is_some() {
+                        <span class="twisty" />
+                    }
+                    if let Some(location) = &row.location {
+                        { span("place", &location.short()) }{ " " }
+                    }
+                    { label(&row.function.label) }{ badges(&row.badges) }
+                </div>
+            </div>
+        }
+    };
+    (page.first..).zip(&page.rows).map(draw).collect()
+}

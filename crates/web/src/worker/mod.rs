@@ -1,0 +1,68 @@
+//! The code that runs off the main thread.
+
+mod loader;
+mod store;
+
+use callsight_analysis::Diagram;
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+
+use crate::protocol::{Reply, Request, from_buffer, seal, to_buffer, unseal};
+
+type Outcome = (Reply, JsValue);
+
+/// Serves as a loader or as the store, whichever it is asked to be. One module for both is one download.
+pub fn run_profiles() {
+    let mut store = store::Store::default();
+    serve(move |request, attachment| match request {
+        Request::Read => loader::read(&attachment.unchecked_into()),
+        request => store.handle(&request, &attachment),
+    });
+}
+
+/// Reads gmon files with their executable.
+pub fn run_symbols() {
+    serve(|request, attachment| match request {
+        Request::ReadPair(programs) => {
+            loader::read_pair(&crate::host::items(&attachment), programs)
+        }
+        _ => unexpected(),
+    });
+}
+
+/// Lays out call graphs.
+pub fn run_layout() {
+    serve(|request, attachment| match request {
+        Request::Draw => (Reply::Done, to_buffer(&from_buffer::<Diagram>(&attachment).draw())),
+        _ => unexpected(),
+    });
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn send(reply: &Reply, attachment: &JsValue) {
+    let (message, buffers) = seal(reply, attachment);
+    scope().post_message_with_transfer(&message, &buffers).unwrap_throw();
+}
+
+fn bare(reply: Reply) -> Outcome {
+    (reply, JsValue::NULL)
+}
+
+fn unexpected() -> Outcome {
+    bare(Reply::Failed("The request went to the wrong worker.".to_owned()))
+}
+
+fn serve(mut handle: impl FnMut(Request, JsValue) -> Outcome + 'static) {
+    std::panic::set_hook(Box::new(|panic| {
+        send(&Reply::Panicked(panic.to_string()), &JsValue::NULL)
+    }));
+    let on_message = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
+        let (request, attachment) = unseal(&event.data());
+        let (reply, attachment) = handle(request, attachment);
+        send(&reply, &attachment);
+    });
+    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+}

@@ -1,0 +1,42 @@
+// A plain static server on a free loopback port.
+import { createReadStream, statSync } from "node:fs";
+import { createServer } from "node:http";
+import { extname, join } from "node:path";
+
+/** @type {Record<string, string>} */
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".svg": "image/svg+xml",
+  ".wasm": "application/wasm",
+};
+
+/**
+ * Serves a folder under a sub-path, as GitHub Pages does.
+ * @param {string} folder
+ * @param {Record<string, string>} [headers]
+ * @returns {Promise<{url: string, close: () => void}>}
+ */
+export async function serve(folder, headers = {}) {
+  const prefix = "/some/path/";
+  const server = createServer((request, response) => {
+    const { pathname } = new URL(request.url ?? "", "http://host");
+    const path = join(folder, pathname.slice(prefix.length) || "index.html");
+    if (!pathname.startsWith(prefix) || !statSync(path, { throwIfNoEntry: false })?.isFile()) {
+      response.writeHead(404, headers).end();
+      return;
+    }
+    response.writeHead(200, { "content-type": TYPES[extname(path)] ?? "application/octet-stream", ...headers });
+    createReadStream(path).pipe(response);
+  });
+  await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(null)));
+  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
+  return { url: `http://127.0.0.1:${port}${prefix}`, close: () => server.close().closeAllConnections() };
+}
+
+/** Keeps Chromium from calling home, which a closed network answers slowly. */
+export const CHROMIUM_OPTIONS = {
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+};
