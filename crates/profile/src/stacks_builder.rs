@@ -2,23 +2,35 @@
 
 use hashbrown::HashMap;
 
-use crate::{FunctionId, Limit, Marks, NO_PARENT, Stacks, Thread};
+use crate::{FunctionId, Limit, Marks, NO_PARENT, Stacks, Thread, push_row};
 
 /// A thread or a frame in a [`StacksBuilder`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cursor(u32);
 
+const NO_COSTS: u32 = u32::MAX;
+
+/// A frame; or a thread, with no parent and its position in place of a function. A new stack's
+/// frames lie side by side, so walking down it again seldom leaves the cache line.
+#[derive(Clone, Copy)]
+struct Entry {
+    function: FunctionId,
+    parent: u32,
+    /// Most frames have one child, so only later children are hashed. 0, a thread, means none.
+    first_child: u32,
+    /// Its row of `own`. Most frames have no self cost, and no row.
+    costs: u32,
+}
+
 /// Builds [`Stacks`]. Siblings keep the order in which they were first seen.
 pub struct StacksBuilder {
-    /// Each thread is an entry too, with no parent and its position in place of a function.
-    function: Vec<FunctionId>,
-    parent: Vec<u32>,
-    marks: Vec<Marks>,
-    /// Per metric; a column may be shorter than `parent`.
-    own: Vec<Vec<f64>>,
-    /// Most frames have one child, so only later children are hashed. Entry 0, a thread, means none.
-    first_child: Vec<u32>,
+    entries: Vec<Entry>,
     later_children: HashMap<(Cursor, FunctionId), Cursor>,
+    /// Per entry, up to the last that is marked.
+    marks: Vec<Marks>,
+    /// Per metric; a column may have fewer rows than `cost_rows`.
+    own: Vec<Vec<f64>>,
+    cost_rows: u32,
     threads: Vec<Thread>,
 }
 
@@ -26,12 +38,11 @@ impl StacksBuilder {
     /// A builder with this many metrics. [`StacksBuilder::add`] can introduce more.
     pub fn new(metrics: usize) -> Self {
         Self {
-            function: Vec::new(),
-            parent: Vec::new(),
+            entries: Vec::new(),
+            later_children: HashMap::new(),
             marks: Vec::new(),
             own: vec![Vec::new(); metrics],
-            first_child: Vec::new(),
-            later_children: HashMap::new(),
+            cost_rows: 0,
             threads: Vec::new(),
         }
     }
@@ -51,12 +62,12 @@ impl StacksBuilder {
     /// The frame of `function` under `parent`, which is added if it is new.
     #[inline]
     pub fn child(&mut self, parent: Cursor, function: FunctionId) -> Result<Cursor, Limit> {
-        let first = self.first_child[parent.0 as usize];
+        let first = self.entries[parent.0 as usize].first_child;
         if first == 0 {
             let child = self.push(parent, function)?;
-            self.first_child[parent.0 as usize] = child.0;
+            self.entries[parent.0 as usize].first_child = child.0;
             Ok(child)
-        } else if self.function[first as usize] == function {
+        } else if self.entries[first as usize].function == function {
             Ok(Cursor(first))
         } else {
             self.later_child(parent, function)
@@ -75,20 +86,19 @@ impl StacksBuilder {
     /// A new frame that `child` never returns, for input that is already a tree.
     #[inline]
     pub fn push(&mut self, parent: Cursor, function: FunctionId) -> Result<Cursor, Limit> {
-        if self.parent.len() >= Limit::NODES {
+        if self.entries.len() >= Limit::NODES {
             return Err(Limit::Nodes);
         }
-        self.function.push(function);
-        self.parent.push(parent.0);
-        self.marks.push(Marks::default());
-        self.first_child.push(0);
-        Ok(Cursor(self.parent.len() as u32 - 1))
+        let entry = Entry { function, parent: parent.0, first_child: 0, costs: NO_COSTS };
+        push_row(&mut self.entries, entry);
+        Ok(Cursor(self.entries.len() as u32 - 1))
     }
 
     /// The function of a frame; `None` for a thread.
     #[inline]
     pub fn function(&self, at: Cursor) -> Option<FunctionId> {
-        (self.parent[at.0 as usize] != NO_PARENT).then(|| self.function[at.0 as usize])
+        let entry = self.entries[at.0 as usize];
+        (entry.parent != NO_PARENT).then_some(entry.function)
     }
 
     /// Adds self cost to a frame, or frameless cost to a thread.
@@ -97,80 +107,88 @@ impl StacksBuilder {
         if self.own.len() <= metric {
             self.own.resize(metric + 1, Vec::new());
         }
-        let column = &mut self.own[metric];
-        if column.len() <= at.0 as usize {
-            column.resize(self.parent.len(), 0.0);
+        if cost == 0.0 {
+            return;
         }
-        column[at.0 as usize] += cost;
+        let row = &mut self.entries[at.0 as usize].costs;
+        if *row == NO_COSTS {
+            *row = self.cost_rows;
+            self.cost_rows += 1;
+        }
+        let column = &mut self.own[metric];
+        if column.len() <= *row as usize {
+            column.resize(self.cost_rows as usize, 0.0);
+        }
+        column[*row as usize] += cost;
     }
 
     /// Marks a frame as doubtful.
     pub fn mark(&mut self, at: Cursor, mark: Marks) {
+        self.marks.resize(self.marks.len().max(at.0 as usize + 1), Marks::default());
         let marks = &mut self.marks[at.0 as usize];
         *marks = marks.with(mark);
     }
 
     /// The finished trees.
     pub fn finish(mut self) -> Result<Stacks, Limit> {
-        (self.first_child, self.later_children) = Default::default();
-        let position = self.lay_out()?;
-        let nodes = self.parent.len() - self.threads.len();
+        self.later_children = HashMap::new();
+        if self.entries.len() > Limit::DEPTH {
+            self.check_depth()?;
+        }
+        let nodes = self.entries.len() - self.threads.len();
         let mut stacks = Stacks {
             function: vec![FunctionId(0); nodes],
             parent: vec![NO_PARENT; nodes],
             marks: vec![Marks::default(); nodes],
-            own: vec![vec![0.0; nodes]; self.own.len()],
-            threads: self.threads,
+            own: self.own.iter().map(|_| vec![0.0; nodes]).collect(),
+            threads: std::mem::take(&mut self.threads),
         };
-        for (entry, &to) in position.iter().enumerate() {
-            let costs = self.own.iter().map(|column| column.get(entry).copied().unwrap_or(0.0));
-            if to == NO_PARENT {
-                stacks.threads[self.function[entry].index()].frameless = costs.collect();
+        // Once an entry is placed, its cell holds the next free position among its descendants,
+        // and its `first_child`, which is no longer needed, holds its own position.
+        let mut next_free = self.count_descendants();
+        let mut placed = 0;
+        for index in 0..self.entries.len() {
+            let (Entry { function, parent, costs, .. }, below) =
+                (self.entries[index], next_free[index]);
+            let own =
+                self.own.iter().map(|column| column.get(costs as usize).copied().unwrap_or(0.0));
+            if parent == NO_PARENT {
+                let thread = &mut stacks.threads[function.index()];
+                (thread.nodes, thread.frameless) = (placed..placed + below, own.collect());
+                (next_free[index], self.entries[index].first_child) = (placed, NO_PARENT);
+                placed += below;
                 continue;
             }
-            let to = to as usize;
-            stacks.function[to] = self.function[entry];
-            stacks.parent[to] = position[self.parent[entry] as usize];
-            stacks.marks[to] = self.marks[entry];
-            stacks.own.iter_mut().zip(costs).for_each(|(column, cost)| column[to] = cost);
+            let position = next_free[parent as usize];
+            next_free[parent as usize] += below + 1;
+            (next_free[index], self.entries[index].first_child) = (position + 1, position);
+            let to = position as usize;
+            stacks.function[to] = function;
+            stacks.parent[to] = self.entries[parent as usize].first_child;
+            if let Some(&marks) = self.marks.get(index) {
+                stacks.marks[to] = marks;
+            }
+            if costs != NO_COSTS {
+                stacks.own.iter_mut().zip(own).for_each(|(column, cost)| column[to] = cost);
+            }
         }
         Ok(stacks)
     }
 
-    /// Each entry's depth-first position (`NO_PARENT` for a thread). Sets the threads' ranges.
-    fn lay_out(&mut self) -> Result<Vec<u32>, Limit> {
-        let mut below = vec![0u32; self.parent.len()];
-        for (entry, &parent) in self.parent.iter().enumerate().rev() {
-            if parent != NO_PARENT {
-                below[parent as usize] += below[entry] + 1;
+    fn count_descendants(&self) -> Vec<u32> {
+        let mut below = vec![0; self.entries.len()];
+        for (index, entry) in self.entries.iter().enumerate().rev() {
+            if entry.parent != NO_PARENT {
+                below[entry.parent as usize] += below[index] + 1;
             }
         }
-        if self.parent.len() > Limit::DEPTH {
-            self.check_depth()?;
-        }
-        // Once an entry is placed, its cell holds the next free position among its descendants.
-        let mut next_free = below;
-        let mut position = vec![NO_PARENT; self.parent.len()];
-        let mut placed = 0;
-        for (entry, &parent) in self.parent.iter().enumerate() {
-            let below = next_free[entry];
-            if parent == NO_PARENT {
-                self.threads[self.function[entry].index()].nodes = placed..placed + below;
-                next_free[entry] = placed;
-                placed += below;
-            } else {
-                position[entry] = next_free[parent as usize];
-                next_free[parent as usize] += below + 1;
-                next_free[entry] = position[entry] + 1;
-            }
-        }
-        Ok(position)
+        below
     }
 
     fn check_depth(&self) -> Result<(), Limit> {
-        let mut depths: Vec<u32> = Vec::with_capacity(self.parent.len());
-        for &parent in &self.parent {
-            let depth = depths.get(parent as usize).map_or(0, |depth| depth + 1);
+        let mut depths: Vec<u32> = Vec::with_capacity(self.entries.len());
+        for entry in &self.entries {
+            let depth = depths.get(entry.parent as usize).map_or(0, |depth| depth + 1);
             if depth as usize > Limit::DEPTH {
                 return Err(Limit::Depth);
             }
@@ -203,7 +221,9 @@ mod tests {
 
     #[test]
     fn a_node_past_the_limit_is_refused() {
-        let mut full = StacksBuilder { parent: vec![0; Limit::NODES], ..StacksBuilder::new(1) };
+        let entry = Entry { function: FunctionId(0), parent: 0, first_child: 0, costs: 0 };
+        let mut full =
+            StacksBuilder { entries: vec![entry; Limit::NODES], ..StacksBuilder::new(1) };
         assert_eq!(full.push(Cursor(0), FunctionId(0)), Err(Limit::Nodes));
     }
 

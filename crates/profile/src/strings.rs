@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use serde::{Deserialize, Serialize};
 
-use crate::{Limit, same_bytes};
+use crate::{Limit, growth, same_bytes};
 
 /// A list of strings, stored end to end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ impl Strings {
         }
         if self.ends.len() >= Limit::NODES {
             return Err(Limit::Nodes);
+        }
+        if self.text.len() + string.len() > self.text.capacity() {
+            self.text.reserve(growth::step(self.text.len()));
         }
         self.text.push_str(string);
         self.ends.push(self.text.len() as u32);

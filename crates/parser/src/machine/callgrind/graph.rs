@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use callsight_profile::{Arc, FunctionId, Graph, GraphCosts, Inclusive, Limit};
+use callsight_profile::{Arc, FunctionId, Graph, GraphCosts, Inclusive, Limit, push_row};
 use hashbrown::HashMap;
 
 use super::names::Level;
@@ -24,9 +24,9 @@ impl Column {
 }
 
 #[inline]
-fn grown<T: Clone + Default>(rows: &mut Vec<T>, row: usize) -> &mut T {
-    if rows.len() <= row {
-        rows.resize(row + 1, T::default());
+fn grown<T: Default>(rows: &mut Vec<T>, row: usize) -> &mut T {
+    while rows.len() <= row {
+        push_row(rows, T::default());
     }
     &mut rows[row]
 }
@@ -164,7 +164,7 @@ impl Arcs {
             if self.list.len() >= Limit::NODES {
                 return Err(Limit::Nodes);
             }
-            self.list.push(Arc { caller, callee, calls: 0 });
+            push_row(&mut self.list, Arc { caller, callee, calls: 0 });
         }
         Ok(arc as usize)
     }

@@ -29,7 +29,7 @@ enum Alias {
     Undefined,
     Unused(Box<[u8]>),
     /// What it stood for when it was last used.
-    Used(Level, Place),
+    Used(Level, [u32; 2]),
 }
 
 #[derive(Default)]
@@ -72,19 +72,28 @@ impl Names {
 
     #[inline]
     pub fn function(&mut self, name: &FunctionName, place: Place) -> Result<Level, Limit> {
+        if let FunctionName::Alias(alias) = name
+            && let Alias::Used(level, last_place) = self.aliases.rows[*alias]
+            && last_place == packed(place)
+        {
+            return Ok(level);
+        }
+        self.function_in_new_place(name, place)
+    }
+
+    fn function_in_new_place(&mut self, name: &FunctionName, place: Place) -> Result<Level, Limit> {
         let alias = match name {
             FunctionName::Text(name) => return self.level(name, place),
             FunctionName::Alias(alias) => *alias,
         };
         let level = match mem::take(&mut self.aliases.rows[alias]) {
-            Alias::Used(level, last_place) if last_place == place => level,
             Alias::Used(level, _) => {
                 Level { function: self.namesake(level.function, place)?, ..level }
             }
             Alias::Unused(name) => self.level(&name, place)?,
             Alias::Undefined => self.level(b"???", place)?,
         };
-        self.aliases.rows[alias] = Alias::Used(level, place);
+        self.aliases.rows[alias] = Alias::Used(level, packed(place));
         Ok(level)
     }
 
@@ -116,6 +125,12 @@ impl Names {
         self.namesakes.insert((function, place), namesake);
         Ok(namesake)
     }
+}
+
+/// Every call looks up an alias at random, so they are kept small.
+#[inline]
+fn packed(place: Place) -> [u32; 2] {
+    [place.file, place.module].map(|part| part.map_or(u32::MAX, |part| part.0))
 }
 
 #[inline]

@@ -3,9 +3,16 @@
 use crate::machine::shared::leading_digits;
 
 /// `4096` or `0x1000`, and what follows it.
-#[inline]
+#[inline(always)]
 pub fn number(text: &[u8]) -> Option<(u64, &[u8])> {
-    let Some(digits) = text.strip_prefix(b"0x") else { return leading_digits(text) };
+    match text {
+        [b'0', b'x', digits @ ..] => hexadecimal(digits),
+        _ => leading_digits(text),
+    }
+}
+
+#[inline(never)]
+fn hexadecimal(digits: &[u8]) -> Option<(u64, &[u8])> {
     let parsed: nom::IResult<_, _, ()> = nom::character::complete::hex_digit1(digits);
     let (rest, digits) = parsed.ok()?;
     Some((u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?, rest))

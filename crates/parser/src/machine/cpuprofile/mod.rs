@@ -2,7 +2,7 @@
 
 mod nodes;
 
-use callsight_profile::{Evidence, Line, LineCosts, Problem, Profile, StacksBuilder};
+use callsight_profile::{Evidence, Line, LineCosts, Problem, Profile, StacksBuilder, push_row};
 
 use self::nodes::{Nodes, malformed};
 use super::json::Json;
@@ -30,12 +30,12 @@ pub(super) fn read(json: &mut Json) -> Result<Vec<Profile>, Error> {
         b"startTime" => json.number().map(|time| *start = Some(time)),
         b"endTime" => json.number().map(|time| *end = Some(time)),
         b"samples" => json.list(|json| {
-            samples.push(nodes.table.place(json.index()?)? as u32);
+            push_row(samples, nodes.table.place(json.index()?)? as u32);
             Ok(())
         }),
         b"timeDeltas" => json.list(|json| {
             clock += json.number()?;
-            times.push(clock);
+            push_row(times, clock);
             Ok(())
         }),
         _ => json.skip(),

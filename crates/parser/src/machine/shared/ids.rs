@@ -1,6 +1,6 @@
 //! Tables under the numbers that a file chose.
 
-use callsight_profile::Limit;
+use callsight_profile::{Limit, push_row};
 use hashbrown::HashMap;
 
 const ABSENT: u32 = u32::MAX;
@@ -20,7 +20,12 @@ impl<T: Default> ById<T> {
     pub fn position(&self, id: u64) -> Option<usize> {
         let small = usize::try_from(id).ok().and_then(|id| self.small.get(id));
         let position = small.filter(|&&position| position != ABSENT);
-        position.or_else(|| self.large.get(&id)).map(|&position| position as usize)
+        position.or_else(|| self.large_position(id)).map(|&position| position as usize)
+    }
+
+    #[inline(never)]
+    fn large_position(&self, id: u64) -> Option<&u32> {
+        self.large.get(&id)
     }
 
     /// The row of an id seen before.
@@ -51,7 +56,7 @@ impl<T: Default> ById<T> {
         } else {
             self.large.insert(id, position as u32);
         }
-        self.rows.push(T::default());
+        push_row(&mut self.rows, T::default());
         Ok(position)
     }
 }

@@ -1,6 +1,6 @@
 //! Collects self cost by source line.
 
-use callsight_profile::{Limit, Line, LineCosts};
+use callsight_profile::{Limit, Line, LineCosts, push_row};
 
 const SLOTS: usize = 1 << 14;
 
@@ -29,8 +29,10 @@ impl LineCostsBuilder {
         if let Some(sum) = column.get_mut(row) {
             *sum += cost;
         } else {
-            column.resize(row, 0.0);
-            column.push(cost);
+            if column.len() < row {
+                column.resize(row, 0.0);
+            }
+            push_row(column, cost);
         }
         Ok(())
     }
@@ -46,7 +48,7 @@ impl LineCostsBuilder {
                 return Err(Limit::Nodes);
             }
             (*recent_key, *row) = (key, lines.len() as u32);
-            lines.push(line);
+            push_row(lines, line);
         }
         Ok(*row as usize)
     }

@@ -4,7 +4,7 @@
 const LARGEST_FIGURE: f64 = 1e100;
 
 /// The digits at the start of `text` as a number, and what follows them.
-#[inline]
+#[inline(always)]
 pub fn leading_digits(text: &[u8]) -> Option<(u64, &[u8])> {
     let (mut value, mut length) = (0u64, 0);
     while let Some(digit @ b'0'..=b'9') = text.get(length) {
@@ -15,8 +15,13 @@ pub fn leading_digits(text: &[u8]) -> Option<(u64, &[u8])> {
         0 => None,
         // Nineteen digits cannot overflow.
         1..=19 => Some((value, &text[length..])),
-        _ => Some((str::from_utf8(&text[..length]).ok()?.parse().ok()?, &text[length..])),
+        _ => Some((checked(&text[..length])?, &text[length..])),
     }
+}
+
+#[cold]
+fn checked(digits: &[u8]) -> Option<u64> {
+    str::from_utf8(digits).ok()?.parse().ok()
 }
 
 /// `text` as a number, if it is all digits.

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use callsight_profile::{FunctionId, FunctionsBuilder, Limit, PlaceId, same_bytes};
+use callsight_profile::{FunctionId, FunctionsBuilder, Limit, PlaceId, push_row, same_bytes};
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::file_name;
@@ -45,7 +45,7 @@ impl PlacedFunctions {
         let function = self.table.push(name)?;
         self.index.insert_unique(widen(hash), (function, hash), |&(_, hash)| widen(hash));
         self.places.resize(function.index(), Place::default());
-        self.places.push(place);
+        push_row(&mut self.places, place);
         if let Some(file) = place.file {
             self.table.set_file(function, file);
         }

@@ -1,0 +1,21 @@
+//! Growth for the columns that get largest.
+//!
+//! Doubling a vector touches about twice its final size, and in wasm the copying and the fresh
+//! pages cost more than parsing. Capacity that is never written costs only address space.
+
+const SMALL_BYTES: usize = 256 << 10;
+const LARGEST_STEP_BYTES: usize = 64 << 20;
+
+/// How many more bytes a full column of `bytes` should have room for. A vector at least doubles.
+pub(crate) fn step(bytes: usize) -> usize {
+    if bytes < SMALL_BYTES { 0 } else { bytes.saturating_mul(15).min(LARGEST_STEP_BYTES) }
+}
+
+/// Appends to a column that may reach millions of rows.
+#[inline]
+pub fn push_row<T>(column: &mut Vec<T>, row: T) {
+    if column.len() == column.capacity() {
+        column.reserve(step(size_of_val(&column[..])) / size_of::<T>());
+    }
+    column.push(row);
+}
