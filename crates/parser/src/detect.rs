@@ -11,7 +11,7 @@ use crate::{Error, gdb, gzip, machine, perf_data, text};
 /// How much of the start of the bytes a binary format is recognised by.
 const BINARY_HEAD: u64 = 4 << 10;
 /// How much of the start of the text a machine-written format is recognised by.
-const HEAD: usize = 64 << 10;
+pub(crate) const HEAD: usize = 64 << 10;
 
 /// Reads every profile in `input`.
 pub fn read(mut input: impl Read) -> Result<Vec<Profile>, Error> {

@@ -7,26 +7,32 @@ use callsight_profile::{
 
 use super::shared::{UNKNOWN, decimal, trimmed_lines};
 use crate::Error;
+use crate::detect::HEAD;
 use crate::lines::Lines;
 use crate::unread::Unread;
 
-/// How much of the start decides whether lines have one count or two.
-const HEAD: usize = 64 << 10;
-
 pub(super) fn claims(head: &[u8]) -> bool {
-    let lines = || trimmed_lines(head).filter(|line| !is_blank_or_comment(line));
+    let lines = |text| trimmed_lines(text).filter(|line| !is_blank_or_comment(line));
+    let whole_lines = || lines(without_partial_line(head));
     let is_stack = |line: &[u8]| row(line).is_some_and(|(stack, _)| stack.contains(&b';'));
-    let is_one_word = |line: &[u8]| {
-        row(line).is_some_and(|(stack, _)| !stack.is_empty() && !stack.contains(&b' '))
+    let rows = whole_lines().filter_map(row).count();
+    let Some(first) = lines(head).position(|line| is_stack(line) || starts_deep_stack(line)) else {
+        // Stacks of one frame look like any list, so they must be all there is.
+        let is_plain_row = |line: &[u8]| {
+            !line[0].is_ascii_whitespace()
+                && row(line).is_some_and(|(name, _)| rows > 2 || !name.contains(&b' '))
+        };
+        return rows > 0 && whole_lines().all(is_plain_row);
     };
-    let Some(chatter) = lines().position(|line| is_stack(line) || starts_deep_stack(line)) else {
-        return lines().next().is_some() && lines().all(is_one_word);
-    };
-    let rows = lines().skip(chatter).filter(|line| row(line).is_some()).count();
-    let others = lines().skip(chatter).filter(|line| row(line).is_none()).count();
-    // The head may end inside a line.
-    let others = others.saturating_sub(1);
-    rows >= 2 * others && chatter <= 10 * rows.max(1)
+    let is_other = |line: &&[u8]| row(line).is_none();
+    let chatter = whole_lines().take(first).filter(is_other).count();
+    let others = whole_lines().skip(first).filter(is_other).count();
+    others <= rows / 2 + usize::from(first == 0) && chatter <= 10 * rows.max(1)
+}
+
+/// The head of a longer file ends inside a line.
+fn without_partial_line(head: &[u8]) -> &[u8] {
+    if head.len() < HEAD { head } else { &head[..memchr::memrchr(b'\n', head).unwrap_or(0)] }
 }
 
 /// Whether this is the start of a stack so deep that its count lies beyond the head.
@@ -58,8 +64,7 @@ fn has_two_counts(head: &[u8]) -> bool {
 }
 
 pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
-    let head = lines.peek(HEAD)?;
-    let two_counts = has_two_counts(&head[..memchr::memrchr(b'\n', head).unwrap_or(0)]);
+    let two_counts = has_two_counts(without_partial_line(lines.peek(HEAD)?));
     let names: &[&str] =
         if two_counts { &["samples after", "samples before"] } else { &["samples"] };
     let mut tree = Tree::new(names.len())?;

@@ -15,11 +15,17 @@ pub(super) fn reader(head: &[u8]) -> Option<TextReader> {
     skip_chatter(&mut lines).ok()?;
     let mut found = None;
     // The head is seldom the whole document, so only what was found matters.
-    let _ = Json::new(&mut lines).object(|json, key| inspect(json, key, &mut found));
+    let _ = Json::new(&mut lines).object(|json, key| match key {
+        b"profile" if json.peek()? == b'{' => {
+            json.object(|json, key| inspect(json, key, &mut found))
+        }
+        _ => inspect(json, key, &mut found),
+    });
     found
 }
 
 fn inspect(json: &mut Json, key: &[u8], found: &mut Option<TextReader>) -> Step {
+    // Once the format is known, the walk is ended as if the text had.
     let mut decide = |reader: TextReader| {
         *found = Some(reader);
         Err(Stop::CutOff)

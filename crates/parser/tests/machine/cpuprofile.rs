@@ -22,6 +22,7 @@ fn nodes_recording_is_timed_from_sample_to_sample() {
     assert!(line_costs(&profile)["/tmp/demo/words.js:3"] > 0.0);
     assert!(profile.functions.find("(anonymous words.js:8)").is_some());
     assert_eq!((profile.functions.find("(root)"), &profile.problems[..]), (None, &[][..]));
+    assert_eq!(one(format!(r#"{{"profile":{text}}}"#)), profile);
     // Indented, and with its keys sorted.
     assert_eq!(paths(&one(format!("{json:#}"))), paths(&profile));
 }

@@ -56,6 +56,12 @@ fn a_first_stack_longer_than_the_head_is_recognised() {
 }
 
 #[test]
+fn stacks_of_one_frame_are_recognised() {
+    assert_eq!(paths(&one("main 4")), ["main 4"]);
+    assert_eq!(one("f(int, int) 1\n".repeat(10_001)).total(0), 10_001.0);
+}
+
+#[test]
 fn prose_is_not_a_profile() {
     assert!(
         refusal("Dear all,\nit is slow; see page 2\nof the\nreport\nbelow\n")

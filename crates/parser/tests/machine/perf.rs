@@ -113,6 +113,16 @@ fn bad_and_cut_lines_are_reported() {
 }
 
 #[test]
+fn a_cut_line_without_a_stack_is_not_a_new_function() {
+    let line = "             app 1 1.000000: cycles:             4011 main+0x1 (/a)\n";
+    let profile = one(&line.repeat(3)[..3 * line.len() - 12]);
+    assert_eq!(
+        (paths(&profile), profile.problems),
+        (vec!["main 2".into()], vec![cut_off(3, "a sample")])
+    );
+}
+
+#[test]
 fn perf_data_gets_the_command_that_converts_it() {
     assert!(refusal(b"PERFILE2\x68\0\0\0\0\0\0\0").contains("perf script -i perf.data"));
 }

@@ -5,7 +5,7 @@ mod nodes;
 use callsight_profile::{Evidence, Line, LineCosts, Problem, Profile, StacksBuilder, push_row};
 
 use self::nodes::{Nodes, malformed};
-use super::json::Json;
+use super::json::{Json, Step};
 use super::shared::{LineCostsBuilder, ScaledMetric};
 use crate::Error;
 
@@ -23,22 +23,10 @@ struct Recording {
 
 pub(super) fn read(json: &mut Json) -> Result<Vec<Profile>, Error> {
     let mut recording = Recording::default();
-    let Recording { nodes, start, end, samples, times } = &mut recording;
-    let mut clock = 0.0;
     let outcome = json.object(|json, key| match key {
-        b"nodes" => json.list(|json| nodes.read_node(json)),
-        b"startTime" => json.number().map(|time| *start = Some(time)),
-        b"endTime" => json.number().map(|time| *end = Some(time)),
-        b"samples" => json.list(|json| {
-            push_row(samples, nodes.table.place(json.index()?)? as u32);
-            Ok(())
-        }),
-        b"timeDeltas" => json.list(|json| {
-            clock += json.number()?;
-            push_row(times, clock);
-            Ok(())
-        }),
-        _ => json.skip(),
+        // The inspector's reply to `Profiler.stop` wraps the profile.
+        b"profile" => json.object(|json, key| recording.read_field(json, key)),
+        _ => recording.read_field(json, key),
     });
     let part = if recording.samples.is_empty() { "the call tree" } else { "the samples" };
     let problem = json.conclude(outcome, part)?;
@@ -48,6 +36,24 @@ pub(super) fn read(json: &mut Json) -> Result<Vec<Profile>, Error> {
 }
 
 impl Recording {
+    fn read_field(&mut self, json: &mut Json, key: &[u8]) -> Step {
+        match key {
+            b"nodes" => json.list(|json| self.nodes.read_node(json)),
+            b"startTime" => json.number().map(|time| self.start = Some(time)),
+            b"endTime" => json.number().map(|time| self.end = Some(time)),
+            b"samples" => json.list(|json| {
+                push_row(&mut self.samples, self.nodes.table.place(json.index()?)? as u32);
+                Ok(())
+            }),
+            b"timeDeltas" => json.list(|json| {
+                let time = self.times.last().unwrap_or(&0.0) + json.number()?;
+                push_row(&mut self.times, time);
+                Ok(())
+            }),
+            _ => json.skip(),
+        }
+    }
+
     fn into_profile(mut self) -> Result<Profile, Error> {
         if self.nodes.functions.table.count() == 0 {
             return Err(malformed("it has no list of nodes with a function in it"));

@@ -25,6 +25,8 @@ pub struct Frames {
     pub functions: PlacedFunctions,
     /// The module of the first function of each name, once a frame has stated it.
     first_module: HashMap<FunctionId, PlaceId>,
+    /// Whether a frame has named its module.
+    pub any_module: bool,
     lines: Interner,
     /// Per line.
     seen: Vec<Seen>,
@@ -72,6 +74,7 @@ impl Frames {
         if self.cached_bytes > CACHED_BYTES {
             (self.lines, self.seen, self.cached_bytes, self.previous) = Default::default();
         }
+        self.any_module |= !frame.module.is_empty();
         let function = self.function(frame)?;
         let index = self.lines.intern(line)?;
         if index as usize == self.seen.len() {

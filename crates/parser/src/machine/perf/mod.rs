@@ -8,7 +8,6 @@ mod syntax;
 use callsight_profile::{Problem, Profile};
 
 use self::samples::Samples;
-use self::syntax::Header;
 use super::shared::trimmed_lines;
 use crate::Error;
 use crate::lines::Lines;
@@ -23,11 +22,8 @@ pub(super) fn claims(head: &[u8]) -> bool {
     for line in trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
         let header = syntax::header(line);
         let is_frame = line[0].is_ascii_whitespace() && syntax::frame(line).is_some();
-        // perf pads an address to 16 columns after a tab.
-        let is_padded = line[0] == b'\t'
-            && line.get(16).is_some_and(u8::is_ascii_hexdigit)
-            && line.get(17).is_none_or(|&byte| byte == b' ');
-        if header.certain && (is_side_band(line) || syntax::frame(header.rest).is_some())
+        let is_padded = line[0] == b'\t' && syntax::has_padded_address(line);
+        if header.certain && (is_side_band(line) || header.frame_text().is_some())
             || is_frame && (after_header || is_padded)
         {
             evidence += 1;
@@ -47,18 +43,15 @@ fn is_side_band(line: &[u8]) -> bool {
 pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     let mut reader = Reader { samples: Samples::new(), possible_header: Vec::new(), begun: false };
     let (mut unread, mut cut_off) = (Unread::default(), false);
-    let mut modules_printed = false;
     loop {
         while let Some(frame) = reader.samples.frames.take_expected(lines) {
             reader.samples.push_frame(frame)?;
         }
         let Some((line, ended)) = lines.next_with_ending()? else { break };
-        let closes_module = line.trim_ascii_end().ends_with(b")");
-        if !ended && modules_printed && !closes_module && !line.trim_ascii().is_empty() {
+        if !ended && reader.samples.frames.any_module && !can_end_file(line) {
             cut_off = true;
             break;
         }
-        modules_printed |= closes_module && reader.samples.is_open() && !line.starts_with(b"  ");
         if !reader.read_line(line)? {
             unread.note(lines.number());
         }
@@ -70,6 +63,14 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
         profile.problems.push(Problem::CutOff { line: lines.number(), part: "a sample".into() });
     }
     Ok(vec![profile])
+}
+
+/// Whether a line that has no line end seems whole, in a file whose frames end in a module.
+fn can_end_file(line: &[u8]) -> bool {
+    let text = line.trim_ascii();
+    text.is_empty()
+        || text.ends_with(b")")
+        || line.starts_with(b"  ") && syntax::source_line(line).is_some()
 }
 
 struct Reader {
@@ -133,8 +134,7 @@ impl Reader {
             if self.begun || syntax::frame(line).is_none() {
                 return Ok(false);
             }
-            let header = Header { rest: b"", ..syntax::header(&self.possible_header) };
-            self.samples.start(&header)?;
+            self.samples.start(&syntax::header(&self.possible_header))?;
         }
         let Some(frame) = self.samples.frames.read(line)? else { return Ok(false) };
         self.samples.push_frame(frame)?;

@@ -23,8 +23,8 @@ pub struct Samples {
     open: Option<(Cursor, Weight)>,
     /// Its frames, innermost first.
     stack: Vec<FrameFunction>,
-    /// What follows its event, which is its one frame if no others come.
-    header_rest: Vec<u8>,
+    /// The frame on its header line, which counts if no others come.
+    header_frame: Vec<u8>,
     innermost_line: Option<(PlaceId, u32)>,
 }
 
@@ -40,7 +40,7 @@ impl Samples {
             outermost_frames: HashSet::new(),
             open: None,
             stack: Vec::new(),
-            header_rest: Vec::new(),
+            header_frame: Vec::new(),
             innermost_line: None,
         }
     }
@@ -71,7 +71,7 @@ impl Samples {
             }
         };
         self.open = Some((thread, self.events.count_sample(header.event, header.period)?));
-        header.rest.clone_into(&mut self.header_rest);
+        header.frame_text().unwrap_or_default().clone_into(&mut self.header_frame);
         Ok(())
     }
 
@@ -98,7 +98,7 @@ impl Samples {
         let Some((thread, weight)) = self.open.take() else { return Ok(()) };
         if let Some(&outermost) = self.stack.last() {
             self.outermost_frames.insert(outermost);
-        } else if let Some(frame) = self.frames.read(&self.header_rest)? {
+        } else if let Some(frame) = self.frames.read(&self.header_frame)? {
             self.stack.push(frame);
         }
         self.frames.end_stack();

@@ -18,9 +18,18 @@ pub struct Header<'a> {
     pub period: Option<u64>,
     pub event: &'a [u8],
     /// A tracepoint's arguments, or the sampled frame of a recording without stacks.
-    pub rest: &'a [u8],
+    rest: &'a [u8],
     /// Whether it has a time, or an event after a number. Without, any text reads as a command.
     pub certain: bool,
+}
+
+impl<'a> Header<'a> {
+    /// The sampled frame's text, if the header has one.
+    pub fn frame_text(&self) -> Option<&'a [u8]> {
+        let rest = self.rest.trim_ascii_end();
+        ((has_padded_address(rest) || rest.ends_with(b")")) && frame(rest).is_some())
+            .then_some(rest)
+    }
 }
 
 /// `Web Content 4242/4250 [003] U 6403.120599:    1001001 cpu-clock:ppp: `
@@ -145,6 +154,14 @@ pub fn frame(line: &[u8]) -> Option<Frame<'_>> {
         symbol: if rest.is_empty() { address } else { known(symbol) },
         module: known(module),
     })
+}
+
+/// Whether `text` starts with a separator and an address that is padded to 16 columns.
+pub fn has_padded_address(text: &[u8]) -> bool {
+    let (address, after) = first_word(text);
+    text.len() - after.len() > 16
+        && address.len() <= 16
+        && address.iter().all(u8::is_ascii_hexdigit)
 }
 
 /// Both symbols and paths can hold brackets: `f(int) (/opt/a.so (deleted))`.
