@@ -23,4 +23,4 @@ record instructions --dump-instr=yes --collect-jumps=yes --cache-sim=yes
 annotate instructions
 record uncompressed --compress-strings=no --compress-pos=no --separate-recs=1
 annotate uncompressed
-record parts --combine-dumps=yes --dump-after=sort_numbers
+record parts --combine-dumps=yes --separate-threads=yes --dump-after=sort_numbers

@@ -25,6 +25,7 @@ perf script -F comm,tid,ip,sym >"$fixtures/perf/few-fields.txt"
 perf script -F ip,sym,dso >"$fixtures/perf/frames-only.txt"
 perf script -F +srcline >"$fixtures/perf/source-lines.txt"
 perf script --hide-call-graph >"$fixtures/perf/no-stacks.txt"
+perf script --hide-call-graph -F comm,tid,ip,sym >"$fixtures/perf/bare.txt"
 
 record pool -e cpu-clock -F 499 --call-graph dwarf --sample-cpu
 script inlined

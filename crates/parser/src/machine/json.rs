@@ -200,7 +200,7 @@ impl<'a, 'b> Json<'a, 'b> {
         if let Some(number) = self.plain_digits() {
             return Ok(number as f64);
         }
-        let length = self.word_length()?;
+        let length = self.word_length("a number")?;
         let Some(number) = decimal(&self.input.buffered()[..length]) else {
             return self.expected("a number");
         };
@@ -229,18 +229,18 @@ impl<'a, 'b> Json<'a, 'b> {
     }
 
     /// The length of the number, `true`, `false` or `null` that comes next.
-    fn word_length(&mut self) -> Step<usize> {
+    fn word_length(&mut self, what: &str) -> Step<usize> {
         self.peek()?;
         let text = self.input.peek(NUMBER_BYTES)?;
         match text.iter().position(|byte| !byte.is_ascii_alphanumeric() && !b"+-.".contains(byte)) {
             None if text.len() < NUMBER_BYTES => Err(Stop::CutOff),
-            None | Some(0) => self.expected("a value"),
+            None | Some(0) => self.expected(what),
             Some(length) => Ok(length),
         }
     }
 
     fn word(&mut self) -> Step<&[u8]> {
-        let length = self.word_length()?;
+        let length = self.word_length("a value")?;
         Ok(self.input.advance(length, 0))
     }
 

@@ -20,14 +20,23 @@ type TextReader = fn(&mut Lines) -> Result<Vec<Profile>, Error>;
 /// The reader for text that starts with `head`.
 pub(crate) fn text_reader(head: &[u8]) -> Option<TextReader> {
     if let Some(read) = json_kind::reader(head) {
-        Some(read)
-    } else if callgrind::claims(head) {
-        Some(callgrind::read)
-    } else if perf::claims(head) {
-        Some(perf::read)
-    } else if folded::claims(head) {
-        Some(folded::read)
-    } else {
-        None
+        return Some(read);
     }
+    let read: TextReader = if callgrind::claims(head) {
+        callgrind::read
+    } else if perf::claims(head) {
+        perf::read
+    } else if folded::claims(head) {
+        folded::read
+    } else {
+        return None;
+    };
+    let seems_one_line = !head.contains(&b'\n') && head.trim_ascii_end().contains(&b'\r');
+    Some(if seems_one_line { refuse_carriage_returns } else { read })
+}
+
+fn refuse_carriage_returns(_: &mut Lines) -> Result<Vec<Profile>, Error> {
+    Err(Error::Unusable(
+        "its lines end in carriage returns only. Convert them with `tr '\\r' '\\n'`.".into(),
+    ))
 }

@@ -16,3 +16,8 @@ fn chatter_before_a_profile_changes_nothing() {
         assert_eq!(one(format!("{chatter}{}", fixture(path))), one(fixture(path)), "{path}");
     }
 }
+
+#[test]
+fn lines_that_end_in_carriage_returns_are_not_read_as_one() {
+    assert!(crate::refusal("main;a 1\rmain;b 2\r").contains("carriage returns"));
+}

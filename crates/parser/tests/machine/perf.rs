@@ -46,7 +46,7 @@ fn one_recording_reads_the_same_with_any_fields() {
     let full = recorded("side-band");
     let names: Vec<_> = threads(&full).into_iter().map(|thread| thread.1).collect();
     assert!(names.contains(&"pool 7 [io]: 1"), "{names:?}");
-    for name in ["few-fields", "source-lines", "no-stacks", "frames-only"] {
+    for name in ["few-fields", "source-lines", "no-stacks", "bare", "frames-only"] {
         let profile = recorded(name);
         assert_eq!(self_costs(&profile, 0), self_costs(&full, 0), "{name}");
         if name != "frames-only" {

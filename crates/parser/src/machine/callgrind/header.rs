@@ -4,10 +4,11 @@ use callsight_profile::Problem;
 
 use super::syntax::{self, words};
 use crate::Error;
-use crate::machine::shared::{ScaledMetric, check_metric_count};
+use crate::machine::shared::{ScaledMetric, check_metric_count, trimmed_lines};
 
 pub struct Header {
     pub command: Option<String>,
+    process: Vec<u8>,
     /// How many positions start a cost line.
     pub positions: usize,
     /// Whether the last of them is a line number.
@@ -27,6 +28,7 @@ impl Header {
     pub fn new() -> Self {
         Self {
             command: None,
+            process: Vec::new(),
             positions: 1,
             has_lines: true,
             columns: Vec::new(),
@@ -43,6 +45,7 @@ impl Header {
         let text = || String::from_utf8_lossy(value).into_owned();
         match key {
             b"cmd" => self.command = Some(text()),
+            b"pid" => self.process = value.to_vec(),
             b"creator" => self.by_callgrind = value.starts_with(b"callgrind-"),
             b"event" => {
                 self.descriptions.push(text());
@@ -76,6 +79,14 @@ impl Header {
             check_metric_count(self.columns.len().max(self.events.len()))?;
         }
         Ok(())
+    }
+
+    /// Whether `text` starts with the header of another thread of this process, as
+    /// `--separate-threads` writes.
+    pub fn is_continued_by(&self, text: &[u8]) -> bool {
+        let lines = || trimmed_lines(text).take_while(|line| !line.starts_with(b"events:"));
+        lines().any(|line| line.starts_with(b"thread:"))
+            && lines().any(|line| line.strip_prefix(b"pid: ") == Some(&self.process))
     }
 
     /// Whether the file must go on.

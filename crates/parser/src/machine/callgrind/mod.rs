@@ -16,6 +16,8 @@ use crate::lines::Lines;
 use crate::unread::Unread;
 
 const MARKER: &[u8] = b"# callgrind format";
+/// Enough for the lines of a header that say which process and thread it is about.
+const HEADER_BYTES: usize = 4 << 10;
 
 pub(super) fn claims(head: &[u8]) -> bool {
     let names_a_place =
@@ -52,7 +54,10 @@ fn read_run(lines: &mut Lines) -> Result<Option<Profile>, Error> {
             Some(b'0'..=b'9' | b'+' | b'-' | b'*') => body.read_costs(line, &header)?,
             Some(b'#' | b'v') if starts_file(line) && !body.is_empty() => {
                 lines.put_back();
-                break;
+                if !header.is_continued_by(lines.peek(HEADER_BYTES)?) {
+                    break;
+                }
+                lines.next()?.is_some()
             }
             // Valgrind's own messages start with `==4242==`.
             None | Some(b'#' | b'=') => true,

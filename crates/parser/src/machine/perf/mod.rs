@@ -32,7 +32,13 @@ pub(super) fn claims(head: &[u8]) -> bool {
         }
         after_header = header.certain || after_header && is_frame;
     }
-    evidence > 0 && others <= 2 * evidence + 8
+    evidence > 0 && others <= 2 * evidence + 8 || has_only_bare_samples(head)
+}
+
+fn has_only_bare_samples(head: &[u8]) -> bool {
+    let lines = || trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#"));
+    let samples = lines().filter_map(syntax::bare_sample).count();
+    samples > 2 && samples * 10 >= lines().count() * 9
 }
 
 /// `app 42 1503.962593: PERF_RECORD_FORK(42:43):(42:42)`, from `--show-task-events` and the like.
@@ -94,7 +100,10 @@ impl Reader {
             return Ok(true);
         }
         let header = syntax::header(line);
-        if line.starts_with(b"#") && !header.certain || line.starts_with(b"# ") {
+        // `-F +srccode` prints source after a bar.
+        if line.starts_with(b"#") && !header.certain
+            || matches!(line, [b'#', b' ', ..] | [b'|', b'0'..=b'9', ..])
+        {
             return Ok(true);
         }
         if is_side_band(line) {
@@ -103,6 +112,12 @@ impl Reader {
             self.begun = true;
             self.possible_header.clear();
             self.samples.start(&header)?;
+        } else if !self.begun
+            && !self.samples.has_frames()
+            && (self.possible_header.is_empty() || syntax::frame(line).is_none())
+            && let Some(sample) = syntax::bare_sample(line)
+        {
+            self.samples.start(&sample)?;
         } else if line[0].is_ascii_whitespace() {
             return self.read_indented(line);
         } else if self.begun {

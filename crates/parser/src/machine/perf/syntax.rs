@@ -66,6 +66,19 @@ pub fn header(line: &[u8]) -> Header<'_> {
     header
 }
 
+/// `             app 4250      55f4d0bd41eb fib`: a sample with no stack, time or event. Only the
+/// padding of its address to 16 columns tells it from other text.
+pub fn bare_sample(line: &[u8]) -> Option<Header<'_>> {
+    let (before, _) = find_word(line, |before, word, after| {
+        let width = before.len() - before.trim_ascii_end().len() + word.len();
+        (17..=18).contains(&width)
+            && word.iter().all(u8::is_ascii_hexdigit)
+            && !after.starts_with(b"  ")
+    })?;
+    let (fields, rest) = line.split_at(before.trim_ascii_end().len());
+    Some(Header { rest, ..header(fields) })
+}
+
 /// `Web Content 4242/4250 [003] U`
 fn task(text: &[u8]) -> (&[u8], Option<u64>) {
     let mut text = text;
