@@ -16,6 +16,9 @@ pub enum Flaw {
     /// An index points nowhere.
     #[error("it refers to function {0}, which it does not list")]
     Function(u32),
+    /// A pair of functions has two arcs.
+    #[error("it lists the arc from function {0} to function {1} twice")]
+    Arc(u32, u32),
     /// Nodes are out of order.
     #[error("node {0} is listed before its parent")]
     Parent(usize),
@@ -93,7 +96,11 @@ impl SavedProfile {
 
     fn open_graph(&self, metrics: usize) -> Result<Graph, Flaw> {
         check_cells(metrics, self.functions.len() + self.arcs.len())?;
+        let mut pairs = hashbrown::HashSet::with_capacity(self.arcs.len());
         let arcs = self.arcs.iter().map(|arc| {
+            if !pairs.insert((arc.caller, arc.callee)) {
+                return Err(Flaw::Arc(arc.caller, arc.callee));
+            }
             let calls = arc.calls.unwrap_or(0);
             Ok(Arc { caller: self.id(arc.caller)?, callee: self.id(arc.callee)?, calls })
         });
