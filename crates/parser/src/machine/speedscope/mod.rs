@@ -35,6 +35,7 @@ pub(super) fn read(json: &mut Json) -> Result<Vec<Profile>, Error> {
     };
     tracks.retain(|Track { draft, .. }| !draft.parent.is_empty() || draft.thread_total(0, 0) > 0.0);
     let functions = functions.table.finish();
+    let frames_merge = functions.len() < frames.len();
     let mut profiles = Vec::new();
     // The entries that measure the same thing are the threads of one profile.
     while let Some(first) = tracks.first() {
@@ -47,7 +48,12 @@ pub(super) fn read(json: &mut Json) -> Result<Vec<Profile>, Error> {
             track.convert_to(&mut metric);
             let thread = stacks.thread(&track.name)?;
             graft(&track.draft, &[0], &mut stacks, thread, &mut |stacks, under, frame| {
-                Ok(stacks.child(under, *frames.get(frame).ok_or_else(no_frame)?)?)
+                let function = *frames.get(frame).ok_or_else(no_frame)?;
+                Ok(if frames_merge {
+                    stacks.child(under, function)
+                } else {
+                    stacks.push(under, function)
+                }?)
             })?;
         }
         let evidence = Evidence::Stacks(stacks.finish()?);
