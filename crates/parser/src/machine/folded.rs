@@ -125,6 +125,7 @@ impl Tree {
         Ok(Self { functions, stacks, thread, previous: Vec::new(), path: Vec::new() })
     }
 
+    #[inline(never)]
     fn leaf(&mut self, stack: &[u8]) -> Result<Cursor, Limit> {
         let shared = common_prefix(&self.previous, stack);
         self.previous.truncate(shared);

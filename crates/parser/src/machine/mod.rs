@@ -1,4 +1,7 @@
 //! The formats that programs write for programs, and how each is recognised.
+//!
+//! A browser optimises a hot wasm function only for its next call, never while it runs. So the work
+//! of each reader's main loop is in a function marked `#[inline(never)]`.
 
 mod callgrind;
 mod cpuprofile;

@@ -60,7 +60,12 @@ fn one_recording_reads_the_same_with_any_fields() {
 #[test]
 fn indentation_and_line_ends_may_change() {
     let text = fixture("perf/default.txt");
-    for changed in [text.replace('\t', "    "), text.replace('\n', "\r\n"), text.trim().into()] {
+    for changed in [
+        text.replace('\t', "    "),
+        text.replace('\n', "\r\n"),
+        text.trim().into(),
+        collapse(&text),
+    ] {
         assert_eq!(one(changed), one(&text));
     }
 }

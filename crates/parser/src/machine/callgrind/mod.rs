@@ -18,6 +18,7 @@ use crate::unread::Unread;
 const MARKER: &[u8] = b"# callgrind format";
 /// Enough for the lines of a header that say which process and thread it is about.
 const HEADER_BYTES: usize = 4 << 10;
+const LINES_PER_CALL: usize = 256;
 
 pub(super) fn claims(head: &[u8]) -> bool {
     let names_a_place =
@@ -29,7 +30,7 @@ pub(super) fn claims(head: &[u8]) -> bool {
 pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     let mut profiles = Vec::new();
     while !lines.peek(1)?.is_empty() {
-        profiles.extend(read_run(lines)?);
+        profiles.extend(Run::read(lines)?);
     }
     if profiles.is_empty() {
         return Err(Error::Unusable(
@@ -41,53 +42,78 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     Ok(profiles)
 }
 
-/// Reads up to the start of the next file, if several were joined. A run's parts are added up.
-fn read_run(lines: &mut Lines) -> Result<Option<Profile>, Error> {
-    let (mut header, mut body) = (Header::new(), Body::default());
-    let (mut unread, mut cut_off) = (Unread::default(), false);
-    while let Some((line, ended)) = lines.next_with_ending()? {
-        let line = line.trim_ascii_start();
-        if !ended && header.awaits_totals() && !line.starts_with(b"totals:") {
-            break;
+/// What lies before the start of the next file, if several were joined. Its parts are added up.
+struct Run {
+    header: Header,
+    body: Body,
+    unread: Unread,
+    cut_off: bool,
+}
+
+impl Run {
+    fn read(lines: &mut Lines) -> Result<Option<Profile>, Error> {
+        let mut run = Self {
+            header: Header::new(),
+            body: Body::default(),
+            unread: Unread::default(),
+            cut_off: false,
+        };
+        while run.read_some(lines)? {}
+        let Self { header, body, unread, cut_off } = run;
+        if body.is_empty() || header.events.is_empty() {
+            return Ok(None);
         }
-        let understood = match line.first() {
-            Some(b'0'..=b'9' | b'+' | b'-' | b'*') => body.read_costs(line, &header)?,
-            Some(b'#' | b'v') if starts_file(line) && !body.is_empty() => {
-                lines.put_back();
-                if !header.is_continued_by(lines.peek(HEADER_BYTES)?) {
-                    break;
-                }
-                lines.next()?.is_some()
+        let cut_off = cut_off || header.awaits_totals() || body.awaits_call_cost();
+        let mut profile = body.finish(&header, cut_off);
+        profile.problems.extend(unread.into_problem());
+        if cut_off {
+            let part = "the cost lines".into();
+            profile.problems.push(Problem::CutOff { line: lines.number(), part });
+        }
+        Ok(Some(profile))
+    }
+
+    /// Says whether the run goes on.
+    #[inline(never)]
+    fn read_some(&mut self, lines: &mut Lines) -> Result<bool, Error> {
+        for _ in 0..LINES_PER_CALL {
+            let Some((line, ended)) = lines.next_with_ending()? else { return Ok(false) };
+            let line = line.trim_ascii_start();
+            if !ended && self.header.awaits_totals() && !line.starts_with(b"totals:") {
+                return Ok(false);
             }
+            if matches!(line, [b'#' | b'v', ..]) && starts_file(line) && !self.body.is_empty() {
+                lines.put_back();
+                if !self.header.is_continued_by(lines.peek(HEADER_BYTES)?) {
+                    return Ok(false);
+                }
+                lines.next()?;
+            } else if !self.read_line(line)? {
+                if ended { self.unread.note(lines.number()) } else { self.cut_off = true }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Says whether the line was understood, or is chatter before the list of events.
+    #[inline]
+    fn read_line(&mut self, line: &[u8]) -> Result<bool, Error> {
+        let understood = match line.first() {
+            Some(b'0'..=b'9' | b'+' | b'-' | b'*') => self.body.read_costs(line, &self.header)?,
             // Valgrind's own messages start with `==4242==`.
             None | Some(b'#' | b'=') => true,
             Some(_) => match syntax::keyed(line) {
-                Some((key, b'=', value)) => body.read_context(key, value)?,
+                Some((key, b'=', value)) => self.body.read_context(key, value)?,
                 Some((key, _, value)) => {
-                    header.read(key, value)?;
-                    body.set_metric_count(header.events.len());
+                    self.header.read(key, value)?;
+                    self.body.set_metric_count(self.header.events.len());
                     true
                 }
                 None => false,
             },
         };
-        // Before the list of events, a line that is not understood is chatter.
-        if !understood && !header.events.is_empty() {
-            if ended { unread.note(lines.number()) } else { cut_off = true }
-        }
+        Ok(understood || self.header.events.is_empty())
     }
-    if body.is_empty() || header.events.is_empty() {
-        return Ok(None);
-    }
-    cut_off |= header.awaits_totals() || body.awaits_call_cost();
-    let mut profile = body.finish(&header, cut_off);
-    profile.problems.extend(unread.into_problem());
-    if cut_off {
-        profile
-            .problems
-            .push(Problem::CutOff { line: lines.number(), part: "the cost lines".into() });
-    }
-    Ok(Some(profile))
 }
 
 fn starts_file(line: &[u8]) -> bool {

@@ -41,17 +41,23 @@ impl Recording {
             b"nodes" => json.list(|json| self.nodes.read_node(json)),
             b"startTime" => json.number().map(|time| self.start = Some(time)),
             b"endTime" => json.number().map(|time| self.end = Some(time)),
-            b"samples" => json.list(|json| {
-                push_row(&mut self.samples, self.nodes.table.place(json.index()?)? as u32);
-                Ok(())
-            }),
-            b"timeDeltas" => json.list(|json| {
-                let time = self.times.last().unwrap_or(&0.0) + json.number()?;
-                push_row(&mut self.times, time);
-                Ok(())
-            }),
+            b"samples" => json.list(|json| self.read_sample(json)),
+            b"timeDeltas" => json.list(|json| self.read_delta(json)),
             _ => json.skip(),
         }
+    }
+
+    #[inline(never)]
+    fn read_sample(&mut self, json: &mut Json) -> Step {
+        push_row(&mut self.samples, self.nodes.table.place(json.index()?)? as u32);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn read_delta(&mut self, json: &mut Json) -> Step {
+        let time = self.times.last().unwrap_or(&0.0) + json.number()?;
+        push_row(&mut self.times, time);
+        Ok(())
     }
 
     fn into_profile(mut self) -> Result<Profile, Error> {

@@ -34,6 +34,7 @@ pub struct Nodes {
 
 impl Nodes {
     /// `{"id":3,"callFrame":{…},"hitCount":1,"children":[4,8],"positionTicks":[…]}`
+    #[inline(never)]
     pub fn read_node(&mut self, json: &mut Json) -> Step {
         let (mut id, mut parent, mut function, mut hits) = (None, None, None, 0.0);
         json.object(|json, key| match key {

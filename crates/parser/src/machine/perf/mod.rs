@@ -21,7 +21,8 @@ pub(super) fn claims(head: &[u8]) -> bool {
     let (mut evidence, mut others, mut after_header) = (0, 0, false);
     for line in trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
         let header = syntax::header(line);
-        let is_frame = line[0].is_ascii_whitespace() && syntax::frame(line).is_some();
+        let is_frame = (line[0].is_ascii_whitespace() || line.ends_with(b")"))
+            && syntax::frame(line).is_some();
         let is_padded = line[0] == b'\t' && syntax::has_padded_address(line);
         if header.certain && (is_side_band(line) || header.frame_text().is_some())
             || is_frame && (after_header || is_padded)
@@ -47,24 +48,17 @@ fn is_side_band(line: &[u8]) -> bool {
 }
 
 pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
-    let mut reader = Reader { samples: Samples::new(), possible_header: Vec::new(), begun: false };
-    let (mut unread, mut cut_off) = (Unread::default(), false);
-    loop {
-        while let Some(frame) = reader.samples.frames.take_expected(lines) {
-            reader.samples.push_frame(frame)?;
-        }
-        let Some((line, ended)) = lines.next_with_ending()? else { break };
-        if !ended && reader.samples.frames.any_module && !can_end_file(line) {
-            cut_off = true;
-            break;
-        }
-        if !reader.read_line(line)? {
-            unread.note(lines.number());
-        }
-    }
-    cut_off |= reader.samples.seems_unfinished();
+    let mut reader = Reader {
+        samples: Samples::new(),
+        possible_header: Vec::new(),
+        begun: false,
+        unread: Unread::default(),
+        cut_off: false,
+    };
+    while reader.read_some(lines)? {}
+    let cut_off = reader.cut_off || reader.samples.seems_unfinished();
     let mut profile = reader.samples.finish()?;
-    profile.problems.extend(unread.into_problem());
+    profile.problems.extend(reader.unread.into_problem());
     if cut_off {
         profile.problems.push(Problem::CutOff { line: lines.number(), part: "a sample".into() });
     }
@@ -85,9 +79,26 @@ struct Reader {
     possible_header: Vec<u8>,
     /// Whether a header with a time or an event has been read. What came before was chatter.
     begun: bool,
+    unread: Unread,
+    cut_off: bool,
 }
 
 impl Reader {
+    /// Reads the frames that are as expected, and one more line. Says whether the text goes on.
+    #[inline(never)]
+    fn read_some(&mut self, lines: &mut Lines) -> Result<bool, Error> {
+        while let Some(frame) = self.samples.frames.take_expected(lines) {
+            self.samples.push_frame(frame)?;
+        }
+        let Some((line, ended)) = lines.next_with_ending()? else { return Ok(false) };
+        if !ended && self.samples.frames.any_module && !can_end_file(line) {
+            self.cut_off = true;
+        } else if !self.read_line(line)? {
+            self.unread.note(lines.number());
+        }
+        Ok(ended)
+    }
+
     /// Says whether the line was understood.
     #[inline]
     fn read_line(&mut self, line: &[u8]) -> Result<bool, Error> {
@@ -121,7 +132,8 @@ impl Reader {
         } else if line[0].is_ascii_whitespace() {
             return self.read_indented(line);
         } else if self.begun {
-            return Ok(false);
+            // A frame that lost its indentation in a web page.
+            return Ok(line.trim_ascii_end().ends_with(b")") && self.read_frame(line)?);
         } else {
             self.samples.end()?;
             line.clone_into(&mut self.possible_header);

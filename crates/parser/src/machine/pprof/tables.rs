@@ -86,6 +86,7 @@ impl Draft {
 
 impl Tables {
     /// Reads one field of the outermost message.
+    #[inline(never)]
     pub fn read(&mut self, field: u64, value: Value, draft: &mut Draft) -> Result<(), Error> {
         match (field, value) {
             (SAMPLE, Value::Bytes(message)) => draft.read_sample(message, &mut self.locations)?,

@@ -76,6 +76,7 @@ impl TrackReader {
         Ok(())
     }
 
+    #[inline(never)]
     fn read_sample(&mut self, json: &mut Json) -> Step {
         let mut at = self.thread;
         json.list(|json| {
@@ -87,6 +88,7 @@ impl TrackReader {
     }
 
     /// `{"type":"O","at":0.25,"frame":1}`
+    #[inline(never)]
     fn read_event(&mut self, json: &mut Json) -> Step {
         let (mut kind, mut time, mut function) = (None, None, None);
         json.object(|json, key| match key {
