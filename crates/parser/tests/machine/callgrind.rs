@@ -85,6 +85,15 @@ fn times_become_seconds_and_a_caller_may_come_back() {
 }
 
 #[test]
+fn a_pair_has_one_arc_however_its_calls_are_spread() {
+    let calls: String = (0..50).map(|callee| format!("cfn=f{callee}\ncalls=1 0\n0 1\n")).collect();
+    let few = "cfn=f0\ncalls=1 0\n0 1\n";
+    let profile = one(format!("events: Ir\nfn=a\n{few}fn=b\n{calls}{calls}fn=a\n{few}"));
+    let counts: Vec<_> = profile.graph().unwrap().arcs.iter().map(|arc| arc.calls).collect();
+    assert_eq!(counts, [2; 51]);
+}
+
+#[test]
 fn joined_files_are_separate_profiles() {
     assert_eq!(all(fixture("callgrind/default.out").repeat(2)), vec![recorded("default"); 2]);
 }

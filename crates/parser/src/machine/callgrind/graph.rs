@@ -128,37 +128,48 @@ fn cap_arcs(arcs: &[Arc], costs: &mut [f64], inclusive: &[Inclusive]) {
     }
 }
 
-/// One arc per pair. A caller's arcs usually come in one run, in which a repeated callee is found
-/// without hashing; only callers that come back are put in a table.
+/// One arc per pair. A caller's arcs usually come in one short run, which is quicker to search than
+/// a table of all arcs. Only callers that have many arcs or that come back are put in the table.
 #[derive(Default)]
 struct Arcs {
     list: Vec<Arc>,
-    caller: Option<FunctionId>,
-    caller_came_back: bool,
-    /// Per callee.
-    latest: Vec<u32>,
-    /// Per caller, its first run, less the arcs that are in `table`.
-    first_run: Vec<Option<Range<u32>>>,
+    /// Per caller.
+    runs: Vec<Run>,
     table: HashMap<(FunctionId, FunctionId), u32>,
 }
+
+#[derive(Default)]
+enum Run {
+    #[default]
+    Empty,
+    Short(Range<u32>),
+    InTable,
+}
+
+const LONGEST_RUN: usize = 32;
 
 impl Arcs {
     #[inline]
     fn between(&mut self, caller: FunctionId, callee: FunctionId) -> Result<usize, Limit> {
-        if self.caller != Some(caller) {
-            self.start_run(caller);
-        }
         let next = self.list.len() as u32;
-        let arc = if self.caller_came_back {
-            *self.table.entry((caller, callee)).or_insert(next)
-        } else if let Some(run) = &mut self.first_run[caller.index()] {
-            let latest = grown(&mut self.latest, callee.index());
-            if !run.contains(latest) || self.list[*latest as usize].callee != callee {
-                (*latest, run.end) = (next, next + 1);
+        let run = grown(&mut self.runs, caller.index());
+        let arc = match run {
+            Run::Empty => {
+                *run = Run::Short(next..next + 1);
+                next
             }
-            *latest
-        } else {
-            next
+            Run::Short(arcs) if arcs.end == next && arcs.len() < LONGEST_RUN => {
+                let known = arcs.clone().find(|&arc| self.list[arc as usize].callee == callee);
+                arcs.end += u32::from(known.is_none());
+                known.unwrap_or(next)
+            }
+            _ => {
+                if let Run::Short(arcs) = std::mem::replace(run, Run::InTable) {
+                    self.table
+                        .extend(arcs.map(|arc| ((caller, self.list[arc as usize].callee), arc)));
+                }
+                *self.table.entry((caller, callee)).or_insert(next)
+            }
         };
         if arc == next {
             if self.list.len() >= Limit::NODES {
@@ -167,14 +178,5 @@ impl Arcs {
             push_row(&mut self.list, Arc { caller, callee, calls: 0 });
         }
         Ok(arc as usize)
-    }
-
-    fn start_run(&mut self, caller: FunctionId) {
-        let next = self.list.len() as u32;
-        let earlier = grown(&mut self.first_run, caller.index()).replace(next..next);
-        (self.caller, self.caller_came_back) = (Some(caller), earlier.is_some());
-        for arc in earlier.into_iter().flatten() {
-            self.table.insert((caller, self.list[arc as usize].callee), arc);
-        }
     }
 }

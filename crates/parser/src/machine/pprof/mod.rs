@@ -1,4 +1,4 @@
-//! pprof's `profile.proto`, which Go, gperftools and many agents write.
+//! pprof's `profile.proto`, which Go and many profiling agents write.
 
 mod resolve;
 mod tables;
