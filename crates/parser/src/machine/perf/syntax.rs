@@ -24,11 +24,17 @@ pub struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    /// The sampled frame's text, if the header has one.
+    /// The sampled frame's text, if the header has one. It comes last: `-F +addr` puts a data
+    /// address of the same form before it.
     pub fn frame_text(&self) -> Option<&'a [u8]> {
         let rest = self.rest.trim_ascii_end();
-        ((has_padded_address(rest) || rest.ends_with(b")")) && frame(rest).is_some())
-            .then_some(rest)
+        if !rest.ends_with(b")") {
+            return has_padded_address(rest).then_some(rest);
+        }
+        let tails = std::iter::successors(Some(rest), |text| Some(first_word(text).1));
+        let padded =
+            tails.take_while(|text| !text.is_empty()).filter(|text| has_padded_address(text));
+        padded.last().or_else(|| frame(rest).map(|_| rest))
     }
 }
 
@@ -235,6 +241,13 @@ mod tests {
                 "{line}"
             );
         }
+    }
+
+    #[test]
+    fn a_data_address_is_not_the_sampled_frame() {
+        let sampled = " ffffffff8187cfb8 elf_load+0x228 ([kernel.kallsyms])";
+        let line = format!("app 1 1.000000: page-faults:     5638abb0a058 table+0x0 (/a){sampled}");
+        assert_eq!(header(line.as_bytes()).frame_text(), Some(sampled.as_bytes()));
     }
 
     #[test]
