@@ -256,7 +256,7 @@ impl Painter<'_> {
             self.flame.names.push(FlameName {
                 function: frame
                     .map_or_else(small, |frame| self.scene.frame_ref(frame, self.view.full_names)),
-                colour: id.map(|id| self.scene.names().colour(id)),
+                colour: id.and_then(|id| self.scene.names().colour(id)),
                 matched: id.zip(self.matches).is_some_and(|(id, matches)| matches[id.index()]),
             });
             self.flame.names.len() as u32 - 1

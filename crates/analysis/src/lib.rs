@@ -25,6 +25,7 @@ mod names;
 mod order;
 mod outline;
 mod overview;
+mod owners;
 mod panel;
 mod paths;
 mod query;

@@ -77,7 +77,9 @@ pub(crate) fn panel(scene: &Scene, key: &str) -> Option<Panel> {
     let neighbours = |direction| {
         let links = present.map(|id| lens.evidence().links(id, direction)).unwrap_or_default();
         let scale = Scale::new(lens.measure(), present.map_or(0.0, |id| lens.weight(id)));
-        Listed::of(&links, |link| neighbour(lens, link, &scale))
+        // A sole caller's share is not in doubt.
+        let is_shared = direction == Direction::Down || links.len() > 1;
+        Listed::of(&links, |link| neighbour(lens, link, &scale, is_shared))
     };
     let lines = line_sums(lens, Grouping::Line, &|line: &Line| Some(line.function) == present);
     Some(Panel {
@@ -92,8 +94,8 @@ pub(crate) fn panel(scene: &Scene, key: &str) -> Option<Panel> {
     })
 }
 
-fn neighbour(lens: &Lens, link: &Link, scale: &Scale) -> Neighbour {
-    let estimate = lens.flow().is_some() && (lens.transformed || !lens.has_measured_arcs());
+fn neighbour(lens: &Lens, link: &Link, scale: &Scale, is_shared: bool) -> Neighbour {
+ let estimate = is_shared && lens.flow().is_some() && (lens.transformed || !lens.has_measured_arcs());
     let cost = link.cost.filter(|_| scale.whole > 0.0).map(|cost| cost.min(scale.whole));
     Neighbour {
         function: lens.names().reference(link.function, false),

@@ -1,16 +1,14 @@
 //! What each thread does, with like threads in pools.
 
-use callsight_profile::{FunctionId, NO_PARENT, Stacks, Thread};
+use callsight_profile::{FunctionId, Stacks, Thread};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::names::{Names, is_plumbing};
+use crate::names::Names;
+use crate::owners::Owners;
 use crate::order::heaviest_first;
 use crate::scale::{Scale, rough_percent};
 use crate::subject::Subject;
-
-/// How far up to look for the function behind a wait.
-const OWNER_DEPTH: usize = 32;
 
 /// One thread.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,17 +55,6 @@ pub(crate) fn pool_name(thread: &Thread) -> &str {
         .trim_end_matches(|letter: char| letter.is_ascii_digit() || "-_#:/. ".contains(letter))
 }
 
-/// The nearest function at or above `node` that does more than pass a call along.
-pub(crate) fn owner(stacks: &Stacks, names: &Names, node: usize) -> Option<FunctionId> {
-    let parent =
-        |&node: &usize| Some(stacks.parent[node]).filter(|&p| p != NO_PARENT).map(|p| p as usize);
-    let upwards = std::iter::successors(Some(node), parent).take(OWNER_DEPTH);
-    upwards.map(|node| stacks.function[node]).find(|&id| {
-        let (scope, name) = names.scope_and_name(id);
-        !is_plumbing(scope, name) && crate::names::wait_of(name, true).is_none()
-    })
-}
-
 /// Self cost by function, with the heaviest node of each.
 #[derive(Default)]
 struct Places(HashMap<FunctionId, (f64, usize)>);
@@ -84,12 +71,12 @@ impl Places {
     }
 
     /// The share of the hottest function, and where that is.
-    fn hottest(&self, stacks: &Stacks, names: &Names, whole: f64) -> Option<(String, String)> {
+    fn hottest(&self, owners: &mut Owners, names: &Names, whole: f64) -> Option<(String, String)> {
         let by_cost = |a: &(&FunctionId, &(f64, usize)), b: &(&FunctionId, &(f64, usize))| {
             a.1.0.total_cmp(&b.1.0).then(b.0.cmp(a.0))
         };
         let (&id, &(cost, node)) = self.0.iter().max_by(by_cost)?;
-        let under = owner(stacks, names, node).filter(|&owner| owner != id);
+        let under = owners.above(node).filter(|&owner| owner != id);
         let under =
             under.map_or_else(String::new, |owner| format!(" under {}", names.short(owner)));
         Some((rough_percent(cost / whole), format!("{}{under}", names.short(id))))
@@ -107,14 +94,14 @@ pub(crate) fn pools(subject: &Subject, metric: usize) -> Vec<Pool> {
     // A name that most threads have is the program's, and says nothing of a thread's job.
     let first = stacks.threads.first().map_or("", pool_name);
     let is_common = stacks.threads.iter().all(|thread| pool_name(thread) == first);
-    let waits = subject.waits();
+    let (waits, mut owners) = (subject.waits(), Owners::new(stacks, names));
     let mut pools: Vec<(Pool, Places, f64)> = Vec::new();
     let mut positions: HashMap<(String, String), usize> = HashMap::new();
     for (position, thread) in stacks.threads.iter().enumerate() {
         let whole = stacks.thread_total(position, metric);
         let mut places = Places::default();
         places.add(stacks, thread, own);
-        let hottest = places.hottest(stacks, names, whole);
+        let hottest = places.hottest(&mut owners, names, whole);
         let key = match &hottest {
             None => ("no samples".to_owned(), "\0".to_owned()),
             Some((_, place)) if is_common && subject.profile.wall_clock => {
@@ -155,7 +142,7 @@ pub(crate) fn pools(subject: &Subject, metric: usize) -> Vec<Pool> {
         let (pool, places, sum) = &pools[at];
         Pool {
             amount: scale.amount(*sum),
-            sits: sits(places.hottest(stacks, names, *sum)),
+            sits: sits(places.hottest(&mut owners, names, *sum)),
             ..pool.clone()
         }
     };

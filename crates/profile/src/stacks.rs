@@ -72,6 +72,12 @@ pub struct Stacks {
 }
 
 impl Stacks {
+    /// A node, then its callers up to the outermost frame.
+    pub fn upwards(&self, node: usize) -> impl Iterator<Item = usize> {
+        let parent = |&node: &usize| (self.parent[node] != NO_PARENT).then(|| self.parent[node] as usize);
+        std::iter::successors(Some(node), parent)
+    }
+
     /// Per node, the cost in and under it.
     pub fn node_totals(&self, metric: usize) -> Vec<f64> {
         let mut totals = self.own[metric].clone();

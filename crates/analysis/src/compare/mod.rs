@@ -1,12 +1,13 @@
 //! What changed between two sets of runs.
 
+mod matcher;
 mod paths;
 mod significance;
 
 use std::rc::Rc;
 
 use callsight_profile::{
-    Evidence, FunctionId, FunctionsBuilder, Interner, Metric, Profile, Stacks, Unit,
+    Evidence, FunctionId, Metric, Profile, Stacks, Unit,
 };
 use serde::Serialize;
 
@@ -16,6 +17,7 @@ use crate::names::Names;
 use crate::order::heaviest_first;
 use crate::paths::add_known;
 use crate::scale::Scale;
+use matcher::Matcher;
 use significance::{Tally, Test};
 
 pub(crate) const BEFORE: usize = 0;
@@ -82,24 +84,15 @@ impl Comparison {
             let whole = runs.iter().map(|lens| lens.whole()).sum::<f64>() / runs.len() as f64;
             Scale::new(runs[0].measure(), whole)
         });
-        let (mut spellings, mut functions) = (Interner::default(), FunctionsBuilder::default());
+        let mut matcher = Matcher::default();
         let mut runs = Vec::new();
         for side in [AFTER, BEFORE] {
             for lens in &sides[side] {
-                let mut common = Vec::new();
-                for name in lens.names().ids().map(|id| lens.names().full(id)) {
-                    // Demanglers space the same name differently.
-                    let id = FunctionId(spellings.intern(name.replace(' ', "").as_bytes())?);
-                    if id.index() == functions.count() {
-                        functions.push(name.as_bytes())?;
-                    }
-                    common.push(id);
-                }
-                runs.push(Run { lens: lens.clone(), side, common });
+                runs.push(Run { lens: lens.clone(), side, common: matcher.add(&lens.subject)? });
             }
         }
         let no_evidence = Evidence::Stacks(Stacks::default());
-        let union = Profile::new("", vec![Metric::samples()], functions.finish(), no_evidence);
+        let union = Profile::new("", vec![Metric::samples()], matcher.finish(), no_evidence);
         let mut comparison = Self {
             names: Names::new(Rc::new(union)),
             changes: Vec::new(),

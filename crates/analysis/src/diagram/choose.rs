@@ -15,7 +15,7 @@ const OWN_WEIGHT: f64 = 3.0;
 /// Beyond the heaviest call into each node, this many more per node are drawn...
 const EXTRA_EDGES_PER_NODE: f64 = 0.5;
 /// ...if they carry this much, or if the diagram is small.
-const NOTABLE_EDGE_SHARE: f64 = 0.002;
+const NOTABLE_SHARE: f64 = 0.002;
 const SMALL_DIAGRAM_EDGES: usize = 60;
 
 /// Also gives the function of each node.
@@ -41,7 +41,10 @@ pub(crate) fn diagram(lens: &Lens, view: &View) -> (Diagram, Vec<FunctionId>) {
             lens.measure().name
         );
     }
-    let minor = connections.iter().filter(|connection| connection.link.direct).count()
+    let minor = connections
+        .iter()
+        .filter(|edge| edge.link.direct && edge.caller != edge.link.function)
+        .count()
         - edges.iter().filter(|edge| edge.direct).count();
     if minor > 0 {
         note += &format!("; {} left out", counted(minor as f64, "minor edge"));
@@ -60,7 +63,7 @@ fn heaviest(lens: &Lens, budget: usize) -> Vec<FunctionId> {
     let mut ids: Vec<_> = lens.functions().collect();
     // Functions without cost only crowd the picture, unless more are asked for.
     if budget <= DEFAULT_GRAPH_NODES as usize && lens.whole() > 0.0 && ids.len() > 20 {
-        ids.retain(|&id| lens.scale().share(lens.weight(id)) >= 0.0005);
+        ids.retain(|&id| lens.scale().share(lens.weight(id)) >= NOTABLE_SHARE);
     }
     let weight = |&id: &FunctionId| {
         [lens.weight(id) + OWN_WEIGHT * lens.own(id), lens.calls(id).unwrap_or(0.0)]
@@ -93,17 +96,20 @@ fn around(lens: &Lens, centre: FunctionId, budget: usize) -> Vec<FunctionId> {
 }
 
 fn node(lens: &Lens, id: FunctionId, full_names: bool) -> DiagramNode {
-    let (cells, _) = figure_cells(lens, id);
+    let (cells, badges) = figure_cells(lens, id);
     let (own, total) = (&cells[0].1, &cells[1].1);
-    let figures = match (own.share > 0.0, total.percent.is_empty() || total.percent == own.percent)
-    {
+    let figures = match (
+        own.share > 0.0,
+        total.percent.is_empty() || total.percent.trim_start_matches('~') == own.percent,
+    ) {
         (_, true) => format!("{} self", own.percent),
         (true, false) => format!("{} · {} self", total.percent, own.percent),
         (false, false) => total.percent.clone(),
     };
     DiagramNode {
         function: lens.names().reference(id, full_names),
-        figures: if total.doubtful { figures + " ?" } else { figures },
+        figures,
+        notes: badges.iter().map(|badge| &*badge.text).collect::<Vec<_>>().join(" · "),
         total_share: lens.scale().share(lens.weight(id)),
         own_share: own.share,
         cycle: lens.flow().and_then(|flow| flow.cycle_of[id.index()]),
@@ -127,13 +133,16 @@ fn edges(
         heaviest_first(all, |connection| [share(connection), connection.link.calls.unwrap_or(0.0)]);
     for connection @ Connection { caller, link } in order.map(|at| &all[at]) {
         let Some((from, to)) = position(*caller).zip(position(link.function)) else { continue };
-        let is_first = from != to && !std::mem::replace(&mut has_caller[to], true);
+        if from == to {
+            continue;
+        }
+        let is_first = !std::mem::replace(&mut has_caller[to], true);
         let at_centre =
             link.direct && [*caller, link.function].iter().any(|&end| Some(end) == centre);
-        let is_notable = share(connection) >= NOTABLE_EDGE_SHARE
+        let is_notable = share(connection) >= NOTABLE_SHARE
             || (link.direct && all.len() <= SMALL_DIAGRAM_EDGES);
         if !is_first && !at_centre {
-            if !is_notable || extra == 0 || (from == to && !link.direct) {
+            if !is_notable || extra == 0 {
                 continue;
             }
             extra -= 1;

@@ -5,14 +5,25 @@ use dagre::layout::types::{Acyclicer, LabelPos};
 use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
 use serde::{Deserialize, Serialize};
 
+use super::compact::{Item, compact};
 use super::{Diagram, DiagramNode};
 use crate::export::text_width;
 
 pub(super) const FIGURES_SIZE: f64 = 11.0;
 pub(super) const LINE_HEIGHT: f64 = 1.25;
-const PADDING: (f64, f64) = (10.0, 6.0);
-/// A longer line of a name is cut.
-const NAME_LETTERS: usize = 34;
+const PADDING: (f64, f64) = (7.0, 5.0);
+/// A longer line of a name loses its middle.
+const NAME_LETTERS: usize = 30;
+const NODE_GAP: f64 = 16.0;
+const EDGE_GAP: f64 = 10.0;
+const MARGIN: f64 = 20.0;
+/// Layers are kept narrow enough for a picture of about this shape, unless it fits a screen.
+const ASPECT: f64 = 2.2;
+const SCREEN_WIDTH: f64 = 1200.0;
+/// About how far apart layers are.
+const LAYER_PITCH: f64 = 90.0;
+/// Each round of narrowing lays out every node again, so large diagrams get fewer.
+const LOWERING_WORK: usize = 250;
 
 /// A rectangle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,15 +43,20 @@ pub(super) struct Layout {
     pub size: (f64, f64),
     pub nodes: Vec<Area>,
     pub edges: Vec<Route>,
-    pub cycles: Vec<(u32, Area)>,
 }
 
 impl DiagramNode {
     /// Its lines of text, each with a font size and a CSS class. Hot functions are set larger.
     pub(super) fn lines(&self) -> Vec<(String, f64, &'static str)> {
         let label = &self.function.label;
-        let shorten = |text: &str| match text.char_indices().nth(NAME_LETTERS) {
-            Some((end, _)) => format!("{}…", &text[..end]),
+        let shorten = |text: &str| match text.chars().count().checked_sub(NAME_LETTERS + 1) {
+            Some(excess) => {
+                let (start, end) = (
+                    text.chars().take(NAME_LETTERS / 2),
+                    text.chars().skip(NAME_LETTERS / 2 + excess + 2),
+                );
+                start.chain(['…']).chain(end).collect()
+            }
             None => text.to_owned(),
         };
         let name = match label.tail.len() {
@@ -53,6 +69,7 @@ impl DiagramNode {
             (name.0, name_size, "name"),
             (name.1, FIGURES_SIZE, "scope"),
             (self.figures.clone(), FIGURES_SIZE, "figures"),
+            (self.notes.clone(), FIGURES_SIZE, "figures"),
         ];
         all.into_iter().filter(|line| !line.0.is_empty()).collect()
     }
@@ -65,38 +82,22 @@ impl DiagramNode {
     }
 }
 
-/// The cycles with several members in the diagram.
-fn grouped_cycles(diagram: &Diagram) -> Vec<u32> {
-    let mut cycles = Vec::new();
-    for cycle in diagram.nodes.iter().filter_map(|node| node.cycle) {
-        let members = diagram.nodes.iter().filter(|node| node.cycle == Some(cycle)).count();
-        if members > 1 && !cycles.contains(&cycle) {
-            cycles.push(cycle);
-        }
-    }
-    cycles
-}
+type Layered = Graph<NodeLabel, EdgeLabel>;
 
-pub(super) fn lay_out(diagram: &Diagram) -> Layout {
-    let cycles = grouped_cycles(diagram);
-    let options = GraphOptions { directed: true, multigraph: true, compound: true };
-    let mut graph: Graph<NodeLabel, EdgeLabel> = Graph::with_options(options);
-    let group = |cycle: u32| format!("c{cycle}");
-    for &cycle in &cycles {
-        graph.set_node(group(cycle), Some(NodeLabel::default()));
-    }
+/// Has dagre put the nodes in layers, and order each layer. `lowered` says, per node, how many
+/// layers lower than it could it should lie.
+fn layered(diagram: &Diagram, lowered: &[i32]) -> Layered {
+    let mut graph =
+        Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
     for (index, node) in diagram.nodes.iter().enumerate() {
         let (width, height) = node.size();
         graph
             .set_node(index.to_string(), Some(NodeLabel { width, height, ..NodeLabel::default() }));
-        if let Some(cycle) = node.cycle.filter(|cycle| cycles.contains(cycle)) {
-            graph.set_parent(&index.to_string(), Some(&group(cycle)));
-        }
     }
     for edge in &diagram.edges {
         let label = EdgeLabel {
-            // Heavy edges are kept short and straight.
-            weight: 1 + (edge.share * 40.0) as i32,
+            minlen: 1 + lowered[edge.to],
+            weight: diagram.pull(edge) as i32,
             width: text_width(&edge.label) * FIGURES_SIZE,
             height: FIGURES_SIZE,
             labelpos: LabelPos::Center,
@@ -104,43 +105,110 @@ pub(super) fn lay_out(diagram: &Diagram) -> Layout {
         };
         graph.set_edge(edge.from.to_string(), edge.to.to_string(), Some(label), None);
     }
+    let options = LayoutOptions {
+        ranksep: 46.0,
+        acyclicer: Some(Acyclicer::Greedy),
+        ..LayoutOptions::default()
+    };
     if !diagram.nodes.is_empty() {
-        let options = LayoutOptions {
-            nodesep: 16.0,
-            edgesep: 10.0,
-            ranksep: 34.0,
-            marginx: 20.0,
-            marginy: 20.0,
-            acyclicer: Some(Acyclicer::Greedy),
-            ..LayoutOptions::default()
-        };
         dagre::layout(&mut graph, Some(options));
     }
+    graph
+}
 
-    let area = |name: &str| {
-        let place = |node: &NodeLabel| {
-            Some(Area { centre: (node.x?, node.y?), size: (node.width, node.height) })
-        };
-        graph.node(name).and_then(place).unwrap_or_default()
+fn areas(diagram: &Diagram, graph: &Layered) -> Vec<Area> {
+    let place = |node: &NodeLabel| {
+        Some(Area { centre: (node.x?, node.y?), size: (node.width, node.height) })
     };
-    let nodes: Vec<Area> = (0..diagram.nodes.len()).map(|index| area(&index.to_string())).collect();
-    let route = |edge: &super::DiagramEdge| {
-        let laid = graph.edge(&edge.from.to_string(), &edge.to.to_string(), None);
-        Route {
-            points: laid
-                .iter()
-                .flat_map(|laid| &laid.points)
-                .map(|point| (point.x, point.y))
-                .collect(),
-            label: laid.and_then(|laid| laid.x.zip(laid.y)).unwrap_or_default(),
+    let area = |index: usize| graph.node(&index.to_string()).and_then(place).unwrap_or_default();
+    (0..diagram.nodes.len()).map(area).collect()
+}
+
+/// Moves the lightest nodes of each overfull layer down by one. Says whether there were any.
+fn lower_overflow(areas: &[Area], lowered: &mut [i32]) -> bool {
+    let room = |area: &Area| area.size.0 + NODE_GAP;
+    let widest =
+        (areas.iter().map(room).sum::<f64>() * LAYER_PITCH * ASPECT).sqrt().max(SCREEN_WIDTH);
+    let mut is_changed = false;
+    // Nodes are listed heaviest first.
+    for (index, area) in areas.iter().enumerate() {
+        let heavier = areas[..=index].iter().filter(|other| other.centre.1 == area.centre.1);
+        if heavier.map(room).sum::<f64>() > widest {
+            lowered[index] += 1;
+            is_changed = true;
         }
+    }
+    is_changed
+}
+
+pub(super) fn lay_out(diagram: &Diagram) -> Layout {
+    let mut lowered = vec![0; diagram.nodes.len()];
+    let mut graph = layered(diagram, &lowered);
+    for _ in 0..(LOWERING_WORK / diagram.nodes.len().max(1)).min(2) {
+        if lower_overflow(&areas(diagram, &graph), &mut lowered) {
+            graph = layered(diagram, &lowered);
+        }
+    }
+    let mut nodes = areas(diagram, &graph);
+    let item =
+        |area: &Area| Item { x: area.centre.0, y: area.centre.1, width: area.size.0 + NODE_GAP };
+    let mut items: Vec<Item> = nodes.iter().map(item).collect();
+    let mut springs = Vec::new();
+    // Per edge, the items on its way, and the one that holds its label.
+    let mut ways = Vec::new();
+    for edge in &diagram.edges {
+        let Some(laid) = graph.edge(&edge.from.to_string(), &edge.to.to_string(), None) else {
+            continue;
+        };
+        let (first, mut label) = (items.len(), edge.from);
+        for point in laid.points.get(1..laid.points.len().saturating_sub(1)).unwrap_or_default() {
+            let is_label = laid.y.is_some_and(|y| (y - point.y).abs() < 0.5);
+            label = if is_label { items.len() } else { label };
+            let width = if is_label { laid.width } else { edge.stroke_width() };
+            items.push(Item { x: point.x, y: point.y, width: width + EDGE_GAP });
+        }
+        let way: Vec<usize> =
+            [edge.from].into_iter().chain(first..items.len()).chain([edge.to]).collect();
+        springs.extend(way.windows(2).map(|pair| (pair[0], pair[1], diagram.pull(edge))));
+        ways.push((way, label));
+    }
+    compact(&mut items, &springs);
+
+    let at = |item: usize| (items[item].x + MARGIN, items[item].y + MARGIN);
+    nodes.iter_mut().enumerate().for_each(|(index, node)| node.centre = at(index));
+    let route = |(way, label): &(Vec<usize>, usize)| {
+        let mut points = vec![at(way[0])];
+        for (x, y) in way[1..way.len() - 1].iter().map(|&item| at(item)) {
+            // An edge passes straight down between the nodes of a layer.
+            let beside = nodes.iter().filter(|node| (node.centre.1 - y).abs() < 0.5);
+            match beside.map(|node| node.size.1 / 2.0).reduce(f64::max) {
+                Some(half) => {
+                    let half = half.copysign(y - points[points.len() - 1].1);
+                    points.extend([(x, y - half), (x, y + half)]);
+                }
+                None => points.push((x, y)),
+            }
+        }
+        points.push(at(way[way.len() - 1]));
+        let last = points.len() - 1;
+        points[0] = port(nodes[way[0]], points[1]);
+        points[last] = port(nodes[way[way.len() - 1]], points[last - 1]);
+        Route { points, label: at(*label) }
     };
-    let edges: Vec<Route> = diagram.edges.iter().map(route).collect();
-    let cycles: Vec<_> = cycles.into_iter().map(|cycle| (cycle, area(&group(cycle)))).collect();
-    let corners = (nodes.iter().chain(cycles.iter().map(|cycle| &cycle.1)))
-        .map(|area| (area.centre.0 + area.size.0 / 2.0, area.centre.1 + area.size.1 / 2.0))
-        .chain(edges.iter().flat_map(|route| route.points.iter().map(|&(x, y)| (x + 40.0, y))));
-    let (right, bottom) =
-        corners.fold((0.0, 0.0), |(right, bottom), (x, y)| (x.max(right), y.max(bottom)));
-    Layout { size: ((right + 20.0).ceil(), (bottom + 20.0).ceil()), nodes, edges, cycles }
+    let right = items.iter().map(|item| item.x + item.width / 2.0 + MARGIN).fold(0.0, f64::max);
+    let bottom = nodes.iter().map(|node| node.centre.1 + node.size.1 / 2.0).fold(0.0, f64::max);
+    Layout {
+        size: ((right + MARGIN).ceil(), (bottom + MARGIN).ceil()),
+        edges: ways.iter().map(route).collect(),
+        nodes,
+    }
+}
+
+/// Where an edge that comes from `towards` meets a node. Edges fan out along its side.
+fn port(Area { centre, size }: Area, towards: (f64, f64)) -> (f64, f64) {
+    let (aside, reach) = (towards.0 - centre.0, size.0 / 2.0 - 8.0);
+    (
+        centre.0 + reach * aside / (aside.abs() + reach),
+        centre.1 + (size.1 / 2.0).copysign(towards.1 - centre.1),
+    )
 }

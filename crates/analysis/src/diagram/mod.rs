@@ -1,6 +1,7 @@
 //! The call graph as a picture: which functions and calls to show, their layout, and drawing.
 
 mod choose;
+mod compact;
 mod layout;
 mod svg;
 
@@ -20,6 +21,8 @@ pub struct DiagramNode {
     pub function: FunctionRef,
     /// Its figures, as one line.
     pub figures: String,
+    /// Its badges, such as its cycle, as one line.
+    pub(crate) notes: String,
     pub(crate) total_share: f64,
     pub(crate) own_share: f64,
     pub(crate) cycle: Option<u32>,
@@ -58,6 +61,16 @@ pub struct Drawing {
 }
 
 impl Diagram {
+    fn is_in_cycle(&self, edge: &DiagramEdge) -> bool {
+        let cycle = self.nodes[edge.from].cycle;
+        cycle.is_some() && cycle == self.nodes[edge.to].cycle
+    }
+
+    /// How hard the layout tries to keep an edge short and straight.
+    fn pull(&self, edge: &DiagramEdge) -> f64 {
+        1.0 + edge.share * 40.0 + if self.is_in_cycle(edge) { 3.0 } else { 0.0 }
+    }
+
     /// Lays it out and draws it. This is slow, and large in a download, so it stands apart.
     pub fn draw(&self) -> Drawing {
         let layout = layout::lay_out(self);

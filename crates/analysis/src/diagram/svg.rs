@@ -7,16 +7,7 @@ use crate::export::{svg_start, xml};
 
 pub(super) fn draw(diagram: &Diagram, layout: &Layout) -> String {
     let mut svg = svg_start(layout.size, "Call graph", &diagram.note);
-    for &(cycle, area) in &layout.cycles {
-        let (left, top) = (area.centre.0 - area.size.0 / 2.0, area.centre.1 - area.size.1 / 2.0);
-        svg += &format!(
-            r##"<g class="cycle"><rect {} rx="10" fill="#f1f4fb" stroke="#b9c4de"/><text x="{:.0}" y="{:.0}" font-size="12" fill="#4d5b80">cycle {}</text></g>"##,
-            rectangle(area),
-            left + 10.0,
-            top + 15.0,
-            cycle + 1,
-        );
-    }
+    svg += &draw_cycles(diagram, layout);
     // Edges are listed heaviest first, and those go on top.
     for (edge, route) in diagram.edges.iter().zip(&layout.edges).rev() {
         svg += &draw_edge(edge, route);
@@ -57,22 +48,40 @@ fn draw_node(index: usize, node: &DiagramNode, area: Area) -> String {
     svg + "</g>\n"
 }
 
+/// One band behind the members of each cycle and the calls between them.
+fn draw_cycles(diagram: &Diagram, layout: &Layout) -> String {
+    let members = diagram.nodes.iter().zip(&layout.nodes).filter(|(node, _)| node.cycle.is_some());
+    let calls =
+        diagram.edges.iter().zip(&layout.edges).filter(|(edge, _)| diagram.is_in_cycle(edge));
+    let shapes: String =
+        (members.map(|(_, &area)| format!(r#"<rect {} rx="6"/>"#, rectangle(area))))
+            .chain(calls.map(|(_, route)| {
+                format!(r#"<path d="{}" stroke-width="26"/>"#, curve(&route.points))
+            }))
+            .collect();
+    format!(r##"<g class="cycle" fill="none" stroke="#dbe4f8" stroke-width="14">{shapes}</g>"##)
+}
+
+/// Each waypoint is the control point of a curve between the middles of its two legs.
+fn curve(points: &[(f64, f64)]) -> String {
+    let [first, ref waypoints @ .., last] = *points else { return String::new() };
+    let mut path = format!("M{:.1} {:.1}", first.0, first.1);
+    for (index, &(x, y)) in waypoints.iter().enumerate() {
+        let end =
+            waypoints.get(index + 1).map_or(last, |next| ((x + next.0) / 2.0, (y + next.1) / 2.0));
+        path += &format!("Q{x:.1} {y:.1} {:.1} {:.1}", end.0, end.1);
+    }
+    path
+}
+
 fn draw_edge(edge: &DiagramEdge, route: &Route) -> String {
-    let [first, ref middle @ .., before, tip] = route.points[..] else { return String::new() };
+    let [ref start @ .., before, tip] = route.points[..] else { return String::new() };
     let width = edge.stroke_width();
     let length = (tip.0 - before.0).hypot(tip.1 - before.1).max(1.0);
     let along = ((tip.0 - before.0) / length, (tip.1 - before.1) / length);
     let (head, half) = ((6.0 + width).min(length), 3.0 + width * 0.6);
     let base = (tip.0 - along.0 * head, tip.1 - along.1 * head);
-
-    // Each waypoint is the control point of a curve between the middles of its two legs.
-    let waypoints: Vec<_> = middle.iter().copied().chain([before]).collect();
-    let mut path = format!("M{:.1} {:.1}", first.0, first.1);
-    for (index, &(x, y)) in waypoints.iter().enumerate() {
-        let end =
-            waypoints.get(index + 1).map_or(base, |next| ((x + next.0) / 2.0, (y + next.1) / 2.0));
-        path += &format!("Q{x:.1} {y:.1} {:.1} {:.1}", end.0, end.1);
-    }
+    let path = curve(&[start, &[before, base]].concat());
     let corner = |side: f64| {
         format!("{:.1} {:.1}", base.0 - along.1 * half * side, base.1 + along.0 * half * side)
     };

@@ -8,7 +8,10 @@ fn quoted(lines: &[&str]) -> String {
     let escape = |line: &&str| {
         printable(line).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;")
     };
-    format!("\"{}\"", lines.iter().map(escape).collect::<Vec<_>>().join(r"\n"))
+    format!(
+        "\"{}\"",
+        lines.iter().filter(|line| !line.is_empty()).map(escape).collect::<Vec<_>>().join(r"\n")
+    )
 }
 
 pub(crate) fn dot(diagram: &Diagram) -> String {
@@ -17,7 +20,11 @@ pub(crate) fn dot(diagram: &Diagram) -> String {
         quoted(&[&diagram.note]),
     );
     for (index, node) in diagram.nodes.iter().enumerate() {
-        let label = quoted(&[crate::names::cut(&node.function.label.text(), 1000), &node.figures]);
+        let label = quoted(&[
+            crate::names::cut(&node.function.label.text(), 1000),
+            &node.figures,
+            &node.notes,
+        ]);
         let statement = format!("n{index} [label={label}, fillcolor=\"{}\"];", node.fill());
         dot += &match node.cycle.map(|cycle| cycle + 1) {
             Some(cycle) => {

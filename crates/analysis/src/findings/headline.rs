@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::compare::{AFTER, BEFORE, Comparison};
 use crate::lens::Lens;
 use crate::order::heaviest_first;
+use crate::owners::Owners;
 use crate::paths::Direction;
 use crate::scale::{counted, rough_percent, signed};
 use crate::scene::Scene;
@@ -58,27 +59,45 @@ fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
         _ => words(format!(", called {}", counted(calls, "time"))),
     }));
 
-    let mut callers = lens.evidence().links(hottest, Direction::Up);
-    callers.retain(|link| link.function != hottest);
-    let weight = |link: &crate::paths::Link| link.calls.or(link.cost).unwrap_or(0.0);
-    let all = calls.unwrap_or_else(|| lens.weight(hottest));
-    if let Some(caller) =
-        heaviest_first(&callers, |link| [weight(link), 0.0]).next().map(|at| &callers[at])
-    {
-        let from = if calls.is_some() { "from" } else { "under" };
-        let part = weight(caller) / all;
+    let responsible = match calls {
+        Some(calls) => main_caller(lens, hottest, calls).map(|(id, part)| (id, part, "from")),
+        None => main_owner(lens, hottest).map(|(id, part)| (id, part, "under")),
+    };
+    if let Some((id, part, from)) = responsible {
         sentence.push(words(match part {
-            _ if callers.len() == 1 && part > 0.9999 => {
-                format!(", {}{from} ", if all > 1.5 { "all " } else { "" })
-            }
+            0.9999.. if calls == Some(1.0) => format!(", {from} "),
+            0.9999.. => format!(", all {from} "),
             0.9.. => format!(", nearly all {from} "),
             0.5.. => format!(", mostly {from} "),
-            _ => format!(", {from} {}, led by ", counted(callers.len() as f64, "caller")),
+            _ => format!(", {} of it {from} ", rough_percent(part)),
         }));
-        sentence.push(name(names, caller.function));
+        sentence.push(name(names, id));
     }
     sentence.push(words("."));
     Some(sentence)
+}
+
+/// The function that makes most of the calls, and its part of them.
+fn main_caller(lens: &Lens, id: FunctionId, calls: f64) -> Option<(FunctionId, f64)> {
+    let mut callers = lens.evidence().links(id, Direction::Up);
+    callers.retain(|link| link.function != id);
+    let caller = callers[heaviest_first(&callers, |link| [link.calls.unwrap_or(0.0), 0.0]).next()?];
+    Some((caller.function, caller.calls? / calls))
+}
+
+/// The function on whose behalf most of the self cost is spent, and its part of that.
+fn main_owner(lens: &Lens, id: FunctionId) -> Option<(FunctionId, f64)> {
+    let forest = lens.forest()?;
+    let stacks = forest.stacks();
+    let mut costs = vec![0.0; lens.names().ids().len()];
+    let mut owners = Owners::new(stacks, lens.names());
+    for node in (0..stacks.function.len()).filter(|&node| stacks.function[node] == id) {
+        if let Some(owner) = owners.above(node).filter(|&owner| owner != id) {
+            costs[owner.index()] += forest.own(node);
+        }
+    }
+    let owner = lens.names().ids().max_by(|a, b| costs[a.index()].total_cmp(&costs[b.index()]))?;
+    Some((owner, costs[owner.index()] / lens.own(id))).filter(|&(_, part)| part > 0.0)
 }
 
 fn what_changed(comparison: &Comparison) -> Vec<Phrase> {
@@ -108,9 +127,13 @@ fn what_changed(comparison: &Comparison) -> Vec<Phrase> {
             name(&comparison.names, most),
         ]),
     }
-    sentence.push(words(match changes().filter(|(_, change)| change.calls_changed).count() {
-        0 => ".".to_owned(),
-        functions => format!("; call counts differ in {}.", counted(functions as f64, "function")),
-    }));
+    let recounted: Vec<_> = changes().filter(|(_, change)| change.calls_changed).map(|(id, _)| id).collect();
+    if !recounted.is_empty() {
+        sentence.push(words(format!("; call counts differ in {}", counted(recounted.len() as f64, "function"))));
+    }
+    if let Some(&most) = comparison.ranked(recounted).first().filter(|_| changed.is_empty()) {
+        sentence.extend([words(", most of all "), name(&comparison.names, most)]);
+    }
+    sentence.push(words("."));
     sentence
 }

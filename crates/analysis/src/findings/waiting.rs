@@ -9,7 +9,7 @@ use crate::lens::Lens;
 use crate::names::Wait;
 use crate::order::heaviest_first;
 use crate::scale::rough_percent;
-use crate::threads::owner;
+use crate::owners::Owners;
 
 const NOTABLE_SHARE: f64 = 0.05;
 /// A kind of wait is named from this share up.
@@ -21,12 +21,13 @@ type Place = (Wait, FunctionId, Option<FunctionId>);
 pub(super) fn waiting(lens: &Lens) -> Option<Finding> {
     let (forest, names, scale) = (lens.forest()?, lens.names(), lens.scale());
     let (stacks, waits) = (forest.stacks(), lens.subject.waits());
+    let mut owners = Owners::new(stacks, names);
     let blocks: Vec<bool> = waits.iter().map(Option::is_some).collect();
     let mut places: Vec<(Place, f64)> = Vec::new();
     let mut positions: HashMap<Place, usize> = HashMap::new();
     for node in forest.outermost(&blocks) {
         let id = stacks.function[node];
-        let place = (waits[id.index()]?, id, owner(stacks, names, node));
+        let place = (waits[id.index()]?, id, owners.above(node));
         let at = *positions.entry(place).or_insert_with(|| {
             places.push((place, 0.0));
             places.len() - 1

@@ -149,8 +149,7 @@ impl Paths for Forest {
         let stacks = self.stacks();
         let nodes = (0..self.total.len()).rev().filter(|&node| stacks.function[node] == function);
         let heaviest = nodes.max_by(|&a, &b| self.total[a].total_cmp(&self.total[b]));
-        let parent = |&node: &usize| Some(stacks.parent[node]).filter(|&p| p != NO_PARENT);
-        let upwards = std::iter::successors(heaviest, |node| parent(node).map(|p| p as usize));
+        let upwards = heaviest.into_iter().flat_map(|node| stacks.upwards(node));
         let mut path: Vec<_> = upwards.map(|node| Frame::Function(stacks.function[node])).collect();
         path.reverse();
         path

@@ -59,7 +59,7 @@ impl Impostor {
 
 /// Whether this is the profiler's own call counting.
 pub(crate) fn is_profiler(name: &str) -> bool {
-    let name = name.trim_start_matches(['_', '.']);
+    let name = name.trim_start_matches(['_', '.']).trim_end_matches("@plt");
     name.starts_with("mcount")
         || ["fentry__", "gnu_mcount_nc", "gprof_mcount", "mcleanup"].contains(&name)
 }
@@ -283,7 +283,8 @@ pub(crate) fn is_plumbing(scope: &str, name: &str) -> bool {
         "sleep",
         "sleep_for",
     ];
-    name.starts_with(['_', '?'])
+    name.starts_with('?')
+        || (scope.is_empty() && name.starts_with('_'))
         || is_library(scope, name, None)
         || WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
 }

@@ -106,7 +106,7 @@ impl Names {
             label.tail += &format!(" #{number}");
         }
         if let Some(impostor) = self.impostor(id) {
-            label.scope.insert_str(0, impostor.prefix());
+            label.name.insert_str(0, impostor.prefix());
         }
         label
     }
@@ -153,14 +153,18 @@ impl Names {
     }
 
     /// A hue from 0 to 11 that a namespace or module shares, and a shade from 0 to 2.
-    pub fn colour(&self, id: FunctionId) -> (u8, u8) {
+    /// An unknown frame has none.
+    pub fn colour(&self, id: FunctionId) -> Option<(u8, u8)> {
+        if self.profile.functions.is_unknown(id) {
+            return None;
+        }
         let (scope, name) = self.scope_and_name(id);
         let family = if scope.is_empty() {
             self.profile.functions.module(id).map_or_else(|| c_prefix(name), file_name)
         } else {
             scope.trim_start_matches('<').split([':', '<']).next().unwrap_or(scope)
         };
-        ((stable_hash(family) % 12) as u8, (stable_hash(name) % 3) as u8)
+        Some(((stable_hash(family) % 12) as u8, (stable_hash(name) % 3) as u8))
     }
 
     fn spelling(&self, id: FunctionId) -> Spelling {
@@ -201,7 +205,7 @@ impl Names {
             });
         }
         let bare: Vec<_> =
-            alike.iter().map(|&id| short::label(self.full(id), Detail::Bare).text()).collect();
+            alike.iter().map(|&id| folded(self.full(id))).collect();
         let (mut labels, mut names): (HashMap<&str, u32>, HashMap<&str, u32>) = Default::default();
         for (&id, text) in alike.iter().zip(&bare) {
             let [look_alike, namesake] =
@@ -227,6 +231,11 @@ pub(crate) fn cut(text: &str, bytes: usize) -> &str {
 /// A name without its scope, template arguments and arguments.
 pub(crate) fn bare(name: &str) -> &str {
     short::scope_and_name(name).1
+}
+
+/// A name with its scope, but without template arguments and arguments.
+pub(crate) fn folded(name: &str) -> String {
+    short::label(name, Detail::Bare).text()
 }
 
 /// The last part of a path from any system.

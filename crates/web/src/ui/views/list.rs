@@ -86,13 +86,15 @@ pub fn List(ListProps { app, on_location }: &ListProps) -> Html {
     use_effect(move || settler.settle(&on_location));
 
     let page = controls.page();
+    let letters = use_mut_ref(Vec::new);
+    let style = page.map(|page| row::widths(page, &mut letters.borrow_mut()));
     let (length, cursor) = (controls.length(), controls.cursor.borrow().row);
     let is_drawn = |row: &usize| {
         page.is_some_and(|page| (page.first..page.first + page.rows.len()).contains(row))
     };
     let (presser, clicker, opener) = (controls.clone(), controls.clone(), controls.clone());
     html! {
-        <div class="list-frame">
+        <div class="list-frame" {style}>
             <div ref={&controls.scroller.node} class="list focus-target" tabindex="0" role={if is_tree { "treegrid" } else { "grid" }}
                 aria-label={if is_tree { "Call tree" } else { "Functions" }} aria-rowcount={(length + 1).to_string()}
                 aria-busy={page.is_none().then_some("true")} aria-activedescendant={cursor.filter(is_drawn).map(row::row_id)}

@@ -36,6 +36,17 @@ pub fn heading(app: &App, page: &Page, can_sort_names: bool) -> Html {
     }
 }
 
+/// Widens each column to the longest figure that it has shown, and gives the widths as a style.
+pub fn widths(page: &Page, letters: &mut Vec<usize>) -> String {
+    letters.resize(page.columns.len(), 0);
+    let width = |(at, letters): (usize, &mut usize)| {
+        let lengths = page.rows.iter().map(|row| row.cells[at].text.chars().count() + 2 * usize::from(row.cells[at].trend.is_some()));
+        *letters = lengths.fold(*letters, usize::max);
+        format!("--letters-{}:{};", at + 1, page.columns[at].title.len().max(*letters + 1))
+    };
+    letters.iter_mut().enumerate().map(width).collect()
+}
+
 pub fn row_id(position: usize) -> String {
     format!("row-{position}")
 }
