@@ -36,6 +36,8 @@ pub enum Reply {
     Loaded,
     /// The file is half of a profile.
     Part(Part),
+    /// The file needs the `uncommon` module.
+    Uncommon,
     /// The file is text, but no profile.
     NoProfile(String),
     /// The message, which kind of file is at fault, and whether it only lacks a debug file.

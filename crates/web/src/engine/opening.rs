@@ -166,27 +166,23 @@ impl Engine {
 
     /// `None` if cancelled.
     pub(super) async fn read(&self, source: &Source) -> Option<(Reply, JsValue)> {
+        if source.programs > 0 {
+            let files = Array::from_iter(&source.files);
+            let request = Request::ReadPair(source.programs);
+            return self.read_with(self.start_loader("symbols"), source, &request, &files).await;
+        }
+        let spare = self.opening.borrow_mut().spare.take().filter(Remote::is_idle);
+        let (loader, file) = (spare.unwrap_or_else(|| self.start_loader("worker")), &source.files[0]);
+        match self.read_with(loader, source, &Request::Read, file).await? {
+            (Reply::Uncommon, _) => self.read_with(self.start_loader("uncommon"), source, &Request::Read, file).await,
+            answer => Some(answer),
+        }
+    }
+
+    async fn read_with(&self, loader: Remote, source: &Source, request: &Request, attachment: &JsValue) -> Option<(Reply, JsValue)> {
         let name = source.files[0].name();
         let size = source.files.iter().map(|file| file.size()).sum();
-        let spare = self
-            .opening
-            .borrow_mut()
-            .spare
-            .take_if(|_| source.programs == 0)
-            .filter(Remote::is_idle);
-        let (loader, request, attachment) = match source.programs {
-            0 => (
-                spare.unwrap_or_else(|| self.start_loader("worker")),
-                Request::Read,
-                source.files[0].clone().into(),
-            ),
-            programs => (
-                self.start_loader("symbols"),
-                Request::ReadPair(programs),
-                JsValue::from(Array::from_iter(&source.files)),
-            ),
-        };
-        let answer = loader.call(&request, &attachment);
+        let answer = loader.call(request, attachment);
         self.opening.borrow_mut().busy.push(loader);
         self.dispatch.emit(Action::Loading(Some(Loading { name: name.clone(), size, read: 0.0 })));
         let answer = answer.await;

@@ -66,14 +66,15 @@ impl Read for FileStream<'_> {
     }
 }
 
-pub fn read(file: &File) -> Outcome {
+pub fn read(file: &File, parse: fn(&mut dyn Read) -> Result<Vec<Profile>, Error>) -> Outcome {
     let mut stream = FileStream::new(file);
     let head = stream.rest().map(|slice| slice.subarray(0, Part::HEAD as u32).to_vec());
     if let Some(part) = head.ok().and_then(|head| Part::of(&head, file.size() as u64)) {
         return bare(Reply::Part(part));
     }
-    match callsight_parser::read(stream) {
+    match parse(&mut stream) {
         Ok(profiles) => loaded(&file.name(), &profiles),
+        Err(Error::Uncommon) => bare(Reply::Uncommon),
         Err(error @ Error::Unknown) => bare(Reply::NoProfile(format!("{}: {error}", file.name()))),
         Err(error) => failed(file, &error),
     }

@@ -15,8 +15,16 @@ type Outcome = (Reply, JsValue);
 pub fn run_profiles() {
     let mut store = store::Store::default();
     serve(move |request, attachment| match request {
-        Request::Read => loader::read(&attachment.unchecked_into()),
+        Request::Read => loader::read(&attachment.unchecked_into(), |input| callsight_parser::read_common(input)),
         request => store.handle(&request, &attachment),
+    });
+}
+
+/// Reads the files that the first module leaves out to stay small.
+pub fn run_uncommon() {
+    serve(|request, attachment| match request {
+        Request::Read => loader::read(&attachment.unchecked_into(), |input| callsight_parser::read(input)),
+        _ => unexpected(),
     });
 }
 
