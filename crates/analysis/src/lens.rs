@@ -26,6 +26,7 @@ pub(crate) struct Lens {
     pub subject: Rc<Subject>,
     /// A position in the subject's metrics.
     pub metric: usize,
+    /// Whether it shows less than, or other than, what was recorded.
     pub transformed: bool,
     body: Body,
     sums: OnceCell<Sums>,
@@ -71,7 +72,8 @@ impl Lens {
                 Body::Forest(Forest::new(held, metric, profile.functions.len()))
             }
         };
-        Ok(Self::of(subject, metric, body, false))
+        let transformed = threads.is_some() && matches!(body, Body::Forest(_));
+        Ok(Self::of(subject, metric, body, transformed))
     }
 
     fn of(subject: Rc<Subject>, metric: usize, body: Body, transformed: bool) -> Self {
@@ -229,7 +231,9 @@ impl Lens {
 
     /// For each of `ids`, the range of its total, unless that is measured or cannot be bounded.
     pub fn ranges(&self, ids: &[FunctionId]) -> Vec<Option<Range>> {
-        let Some((bounds, graph)) = self.bounds().zip(self.subject.profile.graph()) else {
+        let has_range = |&id: &FunctionId| !self.has_measured_arcs() || self.is_estimate(id);
+        let bounds = ids.iter().any(has_range).then(|| self.bounds()).flatten();
+        let Some((bounds, graph)) = bounds.zip(self.subject.profile.graph()) else {
             return vec![None; ids.len()];
         };
         let nodes: Vec<u32> = ids.iter().map(|id| id.0).collect();
@@ -238,11 +242,7 @@ impl Lens {
             let least = bounds.least[id.index()].min(greatest);
             let replaces_estimate =
                 bounds.blamed[id.index()] && greatest - least > 0.05 * self.whole();
-            (!self.has_measured_arcs() || self.is_estimate(id)).then_some(Range {
-                least,
-                greatest,
-                replaces_estimate,
-            })
+            has_range(&id).then_some(Range { least, greatest, replaces_estimate })
         };
         ids.iter().zip(greatest).map(range).collect()
     }
@@ -254,9 +254,10 @@ impl Lens {
             let is_wrong =
                 |id| self.own(id) > 0.0 && self.names().impostor(id) == Some(Impostor::StartUp);
             let wrong = self.names().ids().map(|id| if is_wrong(id) { self.own(id) } else { 0.0 });
-            flow.totals_of(&wrong.collect::<Vec<_>>())
+            let wrong: Vec<f64> = wrong.collect();
+            if wrong.iter().any(|&cost| cost > 0.0) { flow.totals_of(&wrong) } else { Vec::new() }
         });
-        doubtful[id.index()] > DOUBTFUL_PART * self.weight(id)
+        doubtful.get(id.index()).is_some_and(|&cost| cost > DOUBTFUL_PART * self.weight(id))
     }
 }
 

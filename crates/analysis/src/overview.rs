@@ -142,7 +142,7 @@ pub(crate) fn overview(
         is_unfolded: scene.is_unfolded(),
         has_callers: profile.graph().is_none_or(|graph| !graph.arcs.is_empty()),
         has_lines: !profile.lines.lines.is_empty(),
-        has_inlining: profile.lines.lines.iter().any(|line| line.inlined.is_some()),
+        has_inlining: profile.lines.lines.runs().any(|(line, _)| line.inlined.is_some()),
         is_wall_clock: profile.wall_clock,
     }
 }

@@ -21,7 +21,8 @@ impl<'a> Owners<'a> {
 
     /// The nearest such function above `node`.
     pub fn above(&mut self, node: usize) -> Option<FunctionId> {
-        let mut callers = self.stacks.upwards(node).skip(1).take(DEPTH).map(|node| self.stacks.function[node]);
+        let mut callers =
+            self.stacks.upwards(node).skip(1).take(DEPTH).map(|node| self.stacks.function[node]);
         callers.find(|&id| {
             *self.can_own[id.index()].get_or_insert_with(|| {
                 let (scope, name) = self.names.scope_and_name(id);

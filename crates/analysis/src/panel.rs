@@ -95,7 +95,8 @@ pub(crate) fn panel(scene: &Scene, key: &str) -> Option<Panel> {
 }
 
 fn neighbour(lens: &Lens, link: &Link, scale: &Scale, is_shared: bool) -> Neighbour {
- let estimate = is_shared && lens.flow().is_some() && (lens.transformed || !lens.has_measured_arcs());
+    let estimate =
+        is_shared && lens.flow().is_some() && (lens.transformed || !lens.has_measured_arcs());
     let cost = link.cost.filter(|_| scale.whole > 0.0).map(|cost| cost.min(scale.whole));
     Neighbour {
         function: lens.names().reference(link.function, false),

@@ -37,7 +37,8 @@ impl Scale {
 
     /// Half the width of the 95% interval of a sampled share.
     pub(crate) fn error(&self, cost: f64) -> Option<f64> {
-        let samples = self.samples().filter(|&samples| samples > 0.0 && cost > 0.0 && cost < self.whole)?;
+        let samples =
+            self.samples().filter(|&samples| samples > 0.0 && cost > 0.0 && cost < self.whole)?;
         // Wilson's interval, which stays honest for a handful of samples.
         let share = self.share(cost).min(1.0);
         let spread = (samples * share * (1.0 - share) + Z_95 * Z_95 / 4.0).sqrt();

@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::names::Names;
-use crate::owners::Owners;
 use crate::order::heaviest_first;
+use crate::owners::Owners;
 use crate::scale::{Scale, rough_percent};
 use crate::subject::Subject;
 

@@ -28,7 +28,11 @@ pub fn read_common(mut input: impl Read) -> Result<Vec<Profile>, Error> {
 fn read_with<const ALL: bool>(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     let head = binary_head(input)?;
     let input: &mut dyn Read = &mut head.chain(input);
-    if gzip::claims(&head) { gzip::read(input, read_unpacked::<ALL>) } else { read_unpacked::<ALL>(input) }
+    if gzip::claims(&head) {
+        gzip::read(input, read_unpacked::<ALL>)
+    } else {
+        read_unpacked::<ALL>(input)
+    }
 }
 
 fn read_unpacked<const ALL: bool>(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {

@@ -27,7 +27,9 @@ fn cpp(name: &str) -> Option<String> {
     }
     // The library stops short of the arguments of some templates, such as `std::swap`.
     let whole = cpp_demangle::Symbol::new(name.as_bytes());
-    let symbol = whole.or_else(|_| cpp_demangle::Symbol::with_tail(name.as_bytes()).map(|both| both.0)).ok()?;
+    let symbol = whole
+        .or_else(|_| cpp_demangle::Symbol::with_tail(name.as_bytes()).map(|both| both.0))
+        .ok()?;
     let mut text = Bounded(String::new());
     symbol.structured_demangle(&mut text, &cpp_demangle::DemangleOptions::default()).ok()?;
     Some(text.0)

@@ -37,7 +37,7 @@ pub use functions::{FunctionId, Functions, FunctionsBuilder, PlaceId};
 pub use graph::{Arc, Graph, GraphCosts, Inclusive};
 pub use growth::push_row;
 pub use limits::Limit;
-pub use lines::{Line, LineCosts};
+pub use lines::{Line, LineCosts, LineList};
 pub use metric::{Metric, Unit};
 pub use profile::{Evidence, Problem, Profile, labels};
 pub use stacks::{Marks, NO_PARENT, Stacks, Thread};

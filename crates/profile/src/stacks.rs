@@ -74,7 +74,8 @@ pub struct Stacks {
 impl Stacks {
     /// A node, then its callers up to the outermost frame.
     pub fn upwards(&self, node: usize) -> impl Iterator<Item = usize> {
-        let parent = |&node: &usize| (self.parent[node] != NO_PARENT).then(|| self.parent[node] as usize);
+        let parent =
+            |&node: &usize| (self.parent[node] != NO_PARENT).then(|| self.parent[node] as usize);
         std::iter::successors(Some(node), parent)
     }
 

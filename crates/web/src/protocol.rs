@@ -12,8 +12,10 @@ use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Read the attached file. The reply is `Loaded` or `Part`.
-    Read,
+    /// Get ready to read quickly.
+    Rehearse,
+    /// Read the attached file. With an id, keep its profiles from that id on, and be the store.
+    Read(Option<ProfileId>),
     /// Read the attached files, of which the first so many are programs and the rest gmon files.
     ReadPair(usize),
     /// Keep the attached profiles, under this id and those that follow.
@@ -32,7 +34,7 @@ pub enum Reply {
     /// Not yet the answer: this many bytes have been read.
     Progress(f64),
     Done,
-    /// The attachment is a pair of buffers: the summaries, and the profiles for `Keep`.
+    /// The attachment lists the summaries and, unless they were kept, the profiles for `Keep`.
     Loaded,
     /// The file is half of a profile.
     Part(Part),

@@ -19,8 +19,11 @@ impl Matcher {
     pub fn add(&mut self, subject: &Subject) -> Result<Vec<FunctionId>, Limit> {
         let names = &subject.names;
         let spelling = |id| names.full(id).replace(' ', "");
-        let mut common: Vec<_> = names.ids().map(|id| self.by_name.get(&spelling(id)).copied()).collect();
-        if *self.first_format.get_or_insert_with(|| subject.profile.format.clone()) != subject.profile.format {
+        let mut common: Vec<_> =
+            names.ids().map(|id| self.by_name.get(&spelling(id)).copied()).collect();
+        if *self.first_format.get_or_insert_with(|| subject.profile.format.clone())
+            != subject.profile.format
+        {
             self.match_leftovers(subject, &mut common);
         }
         let place = |(id, common): (FunctionId, Option<FunctionId>)| {

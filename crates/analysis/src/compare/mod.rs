@@ -6,9 +6,7 @@ mod significance;
 
 use std::rc::Rc;
 
-use callsight_profile::{
-    Evidence, FunctionId, Metric, Profile, Stacks, Unit,
-};
+use callsight_profile::{Evidence, FunctionId, Metric, Profile, Stacks, Unit};
 use serde::Serialize;
 
 use crate::Error;

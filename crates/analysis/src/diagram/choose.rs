@@ -139,8 +139,8 @@ fn edges(
         let is_first = !std::mem::replace(&mut has_caller[to], true);
         let at_centre =
             link.direct && [*caller, link.function].iter().any(|&end| Some(end) == centre);
-        let is_notable = share(connection) >= NOTABLE_SHARE
-            || (link.direct && all.len() <= SMALL_DIAGRAM_EDGES);
+        let is_notable =
+            share(connection) >= NOTABLE_SHARE || (link.direct && all.len() <= SMALL_DIAGRAM_EDGES);
         if !is_first && !at_centre {
             if !is_notable || extra == 0 {
                 continue;

@@ -81,7 +81,8 @@ fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
 fn main_caller(lens: &Lens, id: FunctionId, calls: f64) -> Option<(FunctionId, f64)> {
     let mut callers = lens.evidence().links(id, Direction::Up);
     callers.retain(|link| link.function != id);
-    let caller = callers[heaviest_first(&callers, |link| [link.calls.unwrap_or(0.0), 0.0]).next()?];
+    let caller =
+        callers[heaviest_first(&callers, |link| [link.calls.unwrap_or(0.0), 0.0]).next()?];
     Some((caller.function, caller.calls? / calls))
 }
 
@@ -127,9 +128,13 @@ fn what_changed(comparison: &Comparison) -> Vec<Phrase> {
             name(&comparison.names, most),
         ]),
     }
-    let recounted: Vec<_> = changes().filter(|(_, change)| change.calls_changed).map(|(id, _)| id).collect();
+    let recounted: Vec<_> =
+        changes().filter(|(_, change)| change.calls_changed).map(|(id, _)| id).collect();
     if !recounted.is_empty() {
-        sentence.push(words(format!("; call counts differ in {}", counted(recounted.len() as f64, "function"))));
+        sentence.push(words(format!(
+            "; call counts differ in {}",
+            counted(recounted.len() as f64, "function")
+        )));
     }
     if let Some(&most) = comparison.ranked(recounted).first().filter(|_| changed.is_empty()) {
         sentence.extend([words(", most of all "), name(&comparison.names, most)]);

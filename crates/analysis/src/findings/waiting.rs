@@ -8,8 +8,8 @@ use crate::Transform;
 use crate::lens::Lens;
 use crate::names::Wait;
 use crate::order::heaviest_first;
-use crate::scale::rough_percent;
 use crate::owners::Owners;
+use crate::scale::rough_percent;
 
 const NOTABLE_SHARE: f64 = 0.05;
 /// A kind of wait is named from this share up.

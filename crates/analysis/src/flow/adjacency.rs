@@ -17,7 +17,9 @@ impl Adjacency {
         for node in 2..starts.len() {
             starts[node] += starts[node - 1];
         }
-        let mut items = vec![0; starts[nodes + 1] as usize];
+        // A few to spare, so that `push_node` need not move them all.
+        let mut items = Vec::with_capacity(starts[nodes + 1] as usize + 1024);
+        items.resize(starts[nodes + 1] as usize, 0);
         pairs.for_each(|(node, item)| {
             let free = &mut starts[node as usize + 1];
             items[*free as usize] = item;
@@ -25,6 +27,18 @@ impl Adjacency {
         });
         starts.pop();
         Self { starts, items }
+    }
+
+    /// Adds a node after the others.
+    pub fn push_node(&mut self, items: &[u32]) {
+        self.items.extend(items);
+        self.starts.push(self.items.len() as u32);
+    }
+
+    /// Every `(node, item)` pair.
+    pub fn pairs(&self) -> impl Iterator<Item = (u32, u32)> + Clone {
+        (0..self.nodes() as u32)
+            .flat_map(|node| self.of(node).iter().map(move |&item| (node, item)))
     }
 
     pub fn nodes(&self) -> usize {

@@ -152,7 +152,7 @@ impl Flow {
         let root = self.root;
         for &member in members {
             let can_precede =
-                |edge: &&Edge| edge.from > root || !shape.dominators.dominates(member, edge.from);
+                |edge: &&Edge| edge.from > root || !shape.dominators().dominates(member, edge.from);
             let all = self.entering(member).filter(can_precede).map(|edge| edge.share).sum();
             weights[member as usize] = (0.0, all);
         }
@@ -196,7 +196,7 @@ impl Flow {
             self.hidden[node as usize] = false;
             hung.push((blame.dominator.map_or(self.root, |dominator| dominator.0), node));
             hung.extend(self.cycles[cycle as usize].members.iter().map(|member| {
-                let dominator = shape.dominators.parent[member.index()];
+                let dominator = shape.dominators().parent[member.index()];
                 (if self.is_member(dominator, cycle) { dominator } else { node }, member.0)
             }));
         }
@@ -230,7 +230,7 @@ impl Flow {
         }
         let members = &self.cycles[cycle as usize].members;
         let inside = |node: u32| self.is_member(node, cycle);
-        let dominator = (members.iter().map(|member| shape.dominators.parent[member.index()]))
+        let dominator = (members.iter().map(|member| shape.dominators().parent[member.index()]))
             .find(|&dominator| !inside(dominator))?;
         let others = || self.entering(node).filter(|e| e.from != dominator && e.from != self.root);
         let inner_calls: f64 = (members.iter().flat_map(|member| self.entering(member.0)))
@@ -246,7 +246,7 @@ impl Flow {
         others().for_each(|edge| charges[edge.from as usize] += total * edge.share);
         let (caller, &charge) = (0..).zip(&charges).max_by(|a, b| a.1.total_cmp(b.1))?;
         let above = |&node: &u32| {
-            Some(shape.dominators.parent[node as usize]).filter(|&above| above != dominator)
+            Some(shape.dominators().parent[node as usize]).filter(|&above| above != dominator)
         };
         let accused = std::iter::successors(Some(caller), above).last()?;
         let charge = charge.max(self.total[accused as usize]);

@@ -13,7 +13,8 @@ pub(super) struct Dominators {
 }
 
 impl Dominators {
-    pub fn find(nodes: usize, root: u32, arcs: &[(u32, u32)]) -> Self {
+    pub fn find(callees: &Adjacency, root: u32) -> Self {
+        let nodes = callees.nodes();
         let (mut order, mut walk_parent) = (Vec::new(), Vec::new());
         let mut number = vec![NONE; nodes];
         let enter = |node: u32, parent: u32| {
@@ -21,9 +22,10 @@ impl Dominators {
             order.push(node);
             walk_parent.push(number.get(parent as usize).copied().unwrap_or(0));
         };
-        let callees = Adjacency::new(nodes, arcs.iter().copied());
+
         callees.depth_first(root, &mut vec![false; nodes], enter, |_| {});
-        let numbered = arcs.iter().map(|&(from, to)| (number[to as usize], number[from as usize]));
+        let numbered =
+            callees.pairs().map(|(from, to)| (number[to as usize], number[from as usize]));
         let nearest = lengauer_tarjan(&walk_parent, &Adjacency::new(nodes, numbered));
 
         let mut parent = vec![NONE; nodes];

@@ -9,22 +9,31 @@ pub(super) struct Units {
 }
 
 impl Units {
-    /// Kosaraju's algorithm.
-    pub fn find(functions: usize, arcs: &[(u32, u32)]) -> Self {
-        let callees = Adjacency::new(functions, arcs.iter().copied());
-        let callers = Adjacency::new(functions, arcs.iter().map(|&(from, to)| (to, from)));
+    /// Kosaraju's algorithm, whose second walk is skipped if the first shows that no arc leads back.
+    pub fn find(callees: &Adjacency) -> Self {
+        let functions = callees.nodes();
         let mut seen = vec![false; functions];
         let mut finished = Vec::with_capacity(functions);
         for start in 0..functions as u32 {
             callees.depth_first(start, &mut seen, |_, _| {}, |node| finished.push(node));
         }
-        seen.fill(false);
         let mut of = vec![0; functions];
-        let mut units = 0;
-        for &start in finished.iter().rev() {
-            if !seen[start as usize] {
-                callers.depth_first(start, &mut seen, |node, _| of[node as usize] = units, |_| {});
-                units += 1;
+        let mut units = functions as u32;
+        (0..).zip(finished.iter().rev()).for_each(|(unit, &node)| of[node as usize] = unit);
+        if callees.pairs().any(|(from, to)| of[from as usize] > of[to as usize]) {
+            let callers = Adjacency::new(functions, callees.pairs().map(|(from, to)| (to, from)));
+            seen.fill(false);
+            units = 0;
+            for &start in finished.iter().rev() {
+                if !seen[start as usize] {
+                    callers.depth_first(
+                        start,
+                        &mut seen,
+                        |node, _| of[node as usize] = units,
+                        |_| {},
+                    );
+                    units += 1;
+                }
             }
         }
         let members = Adjacency::new(units as usize, of.iter().copied().zip(0..));

@@ -204,8 +204,7 @@ impl Names {
                 !settled
             });
         }
-        let bare: Vec<_> =
-            alike.iter().map(|&id| folded(self.full(id))).collect();
+        let bare: Vec<_> = alike.iter().map(|&id| folded(self.full(id))).collect();
         let (mut labels, mut names): (HashMap<&str, u32>, HashMap<&str, u32>) = Default::default();
         for (&id, text) in alike.iter().zip(&bare) {
             let [look_alike, namesake] =

@@ -30,7 +30,23 @@ pub(crate) struct LineSum {
     heaviest: f64,
 }
 
-/// The lines that `wanted` accepts and that have a cost, heaviest first.
+/// Per function, the part of its lines' cost that threads and transforms left. Empty if all is left.
+fn kept_parts(lens: &Lens, costs: &[f64]) -> Vec<f64> {
+    if !lens.transformed {
+        return Vec::new();
+    }
+    let mut recorded = vec![0.0; lens.names().ids().len()];
+    for (line, positions) in lens.subject.profile.lines.lines.runs() {
+        recorded[line.function.index()] += costs[positions].iter().sum::<f64>();
+    }
+    let part = |(id, recorded): (FunctionId, f64)| match lens.flow() {
+        Some(flow) => flow.kept(id),
+        None => (lens.own(id) / recorded.max(f64::MIN_POSITIVE)).min(1.0),
+    };
+    lens.names().ids().zip(recorded).map(part).collect()
+}
+
+/// The lines that have a cost, heaviest first. `wanted` must not look at a line's number.
 pub(crate) fn line_sums(
     lens: &Lens,
     grouping: Grouping,
@@ -40,11 +56,16 @@ pub(crate) fn line_sums(
     let Some(costs) = profile.lines.costs.get(lens.metric) else { return Vec::new() };
     let mut sums: Vec<LineSum> = Vec::new();
     let mut positions: HashMap<Line, usize> = HashMap::new();
-    for (&line, &cost) in profile.lines.lines.iter().zip(costs) {
-        if cost == 0.0 || !wanted(&line) || !lens.is_present(line.function) {
+    let (list, kept) = (&profile.lines.lines, kept_parts(lens, costs));
+    let runs = list.runs().filter(|(first, _)| wanted(first) && lens.is_present(first.function));
+    for (first, position) in
+        runs.flat_map(|(first, positions)| positions.map(move |at| (first, at)))
+    {
+        let line = Line { number: list.number(position), ..first };
+        let cost = costs[position] * kept.get(line.function.index()).unwrap_or(&1.0);
+        if cost == 0.0 {
             continue;
         }
-        let cost = cost * lens.flow().map_or(1.0, |flow| flow.kept(line.function));
         let key = match grouping {
             Grouping::LineInFunction => line,
             Grouping::Line => Line { function: FunctionId(0), inlined: None, ..line },

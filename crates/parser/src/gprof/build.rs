@@ -1,8 +1,8 @@
 //! Turns a report's symbols into functions.
 
 use callsight_profile::{
-    Arc, Evidence, FunctionId, Graph, GraphCosts, Inclusive, Limit, Line, LineCosts, Metric,
-    Profile,
+    Arc, Evidence, FunctionId, Graph, GraphCosts, Inclusive, Limit, Line, LineCosts, LineList,
+    Metric, Profile,
 };
 use hashbrown::HashMap;
 
@@ -140,6 +140,6 @@ fn lines(symbols: &[Symbol], functions: &[FunctionId]) -> LineCosts {
         let line = Line { function, file: place.file, number: place.line, inlined: None };
         Some((line, symbol.own() as f64 / 100.0))
     };
-    let (lines, costs): (Vec<_>, _) = symbols.iter().zip(functions).filter_map(line).unzip();
+    let (lines, costs): (LineList, _) = symbols.iter().zip(functions).filter_map(line).unzip();
     if lines.is_empty() { LineCosts::default() } else { LineCosts { lines, costs: vec![costs] } }
 }

@@ -21,7 +21,7 @@ pub fn assert_sound(profile: &Profile) {
     let lines = &profile.lines;
     assert!(lines.costs.len() == metrics || lines.lines.is_empty());
     lines.costs.iter().for_each(|column| assert_figures(column, lines.lines.len()));
-    for line in &lines.lines {
+    for line in lines.lines.iter() {
         let _ = (functions.name(line.function), functions.place(line.file));
         let _ = line.inlined.map(|name| functions.place(name));
     }

@@ -32,7 +32,7 @@ fn each_backtrace_is_a_sample_of_its_thread() {
     let functions = &profile.functions;
     assert_eq!(functions.module(functions.find("clone").unwrap()), Some("/lib/libc.so.6"));
     assert_eq!(functions.file(functions.find("step").unwrap()), Some("solver.c"));
-    assert_eq!((profile.lines.lines[0].number, profile.lines.costs), (57, vec![vec![2.0]]));
+    assert_eq!((profile.lines.lines.number(0), profile.lines.costs), (57, vec![vec![2.0]]));
 }
 
 #[test]

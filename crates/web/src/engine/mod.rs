@@ -11,13 +11,12 @@ use std::rc::{Rc, Weak};
 
 use callsight_analysis::{Answer, Diagram, Drawing, ProfileId, Query, View};
 use wasm_bindgen::JsValue;
-use wasm_bindgen_futures::spawn_local;
 use yew::Callback;
 
 use crate::protocol::{Reply, Request, from_buffer, to_buffer};
 use crate::state::Action;
 pub use opening::{Batch, Intent};
-use opening::{Opening, Origin};
+use opening::{Job, Opening, Origin};
 use remote::{Death, Remote};
 
 /// A second crash this soon is taken to have the same cause, which reopening would repeat.
@@ -51,7 +50,7 @@ impl Engine {
             }
         });
         engine.prepare_loader();
-        engine.store.replace(Some(engine.start_store()));
+        engine.rehearse();
         engine
     }
 
@@ -67,9 +66,16 @@ impl Engine {
         self.dispatch.emit(Action::Alert(message));
     }
 
-    fn start_store(&self) -> Remote {
-        let on_death = self.callback(|engine, death| spawn_local(engine.recover(death)));
-        Remote::start("worker", Callback::noop(), on_death)
+    fn start_worker(&self, module: &'static str) -> Remote {
+        Remote::start(module, self.dispatch.reform(Action::Progress))
+    }
+
+    fn as_store(&self, worker: Remote) -> Remote {
+        worker.on_death(self.callback(|engine, death| {
+            engine.dispatch.emit(Action::StoreLost);
+            engine.enqueue(Job::Recover(death));
+        }));
+        worker
     }
 
     /// `None` if the store died, which is reported where it is recovered from.
@@ -81,7 +87,7 @@ impl Engine {
         let answer = self
             .store
             .borrow_mut()
-            .get_or_insert_with(|| self.start_store())
+            .get_or_insert_with(|| self.as_store(self.start_worker("worker")))
             .call(request, attachment);
         async {
             Some(match answer.await.ok()? {
@@ -101,8 +107,7 @@ impl Engine {
         let answer = {
             let mut layout = self.layout.borrow_mut();
             layout.take_if(|layout| !layout.is_idle());
-            let layout = layout
-                .get_or_insert_with(|| Remote::start("layout", Callback::noop(), Callback::noop()));
+            let layout = layout.get_or_insert_with(|| self.start_worker("layout"));
             layout.call(&Request::Draw, &to_buffer(diagram))
         };
         match answer.await {
@@ -120,8 +125,8 @@ impl Engine {
         origins.iter_mut().for_each(|origin| origin.open.retain(|&open| open != id));
         origins.retain(|origin| !origin.open.is_empty());
         if origins.is_empty() {
-            // A module's memory never shrinks, so only a new worker gives it back.
-            self.store.replace(Some(self.start_store()));
+            // A module's memory never shrinks, so only the end of its worker gives it back.
+            self.store.replace(None);
             self.next_id.set(0);
         } else {
             drop(self.call_store(&Request::Close(id), &JsValue::NULL));
@@ -129,14 +134,10 @@ impl Engine {
     }
 
     /// Starts a new store, and reads the open profiles into it again.
-    async fn recover(self: Rc<Self>, death: Death) {
+    async fn recover(&self, death: &Death) {
         self.store.replace(None);
         let origins = self.origins.borrow().clone();
-        if origins.is_empty() {
-            return;
-        }
         let is_repeat = js_sys::Date::now() < self.recovered_at.get() + CRASH_LOOP_MILLISECONDS;
-        self.dispatch.emit(Action::StoreLost);
         let mut lost = Vec::new();
         for (position, origin) in origins.iter().enumerate() {
             // The last profile opened is the likeliest cause.

@@ -8,7 +8,6 @@ use js_sys::Array;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{AbortController, File};
-use yew::Callback;
 
 use super::Engine;
 use super::pairing::Pairing;
@@ -54,13 +53,19 @@ pub(super) struct Origin {
     source_names: Vec<String>,
 }
 
+/// Work that needs the loader.
+pub(super) enum Job {
+    Open(Batch),
+    Recover(Death),
+}
+
 #[derive(Default)]
 pub(super) struct Opening {
-    queue: VecDeque<Batch>,
+    queue: VecDeque<Job>,
     is_running: bool,
     /// Started ahead of need.
     spare: Option<Remote>,
-    busy: Vec<Remote>,
+    loader: Option<Remote>,
     pub download: Option<AbortController>,
     pub pairing: Pairing,
 }
@@ -68,8 +73,15 @@ pub(super) struct Opening {
 impl Engine {
     /// A batch that arrives during another waits for it.
     pub fn open(self: &Rc<Self>, batch: Batch) {
+        self.enqueue(Job::Open(batch));
+    }
+
+    pub(super) fn enqueue(self: &Rc<Self>, job: Job) {
         let mut opening = self.opening.borrow_mut();
-        opening.queue.push_back(batch);
+        match job {
+            Job::Open(_) => opening.queue.push_back(job),
+            Job::Recover(_) => opening.queue.push_front(job),
+        }
         if !std::mem::replace(&mut opening.is_running, true) {
             spawn_local(self.clone().run_queue());
         }
@@ -77,8 +89,8 @@ impl Engine {
 
     pub fn cancel(&self) {
         let mut opening = self.opening.borrow_mut();
-        opening.queue.clear();
-        opening.busy.clear();
+        opening.queue.retain(|job| matches!(job, Job::Recover(_)));
+        opening.loader = None;
         opening.download.take().iter().for_each(AbortController::abort);
     }
 
@@ -89,17 +101,26 @@ impl Engine {
     }
 
     pub(super) fn prepare_loader(&self) {
-        self.opening.borrow_mut().spare.get_or_insert_with(|| self.start_loader("worker"));
+        self.opening.borrow_mut().spare.get_or_insert_with(|| self.start_worker("worker"));
     }
 
-    fn start_loader(&self, module: &'static str) -> Remote {
-        Remote::start(module, self.dispatch.reform(Action::Progress), Callback::noop())
+    /// Once is enough: all workers of a module share its compiled code.
+    pub(super) fn rehearse(&self) {
+        let opening = self.opening.borrow();
+        opening.spare.iter().for_each(|spare| drop(spare.call(&Request::Rehearse, &JsValue::NULL)));
     }
 
     async fn run_queue(self: Rc<Self>) {
         self.dispatch.emit(Action::DismissAlerts);
         let next = || self.opening.borrow_mut().queue.pop_front();
-        while let Some(batch) = next() {
+        while let Some(job) = next() {
+            let batch = match job {
+                Job::Open(batch) => batch,
+                Job::Recover(death) => {
+                    self.recover(&death).await;
+                    continue;
+                }
+            };
             let (intent, mut labels) = (batch.intent, batch.labels.clone().into_iter());
             let mut opened = Vec::new();
             let urls = if batch.is_linked { batch.urls.clone() } else { Vec::new() };
@@ -169,24 +190,39 @@ impl Engine {
         if source.programs > 0 {
             let files = Array::from_iter(&source.files);
             let request = Request::ReadPair(source.programs);
-            return self.read_with(self.start_loader("symbols"), source, &request, &files).await;
+            return self.read_with(self.start_worker("symbols"), source, &request, &files).await;
         }
-        let spare = self.opening.borrow_mut().spare.take().filter(Remote::is_idle);
-        let (loader, file) = (spare.unwrap_or_else(|| self.start_loader("worker")), &source.files[0]);
-        match self.read_with(loader, source, &Request::Read, file).await? {
-            (Reply::Uncommon, _) => self.read_with(self.start_loader("uncommon"), source, &Request::Read, file).await,
+        let spare = self.opening.borrow_mut().spare.take().filter(Remote::is_alive);
+        let (loader, file) =
+            (spare.unwrap_or_else(|| self.start_worker("worker")), &source.files[0]);
+        // With nothing open, nothing is lost if the loader is cancelled, so it can stay on as the store.
+        let first = self.origins.borrow().is_empty().then(|| ProfileId(self.next_id.get()));
+        match self.read_with(loader, source, &Request::Read(first), file).await? {
+            (Reply::Uncommon, _) => {
+                self.read_with(self.start_worker("uncommon"), source, &Request::Read(None), file)
+                    .await
+            }
             answer => Some(answer),
         }
     }
 
-    async fn read_with(&self, loader: Remote, source: &Source, request: &Request, attachment: &JsValue) -> Option<(Reply, JsValue)> {
+    async fn read_with(
+        &self,
+        loader: Remote,
+        source: &Source,
+        request: &Request,
+        attachment: &JsValue,
+    ) -> Option<(Reply, JsValue)> {
         let name = source.files[0].name();
         let size = source.files.iter().map(|file| file.size()).sum();
         let answer = loader.call(request, attachment);
-        self.opening.borrow_mut().busy.push(loader);
+        self.opening.borrow_mut().loader = Some(loader);
         self.dispatch.emit(Action::Loading(Some(Loading { name: name.clone(), size, read: 0.0 })));
         let answer = answer.await;
-        self.opening.borrow_mut().busy.retain(Remote::is_busy);
+        let loader = self.opening.borrow_mut().loader.take()?;
+        if let (Request::Read(Some(_)), Ok((Reply::Loaded, _))) = (request, &answer) {
+            self.store.replace(Some(self.as_store(loader)));
+        }
         match answer {
             Err(Death::Cancelled) => None,
             Err(death) => {
@@ -228,14 +264,15 @@ impl Engine {
 
     fn keep(&self, first: ProfileId, loaded: &JsValue) -> Vec<Summary> {
         let buffers: &Array = loaded.unchecked_ref();
-        drop(self.call_store(&Request::Keep(first), &buffers.get(1)));
+        if buffers.length() > 1 {
+            drop(self.call_store(&Request::Keep(first), &buffers.get(1)));
+        }
         from_buffer(&buffers.get(0))
     }
 
     /// Reads profiles again under their old ids, and says whether that worked.
     pub(super) async fn reopen(&self, origin: &Origin) -> bool {
         let answer = self.read(&origin.source).await;
-        self.dispatch.emit(Action::Loading(None));
         let Some((Reply::Loaded, attachment)) = answer else { return false };
         self.keep(origin.first, &attachment);
         let all = (origin.first.0..origin.first.0 + origin.count).map(ProfileId);

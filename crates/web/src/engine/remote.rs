@@ -64,12 +64,8 @@ pub struct Remote(Rc<RefCell<Link>>);
 
 impl Remote {
     /// Starts a worker on one of the page's modules.
-    pub fn start(
-        module: &'static str,
-        on_progress: Callback<f64>,
-        on_death: Callback<Death>,
-    ) -> Self {
-        let link = Rc::new(RefCell::new(Link { on_progress, on_death, ..Link::default() }));
+    pub fn start(module: &'static str, on_progress: Callback<f64>) -> Self {
+        let link = Rc::new(RefCell::new(Link { on_progress, ..Link::default() }));
         let weak = Rc::downgrade(&link);
         spawn_local(async move {
             match host::settled::<Worker>(host::start_worker(module)).await {
@@ -103,13 +99,17 @@ impl Remote {
         async { receiver.await.unwrap_or(Err(Death::Cancelled)) }
     }
 
-    pub fn is_busy(&self) -> bool {
-        !self.0.borrow().waiting.is_empty()
+    pub fn on_death(&self, callback: Callback<Death>) {
+        self.0.borrow_mut().on_death = callback;
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.0.borrow().death.is_none()
     }
 
     /// Whether it is alive, and has nothing to do.
     pub fn is_idle(&self) -> bool {
-        self.0.borrow().death.is_none() && !self.is_busy()
+        self.is_alive() && self.0.borrow().waiting.is_empty()
     }
 }
 

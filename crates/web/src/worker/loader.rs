@@ -1,4 +1,4 @@
-//! Reads files into profiles. A loader is thrown away afterwards, and its memory with it.
+//! Reads files into profiles.
 
 use std::io::{self, Read};
 
@@ -10,10 +10,11 @@ use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{File, FileReaderSync};
 
-use super::{Outcome, bare, send};
+use super::{Outcome, send};
 use crate::protocol::{Reply, Summary, to_buffer};
 
-const SLICE_BYTES: f64 = (4 << 20) as f64;
+/// Each slice costs a round trip to the browser, and its own size in memory until it is collected.
+const SLICE_BYTES: f64 = (12 << 20) as f64;
 const PROGRESS_MILLISECONDS: f64 = 100.0;
 
 /// Reads a file in slices, and reports progress.
@@ -66,66 +67,82 @@ impl Read for FileStream<'_> {
     }
 }
 
-pub fn read(file: &File, parse: fn(&mut dyn Read) -> Result<Vec<Profile>, Error>) -> Outcome {
+/// Profiles, and the name of what they were read from.
+pub struct Loaded {
+    name: String,
+    pub profiles: Vec<Profile>,
+}
+
+type Parse = fn(&mut dyn Read) -> Result<Vec<Profile>, Error>;
+
+pub fn read(file: &File, parse: Parse) -> Result<Loaded, Reply> {
     let mut stream = FileStream::new(file);
     let head = stream.rest().map(|slice| slice.subarray(0, Part::HEAD as u32).to_vec());
     if let Some(part) = head.ok().and_then(|head| Part::of(&head, file.size() as u64)) {
-        return bare(Reply::Part(part));
+        return Err(Reply::Part(part));
     }
-    match parse(&mut stream) {
-        Ok(profiles) => loaded(&file.name(), &profiles),
-        Err(Error::Uncommon) => bare(Reply::Uncommon),
-        Err(error @ Error::Unknown) => bare(Reply::NoProfile(format!("{}: {error}", file.name()))),
-        Err(error) => failed(file, &error),
-    }
+    let profiles = parse(&mut stream).map_err(|error| refusal(file, &error))?;
+    Ok(Loaded { name: file.name(), profiles })
 }
 
-pub fn read_pair(files: &[File], programs: usize) -> Outcome {
+pub fn read_pair(files: &[File], programs: usize) -> Result<Loaded, Reply> {
     let mut contents = Vec::new();
     for file in files {
         let mut bytes = Vec::with_capacity(file.size() as usize);
-        if let Err(error) = FileStream::new(file).read_to_end(&mut bytes) {
-            return failed(file, &error.into());
-        }
+        FileStream::new(file)
+            .read_to_end(&mut bytes)
+            .map_err(|error| refusal(file, &error.into()))?;
         contents.push((file.name(), bytes));
     }
     let parts: Vec<_> = contents.iter().map(|(name, bytes)| gmon::File { name, bytes }).collect();
     let (programs, counts) = parts.split_at(programs);
-    match gmon::read(programs, counts, gmon::Options { lines: true }) {
-        Ok(profile) => {
-            let counts = match counts {
-                [only] => only.name.to_owned(),
-                several => format!("{} runs", several.len()),
-            };
-            loaded(
-                &format!("{} + {counts}", profile.title.as_deref().unwrap_or("program")),
-                &[profile],
-            )
-        }
-        Err(refusal) => {
-            bare(Reply::Unpaired(refusal.to_string(), refusal.blames(), refusal.needs_symbols()))
-        }
+    let profile =
+        gmon::read(programs, counts, gmon::Options { lines: true }).map_err(|refusal| {
+            Reply::Unpaired(refusal.to_string(), refusal.blames(), refusal.needs_symbols())
+        })?;
+    let counts = match counts {
+        [only] => only.name.to_owned(),
+        several => format!("{} runs", several.len()),
+    };
+    let name = format!("{} + {counts}", profile.title.as_deref().unwrap_or("program"));
+    Ok(Loaded { name, profiles: vec![profile] })
+}
+
+fn refusal(file: &File, error: &Error) -> Reply {
+    let message = format!("{}: {error}", file.name());
+    match error {
+        Error::Uncommon => Reply::Uncommon,
+        Error::Unknown => Reply::NoProfile(message),
+        _ => Reply::Failed(message),
     }
 }
 
-fn failed(file: &File, error: &Error) -> Outcome {
-    bare(Reply::Failed(format!("{}: {error}", file.name())))
-}
+impl Loaded {
+    pub fn summaries(&self) -> JsValue {
+        let summary = |(label, profile): (String, &Profile)| {
+            let mut is_listed = Vec::new();
+            let files = profile.lines.lines.runs().map(|(line, _)| line.file).filter(|file| {
+                is_listed.resize(is_listed.len().max(file.0 as usize + 1), false);
+                !std::mem::replace(&mut is_listed[file.0 as usize], true)
+            });
+            Summary {
+                label,
+                threads: profile.stacks().map_or(0, |stacks| stacks.threads.len() as u32),
+                source_names: files
+                    .map(|file| file_name(profile.functions.place(file)).to_owned())
+                    .collect(),
+            }
+        };
+        to_buffer(
+            &labels(&self.name, &self.profiles)
+                .into_iter()
+                .zip(&self.profiles)
+                .map(summary)
+                .collect::<Vec<_>>(),
+        )
+    }
 
-fn loaded(name: &str, profiles: &[Profile]) -> Outcome {
-    let summary = |(label, profile): (String, &Profile)| {
-        let mut files: Vec<_> = profile.lines.lines.iter().map(|line| line.file).collect();
-        files.dedup();
-        let files: std::collections::BTreeSet<_> = files.into_iter().collect();
-        Summary {
-            label,
-            threads: profile.stacks().map_or(0, |stacks| stacks.threads.len() as u32),
-            source_names: files
-                .iter()
-                .map(|&file| file_name(profile.functions.place(file)).to_owned())
-                .collect(),
-        }
-    };
-    let summaries: Vec<_> = labels(name, profiles).into_iter().zip(profiles).map(summary).collect();
-    (Reply::Loaded, Array::of2(&to_buffer(&summaries), &to_buffer(&profiles)).into())
+    pub fn hand_over(self) -> Outcome {
+        (Reply::Loaded, Array::of2(&self.summaries(), &to_buffer(&self.profiles)).into())
+    }
 }

@@ -2,12 +2,14 @@
 
 mod loader;
 mod store;
+mod warm_up;
 
 use callsight_analysis::Diagram;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::protocol::{Reply, Request, from_buffer, seal, to_buffer, unseal};
+use loader::Loaded;
 
 type Outcome = (Reply, JsValue);
 
@@ -15,7 +17,19 @@ type Outcome = (Reply, JsValue);
 pub fn run_profiles() {
     let mut store = store::Store::default();
     serve(move |request, attachment| match request {
-        Request::Read => loader::read(&attachment.unchecked_into(), |input| callsight_parser::read_common(input)),
+        Request::Rehearse => {
+            std::hint::black_box(warm_up::rehearse());
+            bare(Reply::Done)
+        }
+        Request::Read(first) => {
+            let loaded = loader::read(&attachment.unchecked_into(), |input| {
+                callsight_parser::read_common(input)
+            });
+            loaded.map_or_else(bare, |loaded| match first {
+                Some(first) => store.keep(first, loaded),
+                None => loaded.hand_over(),
+            })
+        }
         request => store.handle(&request, &attachment),
     });
 }
@@ -23,7 +37,10 @@ pub fn run_profiles() {
 /// Reads the files that the first module leaves out to stay small.
 pub fn run_uncommon() {
     serve(|request, attachment| match request {
-        Request::Read => loader::read(&attachment.unchecked_into(), |input| callsight_parser::read(input)),
+        Request::Read(_) => {
+            loader::read(&attachment.unchecked_into(), |input| callsight_parser::read(input))
+                .map_or_else(bare, Loaded::hand_over)
+        }
         _ => unexpected(),
     });
 }
@@ -33,6 +50,7 @@ pub fn run_symbols() {
     serve(|request, attachment| match request {
         Request::ReadPair(programs) => {
             loader::read_pair(&crate::host::items(&attachment), programs)
+                .map_or_else(bare, Loaded::hand_over)
         }
         _ => unexpected(),
     });

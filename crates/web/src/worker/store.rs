@@ -8,6 +8,7 @@ use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsValue, UnwrapThrowExt};
 use web_sys::Blob;
 
+use super::loader::Loaded;
 use super::{Outcome, bare, unexpected};
 use crate::protocol::{Reply, Request, from_buffer, to_buffer};
 
@@ -17,10 +18,8 @@ pub struct Store(Workspace);
 impl Store {
     pub fn handle(&mut self, request: &Request, attachment: &JsValue) -> Outcome {
         let result = match *request {
-            Request::Keep(ProfileId(first)) => {
-                for (id, profile) in (first..).zip(from_buffer::<Vec<Profile>>(attachment)) {
-                    self.0.open(ProfileId(id), profile);
-                }
+            Request::Keep(first) => {
+                self.open(first, from_buffer(attachment));
                 Ok(JsValue::NULL)
             }
             Request::Close(id) => {
@@ -32,12 +31,23 @@ impl Store {
                 self.0.answer(&view, &query).map(|answer| to_buffer(&answer))
             }
             Request::Export(kind) => self.export(&from_buffer(attachment), kind),
-            Request::Read | Request::ReadPair(_) | Request::Draw => return unexpected(),
+            _ => return unexpected(),
         };
         result.map_or_else(
             |error| bare(Reply::Failed(error.to_string())),
             |value| (Reply::Done, value),
         )
+    }
+
+    /// Keeps what this very worker read, which saves copying it.
+    pub fn keep(&mut self, first: ProfileId, loaded: Loaded) -> Outcome {
+        let summaries = loaded.summaries();
+        self.open(first, loaded.profiles);
+        (Reply::Loaded, Array::of1(&summaries).into())
+    }
+
+    fn open(&mut self, first: ProfileId, profiles: Vec<Profile>) {
+        (first.0..).zip(profiles).for_each(|(id, profile)| self.0.open(ProfileId(id), profile));
     }
 
     fn export(&mut self, view: &View, kind: Export) -> Result<JsValue, Error> {

@@ -43,12 +43,12 @@ impl LineCostsBuilder {
         let key = start.wrapping_add(line.number);
         let (recent_key, row) = &mut self.recent[key as usize % SLOTS];
         let lines = &mut self.table.lines;
-        if *recent_key != key || lines.get(*row as usize) != Some(&line) {
+        if *recent_key != key || lines.get(*row as usize) != Some(line) {
             if lines.len() >= Limit::NODES {
                 return Err(Limit::Nodes);
             }
             (*recent_key, *row) = (key, lines.len() as u32);
-            push_row(lines, line);
+            lines.push(line);
         }
         Ok(*row as usize)
     }

@@ -40,7 +40,9 @@ pub fn heading(app: &App, page: &Page, can_sort_names: bool) -> Html {
 pub fn widths(page: &Page, letters: &mut Vec<usize>) -> String {
     letters.resize(page.columns.len(), 0);
     let width = |(at, letters): (usize, &mut usize)| {
-        let lengths = page.rows.iter().map(|row| row.cells[at].text.chars().count() + 2 * usize::from(row.cells[at].trend.is_some()));
+        let lengths = page.rows.iter().map(|row| {
+            row.cells[at].text.chars().count() + 2 * usize::from(row.cells[at].trend.is_some())
+        });
         *letters = lengths.fold(*letters, usize::max);
         format!("--letters-{}:{};", at + 1, page.columns[at].title.len().max(*letters + 1))
     };

@@ -1,0 +1,65 @@
+//! Rehearses opening a profile while the page is idle.
+//!
+//! A browser compiles each function of a module when it is first called, and optimises it only
+//! once it has run for a while. Without a rehearsal the first profile pays for both.
+
+use callsight_analysis::{ProfileId, Query, View, Window, Workspace};
+
+/// Per common format: its start, a part to repeat with a new number for `#`, and its end.
+const SAMPLES: [[&str; 3]; 6] = [
+    ["", "main;a::b#;c<int>::d#;e 1\n", ""],
+    [
+        "",
+        "app 1 1.#: 1 cpu-clock: \n\t1# f#+0x1 (/a.so)\n\t2 g+0x1 (/a.so)\n\t3 main+0x1 (/a.so)\n\n",
+        "",
+    ],
+    [
+        "events: Ir\nfl=(1) a.c\nfn=(1) main\n1 1\n",
+        "fl=(1)\nfn=(1#) f#(int)\n1 9\n+1 9\n+2 9\ncfi=(1)\ncfn=(1)\ncalls=1 1\n* 0\n",
+        "",
+    ],
+    [
+        "Thread: 1 (a) - 10000 samples\n+ 100.00% main\n",
+        "  + 0.02% a::b#\n  | + 0.01% c\n",
+        "  + 0.01% d\n",
+    ],
+    [
+        "granularity: each sample hit covers 2 byte(s) for 1.00% of 1.00 seconds\nindex % time self children called name\n",
+        "  0.01 0.00 1/1 main [1]\n[1#] 1.0 0.01 0.00 1 a::f#(int) [1#]\n-----------------------------------------------\n",
+        "",
+    ],
+    [
+        r#"{"nodes":[{"id":1,"callFrame":{"functionName":"(root)","url":""},"children":[10]}"#,
+        r#",{"id":1#,"callFrame":{"functionName":"f#","scriptId":"1","url":"a.js","lineNumber":1,"columnNumber":0},"hitCount":1}"#,
+        r#"],"startTime":0,"endTime":9,"samples":[10,10],"timeDeltas":[1,1]}"#,
+    ],
+];
+const REPEATS: usize = 1500;
+
+fn text([start, part, end]: [&str; 3]) -> String {
+    let parts = (0..REPEATS).map(|number| part.replace('#', &number.to_string()));
+    [start, &parts.collect::<String>(), end].concat()
+}
+
+/// Gives how many of the samples were shown.
+pub fn rehearse() -> usize {
+    let show = |sample| {
+        let profile = callsight_parser::read_common(text(sample).as_bytes()).ok()?.pop()?;
+        let mut workspace = Workspace::default();
+        workspace.open(ProfileId::default(), profile);
+        let flame = Query::Flame(Window { width: 1000, first_row: 0, rows: 40 });
+        for query in [Query::Overview, Query::Rows { first: 0, count: 40 }, flame, Query::Panel] {
+            postcard::to_stdvec(&workspace.answer(&View::default(), &query).ok()?).ok()?;
+        }
+        Some(())
+    };
+    SAMPLES.into_iter().filter_map(show).count()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_sample_is_a_profile() {
+        assert_eq!(super::rehearse(), super::SAMPLES.len());
+    }
+}
