@@ -2,7 +2,7 @@
 // and a copy of itself as one file. crates/web/src/host.rs declares these functions.
 "use strict";
 
-const MODULES = ["app", "worker", "uncommon", "symbols", "layout"];
+const MODULES = ["app", "worker", "extras", "demangler", "symbols", "layout"];
 const SAVED_POLICY =
   "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; worker-src blob:; " +
   "style-src 'unsafe-inline'; img-src data:; connect-src data:; base-uri 'none'; form-action 'none'";

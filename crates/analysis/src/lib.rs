@@ -42,10 +42,10 @@ mod workspace;
 
 pub use diagram::{Area, Diagram, DiagramNode, Drawing, MOST_GRAPH_NODES};
 pub use error::Error;
-pub use export::{Export, printable};
+pub use export::{Export, printable, write_json};
 pub use findings::{Finding, Phrase};
 pub use flame::{BoxChange, Flame, FlameBox, FlameName, Tint, Window};
-pub use names::{FunctionRef, Label, file_name};
+pub use names::{Demangle, FunctionRef, Label, file_name};
 pub use outline::Fold;
 pub use overview::{Chip, Found, Overview};
 pub use panel::{Listed, Neighbour, Panel};

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use callsight_profile::{Profile, Unit};
+use callsight_profile::Unit;
 
 use crate::compare::Comparison;
 use crate::findings::{Finding, findings};
@@ -38,12 +38,8 @@ pub(crate) struct Shelf {
 }
 
 impl Shelf {
-    pub fn add(&mut self, id: ProfileId, profile: Profile) {
-        self.open.push(Open {
-            id,
-            subject: Rc::new(Subject::new(profile)),
-            findings: OnceCell::new(),
-        });
+    pub fn add(&mut self, id: ProfileId, subject: Subject) {
+        self.open.push(Open { id, subject: Rc::new(subject), findings: OnceCell::new() });
     }
 
     pub fn remove(&mut self, id: ProfileId) {
@@ -60,7 +56,7 @@ impl Shelf {
     }
 
     /// The whole profile in its first metric.
-    pub fn whole(&mut self, profile: ProfileId) -> Result<Rc<Lens>, Error> {
+    fn whole(&mut self, profile: ProfileId) -> Result<Rc<Lens>, Error> {
         self.lens(LensKey { profile, metric: 0, threads: None, transforms: Vec::new() })
     }
 

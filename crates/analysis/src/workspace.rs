@@ -6,19 +6,18 @@
 use std::io::Write;
 use std::rc::Rc;
 
-use callsight_profile::Profile;
+use callsight_profile::{Profile, demangle};
 
 use crate::export::{self, Export};
 use crate::findings::{Finding, incomplete};
-use crate::lens::Lens;
 use crate::scene::{Scene, search};
 use crate::shelf::Shelf;
 use crate::subject::Subject;
 use crate::table::{Grouping, Table, line_sums, table};
 use crate::tree::Tree;
 use crate::{
-    Cell, Diagram, Direction, Error, Flame, Fold, Overview, Page, Panel, Pattern, Pool, ProfileId,
-    Scope, Sort, Tab, View, Window,
+    Cell, Demangle, Diagram, Direction, Error, Flame, Fold, Overview, Page, Panel, Pattern, Pool,
+    ProfileId, Scope, Sort, Tab, View, Window,
 };
 
 /// A flame graph's tree grows with each zoom, and is started afresh past this many nodes.
@@ -81,7 +80,12 @@ impl Stage {
 impl Workspace {
     /// Opens a profile under an id that no open profile has.
     pub fn open(&mut self, id: ProfileId, profile: Profile) {
-        self.shelf.add(id, profile);
+        self.open_with(id, profile, &demangle);
+    }
+
+    /// Like [`Workspace::open`], for a caller that has demangled the names elsewhere.
+    pub fn open_with(&mut self, id: ProfileId, profile: Profile, demangle: Demangle) {
+        self.shelf.add(id, Subject::new(Rc::new(profile), demangle));
     }
 
     /// Forgets a profile and all that was worked out from it.
@@ -215,34 +219,23 @@ impl Workspace {
             }
             Export::Dot => out.write_all(export::dot(&self.diagram(view)?.0).as_bytes())?,
             Export::Folded => export::folded(&self.stage(view)?.scene.lens, out)?,
-            Export::Json => self.export_json(std::slice::from_ref(view), out)?,
-            Export::ChangesJson => {
-                let stage = self.stage(view)?;
-                let matches = stage.matches(view)?;
-                let comparison = stage.scene.comparison.as_ref().ok_or(Error::NotOpen)?;
-                export::changes_json(comparison, matches.as_deref(), out)?;
-            }
-            Export::Recorded => {
-                let Scope { profile, repeats, baseline, .. } = &view.scope;
-                let ids = [profile].into_iter().chain(repeats).chain(baseline);
-                export::json(
-                    &ids.map(|&id| self.shelf.whole(id)).collect::<Result<Vec<_>, _>>()?,
-                    out,
-                )?;
-            }
         }
         Ok(())
     }
 
-    /// Writes the profile of each view, as its threads and transforms leave it, in one document.
-    pub fn export_json(&mut self, views: &[View], out: &mut dyn Write) -> Result<(), Error> {
-        let lens_of = |view: &View| {
-            if view.scope.threads.is_none() && view.scope.transforms.is_empty() {
-                return self.shelf.whole(view.scope.profile);
-            }
-            let remains = export::remains(&self.stage(view)?.scene.lens)?;
-            Ok(Rc::new(Lens::new(Rc::new(Subject::new(remains)), 0, None)?))
-        };
-        Ok(export::json(&views.iter().map(lens_of).collect::<Result<Vec<_>, _>>()?, out)?)
+    /// Writes every function of the view's comparison, before and after, as JSON.
+    pub fn export_changes(&mut self, view: &View, out: &mut dyn Write) -> Result<(), Error> {
+        let stage = self.stage(view)?;
+        let matches = stage.matches(view)?;
+        let comparison = stage.scene.comparison.as_ref().ok_or(Error::NotOpen)?;
+        Ok(export::changes_json(comparison, matches.as_deref(), out)?)
+    }
+
+    /// The profile shown, as the view's threads and transforms leave it.
+    pub fn profile(&mut self, view: &View) -> Result<Rc<Profile>, Error> {
+        if view.scope.threads.is_none() && view.scope.transforms.is_empty() {
+            return Ok(self.shelf.subject(view.scope.profile)?.profile.clone());
+        }
+        Ok(Rc::new(export::remains(&self.stage(view)?.scene.lens)?))
     }
 }

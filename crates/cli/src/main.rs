@@ -8,7 +8,7 @@ mod session;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use callsight_analysis::{Export, Overview, Tab, View, counted, printable};
+use callsight_analysis::{Error, Export, Tab, View, Workspace, counted, printable, write_json};
 use clap::Parser;
 
 use args::{Cli, Command, Diff, DiffFormat, ExportArgs, Format, Top};
@@ -45,7 +45,7 @@ fn top(session: &mut Session, args: &Top, out: &mut dyn Write) -> Result<(), Fai
             "{gap}{}",
             printable(&format!("{}: {}", opened.label, overview.facts.join(", ")))
         )?;
-        print_table(session, &opened.view, &overview, args.rows, out)?;
+        print_table(&mut session.workspace, &opened.view, args.rows, out)?;
         for finding in overview.findings.iter() {
             writeln!(out, "\n! {}", printable(&finding.message()))?;
         }
@@ -54,14 +54,14 @@ fn top(session: &mut Session, args: &Top, out: &mut dyn Write) -> Result<(), Fai
 }
 
 fn print_table(
-    session: &mut Session,
+    workspace: &mut Workspace,
     view: &View,
-    overview: &Overview,
     rows: usize,
     out: &mut dyn Write,
-) -> Result<(), Failure> {
-    let headline: String = overview.headline.iter().map(|phrase| &*phrase.text).collect();
-    let page = session.workspace.rows(view, 0, rows)?;
+) -> Result<(), Error> {
+    let headline: String =
+        workspace.overview(view)?.headline.iter().map(|phrase| &*phrase.text).collect();
+    let page = workspace.rows(view, 0, rows)?;
     write!(out, "{}\n\n{}", printable(&headline), page.to_terminal())?;
     if page.length > page.rows.len() {
         writeln!(out, "and {}", counted((page.length - page.rows.len()) as f64, "more row"))?;
@@ -88,7 +88,10 @@ fn export(session: &mut Session, args: &ExportArgs, out: &mut dyn Write) -> Resu
     let views: Vec<View> = opened.into_iter().map(|opened| opened.view).collect();
     let workspace = &mut session.workspace;
     let kind = match args.to {
-        Format::Json => return Ok(workspace.export_json(&views, out)?),
+        Format::Json => {
+            let profiles = views.iter().map(|view| workspace.profile(view));
+            return Ok(write_json(&profiles.collect::<Result<Vec<_>, _>>()?, out)?);
+        }
         Format::GraphSvg => {
             return Ok(out.write_all(workspace.diagram(&views[0])?.0.draw().svg.as_bytes())?);
         }
@@ -120,24 +123,17 @@ fn diff(session: &mut Session, args: &Diff, out: &mut dyn Write) -> Result<(), F
     let view = &shown.view;
     let regressions =
         args.fail_over.map(|points| session.workspace.regressions(view, points / 100.0));
+    let workspace = &mut session.workspace;
     let printed = match args.to {
-        None => {
-            let overview = session.workspace.overview(view)?;
-            print_table(session, view, &overview, args.rows, out)
-        }
-        Some(format) => {
-            let kind = match format {
-                DiffFormat::Json => Export::ChangesJson,
-                DiffFormat::Csv => Export::Csv,
-                DiffFormat::Markdown => Export::Markdown,
-                DiffFormat::FlameSvg => Export::FlameSvg,
-            };
-            session.workspace.export(view, kind, out).map_err(Failure::from)
-        }
+        None => print_table(workspace, view, args.rows, out),
+        Some(DiffFormat::Json) => workspace.export_changes(view, out),
+        Some(DiffFormat::Csv) => workspace.export(view, Export::Csv, out),
+        Some(DiffFormat::Markdown) => workspace.export(view, Export::Markdown, out),
+        Some(DiffFormat::FlameSvg) => workspace.export(view, Export::FlameSvg, out),
     };
     let grown = regressions.transpose()?.unwrap_or_default();
     if grown.is_empty() {
-        return printed;
+        return Ok(printed?);
     }
     let list: Vec<_> = grown
         .iter()

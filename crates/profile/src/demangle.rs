@@ -6,9 +6,21 @@ use std::fmt::{self, Write};
 /// Substitutions let a short symbol spell a name of exponential length.
 const LONGEST_NAME: usize = 1 << 18;
 
+/// Whether [`demangle`] could change this name.
+pub fn may_be_mangled(name: &str) -> bool {
+    let is_rust = || {
+        name.strip_prefix("_R").is_some_and(|rest| rest.starts_with(['C', 'I', 'M', 'N', 'X', 'Y']))
+    };
+    name.starts_with('_')
+        && (name.starts_with("_Z")
+            || name.starts_with("__Z")
+            || is_rust()
+            || name.contains("_MOD_"))
+}
+
 /// The readable form of a C++, Rust or gfortran symbol; any other name is returned as it is.
 pub fn demangle(name: &str) -> Cow<'_, str> {
-    if !name.starts_with('_') {
+    if !may_be_mangled(name) {
         return Cow::Borrowed(name);
     }
     rust(name).or_else(|| cpp(name)).or_else(|| fortran(name)).map_or(name.into(), Cow::Owned)

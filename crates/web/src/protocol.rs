@@ -14,17 +14,26 @@ use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 pub enum Request {
     /// Get ready to read quickly.
     Rehearse,
-    /// Read the attached file. With an id, keep its profiles from that id on, and be the store.
-    Read(Option<ProfileId>),
+    /// Read the attached file. A worker that is to become the store holds on to the profiles.
+    Read {
+        hold: bool,
+    },
     /// Read the attached files, of which the first so many are programs and the rest gmon files.
     ReadPair(usize),
-    /// Keep the attached profiles, under this id and those that follow.
+    /// Demangle the attached names.
+    Demangle,
+    /// Keep profiles under this id and those that follow. Attached are the demangled names or
+    /// null, and the profiles unless they are held.
     Keep(ProfileId),
     Close(ProfileId),
     /// Answer the attached view and query.
     Ask,
     /// Export the attached view. The reply carries a blob.
     Export(Export),
+    /// Give the profile of each attached view.
+    Copy,
+    /// Write the attached profiles as JSON. The reply carries a blob.
+    Json,
     /// Lay out and draw the attached diagram.
     Draw,
 }
@@ -34,11 +43,11 @@ pub enum Reply {
     /// Not yet the answer: this many bytes have been read.
     Progress(f64),
     Done,
-    /// The attachment lists the summaries and, unless they were kept, the profiles for `Keep`.
+    /// Attached are the summaries, the mangled names or null, and the profiles unless they are held.
     Loaded,
     /// The file is half of a profile.
     Part(Part),
-    /// The file needs the `uncommon` module.
+    /// The file needs the `extras` module.
     Uncommon,
     /// The file is text, but no profile.
     NoProfile(String),
@@ -58,7 +67,7 @@ pub struct Summary {
     pub source_names: Vec<String>,
 }
 
-pub fn to_buffer<T: Serialize>(value: &T) -> JsValue {
+pub fn to_buffer<T: Serialize + ?Sized>(value: &T) -> JsValue {
     Uint8Array::from(&postcard::to_stdvec(value).unwrap_throw()[..]).buffer().into()
 }
 

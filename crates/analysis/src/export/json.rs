@@ -4,20 +4,28 @@ use std::io::{self, Write};
 use std::rc::Rc;
 
 use callsight_profile::saved::{Document, SavedFinding, SavedProfile, VERSION};
+use callsight_profile::{Profile, demangle};
 use serde::Serialize;
 
+use crate::Error;
 use crate::compare::{AFTER, BEFORE, Comparison, Figures};
 use crate::findings::findings;
 use crate::lens::Lens;
+use crate::subject::Subject;
 
 /// Finding every range takes time quadratic in the size of the graph.
 const MOST_RANGES: usize = 20_000;
 
-/// Each lens shows a whole profile in its first metric.
-pub(crate) fn json(lenses: &[Rc<Lens>], out: &mut dyn Write) -> io::Result<()> {
-    let profiles = lenses.iter().map(|lens| saved(lens)).collect();
-    serde_json::to_writer(&mut *out, &Document { version: VERSION, profiles })?;
-    writeln!(out)
+/// Writes profiles in Callsight's stored format, with their totals and findings.
+pub fn write_json(profiles: &[Rc<Profile>], out: &mut dyn Write) -> Result<(), Error> {
+    let save = |profile: &Rc<Profile>| {
+        Lens::new(Rc::new(Subject::new(profile.clone(), &demangle)), 0, None)
+            .map(|lens| saved(&lens))
+    };
+    let profiles = profiles.iter().map(save).collect::<Result<_, _>>()?;
+    serde_json::to_writer(&mut *out, &Document { version: VERSION, profiles })
+        .map_err(io::Error::from)?;
+    Ok(writeln!(out)?)
 }
 
 fn saved(lens: &Lens) -> SavedProfile {

@@ -15,12 +15,13 @@ pub use escape::printable;
 pub(crate) use escape::{svg_start, text_width, xml};
 pub(crate) use flame_svg::{FLAME_WINDOW, flame_svg};
 pub(crate) use folded::folded;
-pub(crate) use json::{changes_json, json};
+pub(crate) use json::changes_json;
+pub use json::write_json;
 pub(crate) use remains::remains;
 pub(crate) use tables::{csv, markdown};
 
 /// A kind of file that [`crate::Workspace::export`] writes. The call graph's SVG comes from
-/// [`crate::Diagram::draw`].
+/// [`crate::Diagram::draw`], and JSON from [`write_json`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Export {
     /// The table, for a spreadsheet.
@@ -33,10 +34,4 @@ pub enum Export {
     Dot,
     /// The stacks, one to a line.
     Folded,
-    /// The profile, as threads and transforms leave it.
-    Json,
-    /// Every function of a comparison, before and after.
-    ChangesJson,
-    /// Each profile that the view uses, as recorded: the one shown, its repeats, then the baseline.
-    Recorded,
 }

@@ -259,7 +259,7 @@ fn sorted(
     if sort.key == SortKey::Name {
         ids.sort_by_cached_key(|&id| {
             let (scope, name) = names.scope_and_name(id);
-            [scope, name].concat().to_lowercase()
+            [scope, name].concat().to_ascii_lowercase()
         });
         if sort.reversed {
             ids.reverse();

@@ -3,6 +3,7 @@
 mod links;
 mod opening;
 mod pairing;
+mod reading;
 mod remote;
 mod saving;
 
@@ -16,7 +17,8 @@ use yew::Callback;
 use crate::protocol::{Reply, Request, from_buffer, to_buffer};
 use crate::state::Action;
 pub use opening::{Batch, Intent};
-use opening::{Job, Opening, Origin};
+use opening::{Job, Opening};
+use reading::Origin;
 use remote::{Death, Remote};
 
 /// A second crash this soon is taken to have the same cause, which reopening would repeat.

@@ -3,17 +3,17 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use callsight_analysis::{ProfileId, file_name};
-use js_sys::Array;
-use wasm_bindgen::{JsCast, JsValue};
+use callsight_analysis::file_name;
+use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{AbortController, File};
 
 use super::Engine;
 use super::pairing::Pairing;
+use super::reading::Source;
 use super::remote::{Death, Remote};
-use crate::protocol::{Reply, Request, Summary, from_buffer};
-use crate::state::{Action, Loading, Opened};
+use crate::protocol::{Reply, Request};
+use crate::state::{Action, Opened};
 
 /// What newly opened profiles are for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,23 +36,6 @@ pub struct Batch {
     pub labels: Vec<String>,
 }
 
-/// The files that make one or more profiles.
-#[derive(Clone)]
-pub(super) struct Source {
-    pub files: Vec<File>,
-    /// How many of the files are programs; 0 for a profile in one file.
-    pub programs: usize,
-}
-
-#[derive(Clone)]
-pub(super) struct Origin {
-    source: Source,
-    first: ProfileId,
-    count: u32,
-    pub open: Vec<ProfileId>,
-    source_names: Vec<String>,
-}
-
 /// Work that needs the loader.
 pub(super) enum Job {
     Open(Batch),
@@ -64,8 +47,8 @@ pub(super) struct Opening {
     queue: VecDeque<Job>,
     is_running: bool,
     /// Started ahead of need.
-    spare: Option<Remote>,
-    loader: Option<Remote>,
+    pub spare: Option<Remote>,
+    pub loader: Option<Remote>,
     pub download: Option<AbortController>,
     pub pairing: Pairing,
 }
@@ -154,10 +137,11 @@ impl Engine {
                 continue;
             }
             let source = Source { files: vec![file.clone()], programs: 0 };
-            match self.read(&source).await? {
-                (Reply::Part(part), _) => parts.push((part, file)),
-                (Reply::NoProfile(message), _) => others.push((file, Some(message))),
-                (reply, attachment) => opened.extend(self.accept(source, reply, &attachment)),
+            let reading = self.read(&source).await?;
+            match reading.reply {
+                Reply::Part(part) => parts.push((part, file)),
+                Reply::NoProfile(message) => others.push((file, Some(message))),
+                _ => opened.extend(self.accept(source, reading)),
             }
         }
         if !parts.is_empty() {
@@ -183,103 +167,6 @@ impl Engine {
     fn is_source_code(&self, file: &File) -> bool {
         let name = file_name(&file.name()).to_owned();
         self.origins.borrow().iter().any(|origin| origin.source_names.contains(&name))
-    }
-
-    /// `None` if cancelled.
-    pub(super) async fn read(&self, source: &Source) -> Option<(Reply, JsValue)> {
-        if source.programs > 0 {
-            let files = Array::from_iter(&source.files);
-            let request = Request::ReadPair(source.programs);
-            return self.read_with(self.start_worker("symbols"), source, &request, &files).await;
-        }
-        let spare = self.opening.borrow_mut().spare.take().filter(Remote::is_alive);
-        let (loader, file) =
-            (spare.unwrap_or_else(|| self.start_worker("worker")), &source.files[0]);
-        // With nothing open, nothing is lost if the loader is cancelled, so it can stay on as the store.
-        let first = self.origins.borrow().is_empty().then(|| ProfileId(self.next_id.get()));
-        match self.read_with(loader, source, &Request::Read(first), file).await? {
-            (Reply::Uncommon, _) => {
-                self.read_with(self.start_worker("uncommon"), source, &Request::Read(None), file)
-                    .await
-            }
-            answer => Some(answer),
-        }
-    }
-
-    async fn read_with(
-        &self,
-        loader: Remote,
-        source: &Source,
-        request: &Request,
-        attachment: &JsValue,
-    ) -> Option<(Reply, JsValue)> {
-        let name = source.files[0].name();
-        let size = source.files.iter().map(|file| file.size()).sum();
-        let answer = loader.call(request, attachment);
-        self.opening.borrow_mut().loader = Some(loader);
-        self.dispatch.emit(Action::Loading(Some(Loading { name: name.clone(), size, read: 0.0 })));
-        let answer = answer.await;
-        let loader = self.opening.borrow_mut().loader.take()?;
-        if let (Request::Read(Some(_)), Ok((Reply::Loaded, _))) = (request, &answer) {
-            self.store.replace(Some(self.as_store(loader)));
-        }
-        match answer {
-            Err(Death::Cancelled) => None,
-            Err(death) => {
-                Some((Reply::Failed(format!("{name}: {}", death.explain())), JsValue::NULL))
-            }
-            Ok(answer) => Some(answer),
-        }
-    }
-
-    /// Hands what a loader read to the store, or reports why it read nothing.
-    pub(super) fn accept(&self, source: Source, reply: Reply, attachment: &JsValue) -> Vec<Opened> {
-        if let Reply::Failed(message) = reply {
-            self.alert(message);
-            return Vec::new();
-        }
-        let first = ProfileId(self.next_id.get());
-        let summaries = self.keep(first, attachment);
-        let count = summaries.len() as u32;
-        self.next_id.set(first.0 + count);
-        let open: Vec<_> = (first.0..first.0 + count).map(ProfileId).collect();
-        let source_names =
-            summaries.iter().flat_map(|summary| summary.source_names.clone()).collect();
-        self.origins.borrow_mut().push(Origin {
-            source,
-            first,
-            count,
-            open: open.clone(),
-            source_names,
-        });
-        let opened = |(id, Summary { label, threads, source_names })| Opened {
-            id,
-            label,
-            threads,
-            source_names: source_names.into(),
-            is_linked: false,
-        };
-        open.into_iter().zip(summaries).map(opened).collect()
-    }
-
-    fn keep(&self, first: ProfileId, loaded: &JsValue) -> Vec<Summary> {
-        let buffers: &Array = loaded.unchecked_ref();
-        if buffers.length() > 1 {
-            drop(self.call_store(&Request::Keep(first), &buffers.get(1)));
-        }
-        from_buffer(&buffers.get(0))
-    }
-
-    /// Reads profiles again under their old ids, and says whether that worked.
-    pub(super) async fn reopen(&self, origin: &Origin) -> bool {
-        let answer = self.read(&origin.source).await;
-        let Some((Reply::Loaded, attachment)) = answer else { return false };
-        self.keep(origin.first, &attachment);
-        let all = (origin.first.0..origin.first.0 + origin.count).map(ProfileId);
-        for closed in all.filter(|id| !origin.open.contains(id)) {
-            drop(self.call_store(&Request::Close(closed), &JsValue::NULL));
-        }
-        true
     }
 }
 

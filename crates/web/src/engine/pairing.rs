@@ -4,7 +4,7 @@ use callsight_parser::gmon::Part;
 use web_sys::File;
 
 use super::Engine;
-use super::opening::Source;
+use super::reading::Source;
 use crate::protocol::Reply;
 use crate::state::{Action, Opened};
 
@@ -67,8 +67,9 @@ impl Engine {
         if !pairing.programs.is_empty() && !pairing.counts.is_empty() {
             let files = [&pairing.programs[..], &pairing.counts].concat();
             let source = Source { files, programs: pairing.programs.len() };
-            match self.read(&source).await? {
-                (Reply::Unpaired(message, blamed, needs_symbols), _) => {
+            let reading = self.read(&source).await?;
+            match reading.reply {
+                Reply::Unpaired(message, blamed, needs_symbols) => {
                     // A run of some other program is no mistake: its executable is yet to come.
                     if !(pairing.programs_used && blamed == Part::Program) {
                         self.alert(message);
@@ -80,8 +81,8 @@ impl Engine {
                         Part::Program => pairing.programs.clear(),
                     }
                 }
-                (reply, attachment) => {
-                    opened = self.accept(source, reply, &attachment);
+                _ => {
+                    opened = self.accept(source, reading);
                     (pairing.counts, pairing.programs_used) = (Vec::new(), true);
                 }
             }

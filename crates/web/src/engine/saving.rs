@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use callsight_analysis::{Answer, Export, ProfileId, Query, View};
+use callsight_analysis::{Answer, Export, ProfileId, Query, Scope, View};
 use js_sys::{Array, JsString};
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, File};
 
 use super::{Batch, Engine};
 use crate::host;
-use crate::protocol::{Request, to_buffer};
+use crate::protocol::{Reply, Request, to_buffer};
 use crate::state::{Action, Link, State};
 
 impl Engine {
@@ -17,6 +17,23 @@ impl Engine {
     pub async fn export(&self, view: &View, kind: Export) -> Option<Blob> {
         let blob = self.call_store(&Request::Export(kind), &to_buffer(view)).await?;
         blob.map(Blob::from).map_err(|message| self.alert(message)).ok()
+    }
+
+    /// The profile of each view, as its threads and transforms leave it.
+    pub async fn export_json(&self, views: &[View]) -> Option<Blob> {
+        let profiles = self
+            .call_store(&Request::Copy, &to_buffer(views))
+            .await?
+            .map_err(|message| self.alert(message))
+            .ok()?;
+        let writer = self.start_worker("extras");
+        let message = match writer.call(&Request::Json, &profiles).await {
+            Ok((Reply::Failed(message), _)) => message,
+            Ok((_, blob)) => return Some(blob.into()),
+            Err(death) => format!("The profile could not be exported: {}", death.explain()),
+        };
+        self.alert(message);
+        None
     }
 
     pub async fn export_call_graph(&self, view: &View) -> Option<Blob> {
@@ -29,7 +46,7 @@ impl Engine {
 
     /// The page carries a list of names, the profiles that the view uses, and then `sources`.
     pub async fn export_page(&self, state: &State, sources: &[File]) -> Option<Blob> {
-        let profiles = self.export(&state.view, Export::Recorded).await?;
+        let mut recorded = Vec::new();
         let mut view = state.view.clone();
         let scope = &mut view.scope;
         let mut contents = form_urlencoded::Serializer::new(String::new());
@@ -37,8 +54,13 @@ impl Engine {
             [&mut scope.profile].into_iter().chain(&mut scope.repeats).chain(&mut scope.baseline);
         for (position, id) in (0..).zip(ids) {
             contents.append_pair("label", state.label(*id));
+            recorded.push(View {
+                scope: Scope { profile: *id, ..Scope::default() },
+                ..View::default()
+            });
             *id = ProfileId(position);
         }
+        let profiles = self.export_json(&recorded).await?;
         contents.append_pair("view", &Link { view, urls: Vec::new() }.to_fragment());
         contents.extend_pairs(sources.iter().map(|file| ("source", file.name())));
         let parts =

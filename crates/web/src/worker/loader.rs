@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use callsight_analysis::file_name;
 use callsight_parser::Error;
 use callsight_parser::gmon::{self, Part};
-use callsight_profile::{Profile, labels};
+use callsight_profile::{Profile, labels, may_be_mangled};
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{File, FileReaderSync};
@@ -13,8 +13,8 @@ use web_sys::{File, FileReaderSync};
 use super::{Outcome, send};
 use crate::protocol::{Reply, Summary, to_buffer};
 
-/// Each slice costs a round trip to the browser, and its own size in memory until it is collected.
-const SLICE_BYTES: f64 = (12 << 20) as f64;
+/// Each slice costs a round trip to the browser.
+const SLICE_BYTES: f64 = (16 << 20) as f64;
 const PROGRESS_MILLISECONDS: f64 = 100.0;
 
 /// Reads a file in slices, and reports progress.
@@ -45,6 +45,8 @@ impl<'a> FileStream<'a> {
                 self.reported_at = Date::now();
                 send(&Reply::Progress(self.offset), &JsValue::NULL);
             }
+            // Frees the last slice now, in browsers that can, and not at the next collection.
+            self.slice.buffer().transfer_with_length(0).ok();
             let end = self.file.size().min(self.offset + SLICE_BYTES);
             let slice = self.file.slice_with_f64_and_f64(self.offset, end);
             let bytes = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
@@ -118,7 +120,20 @@ fn refusal(file: &File, error: &Error) -> Reply {
 }
 
 impl Loaded {
-    pub fn summaries(&self) -> JsValue {
+    /// The start of what is attached to [`Reply::Loaded`].
+    pub fn describe(&self) -> Array {
+        Array::of2(&self.summaries(), &self.mangled_names())
+    }
+
+    fn mangled_names(&self) -> JsValue {
+        let functions = self.profiles.iter().map(|profile| &profile.functions);
+        let names = functions.flat_map(|functions| functions.ids().map(|id| functions.name(id)));
+        let mut mangled: Vec<&str> = names.filter(|name| may_be_mangled(name)).collect();
+        mangled.sort_unstable();
+        if mangled.is_empty() { JsValue::NULL } else { to_buffer(&mangled) }
+    }
+
+    fn summaries(&self) -> JsValue {
         let summary = |(label, profile): (String, &Profile)| {
             let mut is_listed = Vec::new();
             let files = profile.lines.lines.runs().map(|(line, _)| line.file).filter(|file| {
@@ -143,6 +158,8 @@ impl Loaded {
     }
 
     pub fn hand_over(self) -> Outcome {
-        (Reply::Loaded, Array::of2(&self.summaries(), &to_buffer(&self.profiles)).into())
+        let attachment = self.describe();
+        attachment.push(&to_buffer(&self.profiles));
+        (Reply::Loaded, attachment.into())
     }
 }

@@ -1,10 +1,12 @@
 //! The code that runs off the main thread.
 
+mod blob;
 mod loader;
 mod store;
 mod warm_up;
 
-use callsight_analysis::Diagram;
+use callsight_analysis::{Diagram, Error, write_json};
+use callsight_profile::demangle;
 use wasm_bindgen::prelude::*;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
@@ -21,25 +23,42 @@ pub fn run_profiles() {
             std::hint::black_box(warm_up::rehearse());
             bare(Reply::Done)
         }
-        Request::Read(first) => {
+        Request::Read { hold } => {
             let loaded = loader::read(&attachment.unchecked_into(), |input| {
                 callsight_parser::read_common(input)
             });
-            loaded.map_or_else(bare, |loaded| match first {
-                Some(first) => store.keep(first, loaded),
-                None => loaded.hand_over(),
-            })
+            loaded.map_or_else(
+                bare,
+                |loaded| if hold { store.hold(loaded) } else { loaded.hand_over() },
+            )
         }
         request => store.handle(&request, &attachment),
     });
 }
 
-/// Reads the files that the first module leaves out to stay small.
-pub fn run_uncommon() {
+/// Does what the first module leaves out to stay small: UTF-16, the rarer formats, and writing JSON.
+pub fn run_extras() {
     serve(|request, attachment| match request {
-        Request::Read(_) => {
+        Request::Read { .. } => {
             loader::read(&attachment.unchecked_into(), |input| callsight_parser::read(input))
                 .map_or_else(bare, Loaded::hand_over)
+        }
+        Request::Json => {
+            done(blob::write(|out| write_json(&from_buffer::<Vec<_>>(&attachment), out)))
+        }
+        _ => unexpected(),
+    });
+}
+
+/// Pairs each name with its readable form.
+pub fn run_demangler() {
+    serve(|request, attachment| match request {
+        Request::Demangle => {
+            let names: Vec<String> = from_buffer(&attachment);
+            (
+                Reply::Done,
+                to_buffer(&names.iter().map(|name| (name, demangle(name))).collect::<Vec<_>>()),
+            )
         }
         _ => unexpected(),
     });
@@ -75,6 +94,10 @@ fn send(reply: &Reply, attachment: &JsValue) {
 
 fn bare(reply: Reply) -> Outcome {
     (reply, JsValue::NULL)
+}
+
+fn done(result: Result<JsValue, Error>) -> Outcome {
+    result.map_or_else(|error| bare(Reply::Failed(error.to_string())), |value| (Reply::Done, value))
 }
 
 fn unexpected() -> Outcome {

@@ -1,74 +1,68 @@
 //! Holds the open profiles, and answers the page's questions with just what is on screen.
 
-use std::io::{self, BufWriter, Write};
-
-use callsight_analysis::{Error, Export, ProfileId, Query, View, Workspace};
+use callsight_analysis::{ProfileId, Query, View, Workspace};
 use callsight_profile::Profile;
-use js_sys::{Array, Uint8Array};
-use wasm_bindgen::{JsValue, UnwrapThrowExt};
-use web_sys::Blob;
+use js_sys::Array;
+use wasm_bindgen::{JsCast, JsValue};
 
 use super::loader::Loaded;
-use super::{Outcome, bare, unexpected};
+use super::{Outcome, blob, done, unexpected};
 use crate::protocol::{Reply, Request, from_buffer, to_buffer};
 
 #[derive(Default)]
-pub struct Store(Workspace);
+pub struct Store {
+    workspace: Workspace,
+    /// What this very worker read, which saves copying it.
+    held: Vec<Profile>,
+}
 
 impl Store {
+    pub fn hold(&mut self, loaded: Loaded) -> Outcome {
+        let description = loaded.describe();
+        self.held = loaded.profiles;
+        (Reply::Loaded, description.into())
+    }
+
     pub fn handle(&mut self, request: &Request, attachment: &JsValue) -> Outcome {
-        let result = match *request {
+        let workspace = &mut self.workspace;
+        done(match *request {
             Request::Keep(first) => {
-                self.open(first, from_buffer(attachment));
+                self.keep(first, attachment.unchecked_ref());
                 Ok(JsValue::NULL)
             }
             Request::Close(id) => {
-                self.0.close(id);
+                workspace.close(id);
                 Ok(JsValue::NULL)
             }
             Request::Ask => {
                 let (view, query): (View, Query) = from_buffer(attachment);
-                self.0.answer(&view, &query).map(|answer| to_buffer(&answer))
+                workspace.answer(&view, &query).map(|answer| to_buffer(&answer))
             }
-            Request::Export(kind) => self.export(&from_buffer(attachment), kind),
+            Request::Export(kind) => {
+                blob::write(|out| workspace.export(&from_buffer(attachment), kind, out))
+            }
+            Request::Copy => {
+                let views: Vec<View> = from_buffer(attachment);
+                let profiles: Result<Vec<_>, _> =
+                    views.iter().map(|view| workspace.profile(view)).collect();
+                profiles.map(|profiles| to_buffer(&profiles))
+            }
             _ => return unexpected(),
-        };
-        result.map_or_else(
-            |error| bare(Reply::Failed(error.to_string())),
-            |value| (Reply::Done, value),
-        )
+        })
     }
 
-    /// Keeps what this very worker read, which saves copying it.
-    pub fn keep(&mut self, first: ProfileId, loaded: Loaded) -> Outcome {
-        let summaries = loaded.summaries();
-        self.open(first, loaded.profiles);
-        (Reply::Loaded, Array::of1(&summaries).into())
-    }
-
-    fn open(&mut self, first: ProfileId, profiles: Vec<Profile>) {
-        (first.0..).zip(profiles).for_each(|(id, profile)| self.0.open(ProfileId(id), profile));
-    }
-
-    fn export(&mut self, view: &View, kind: Export) -> Result<JsValue, Error> {
-        let parts = Array::new();
-        let mut out = BufWriter::with_capacity(1 << 20, Parts(&parts));
-        self.0.export(view, kind, &mut out)?;
-        out.flush()?;
-        Ok(Blob::new_with_u8_array_sequence(&parts).unwrap_throw().into())
-    }
-}
-
-/// Writes outside the module's memory, which never shrinks.
-struct Parts<'a>(&'a Array);
-
-impl Write for Parts<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.push(&Uint8Array::from(bytes));
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+    fn keep(&mut self, first: ProfileId, buffers: &Array) {
+        let buffer = |position: u32| Some(buffers.get(position)).filter(JsValue::is_truthy);
+        // The loader listed the names in order.
+        let names: Vec<(String, String)> =
+            buffer(0).map_or_else(Vec::new, |names| from_buffer(&names));
+        let profiles =
+            buffer(1).map_or_else(|| std::mem::take(&mut self.held), |all| from_buffer(&all));
+        for (id, profile) in (first.0..).zip(profiles) {
+            self.workspace.open_with(ProfileId(id), profile, &|name| {
+                let found = names.binary_search_by(|(mangled, _)| mangled.as_str().cmp(name));
+                found.map_or(name.into(), |at| names[at].1.clone().into())
+            });
+        }
     }
 }

@@ -13,6 +13,7 @@ use crate::ui::{App, Props};
 enum Kind {
     Data(Export),
     CallGraph,
+    Json,
     Page,
 }
 
@@ -30,12 +31,7 @@ const CHOICES: [(Kind, &str, &str, &str); 8] = [
     (Kind::CallGraph, "Call graph as SVG", "As it is shown", "graph.svg"),
     (Kind::Data(Export::Dot), "Call graph as DOT", "For Graphviz", "dot"),
     (Kind::Data(Export::Folded), "Folded stacks", "For inferno and speedscope", "folded"),
-    (
-        Kind::Data(Export::Json),
-        "Callsight JSON",
-        "For scripts; it opens here again",
-        "callsight.json",
-    ),
+    (Kind::Json, "Callsight JSON", "For scripts; it opens here again", "callsight.json"),
 ];
 
 #[function_component]
@@ -96,6 +92,7 @@ fn used_sources(app: &App) -> Vec<web_sys::File> {
 async fn save(app: App, kind: Kind, ending: &str, with_source: bool) {
     let blob = match kind {
         Kind::Data(export) => app.engine.export(app.view(), export).await,
+        Kind::Json => app.engine.export_json(std::slice::from_ref(app.view())).await,
         Kind::CallGraph => app.engine.export_call_graph(app.view()).await,
         Kind::Page => {
             app.engine

@@ -1,0 +1,5 @@
+//! The worker that demangles names.
+
+fn main() {
+    callsight_web::run_demangler();
+}
