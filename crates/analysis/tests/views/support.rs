@@ -1,0 +1,163 @@
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use callsight_analysis::{
+    Export, Fold, ProfileId, Row, Tab, Transform, View, Workspace, write_json,
+};
+use callsight_profile::{Arc, Evidence, FunctionsBuilder, Graph, GraphCosts, Metric, Profile};
+use serde_json::Value;
+
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures");
+
+pub fn parse(text: impl AsRef<[u8]>) -> Profile {
+    callsight_parser::read(text.as_ref()).unwrap().remove(0)
+}
+
+pub fn fixture(name: &str) -> Profile {
+    parse(std::fs::read(format!("{FIXTURES}/{name}")).unwrap())
+}
+
+/// `main;a 2, main;b 1`
+pub fn stacks(text: &str) -> Profile {
+    parse(text.replace(", ", "\n") + "\n")
+}
+
+/// A gprof profile. `a 30` gives a 30 samples of 0.01 s, and `main>a 5` has main call it 5 times.
+pub fn graph(text: &str) -> Profile {
+    let mut functions = FunctionsBuilder::default();
+    let (mut samples, mut arcs) = (BTreeMap::new(), BTreeMap::new());
+    for (names, count) in text.split(", ").map(|item| item.rsplit_once(' ').unwrap()) {
+        let ids: Vec<_> =
+            names.split('>').map(|name| functions.intern(name.as_bytes()).unwrap()).collect();
+        let count: u64 = count.parse().unwrap();
+        match ids[..] {
+            [function] => *samples.entry(function).or_insert(0) += count,
+            _ => *arcs.entry((ids[0], ids[1])).or_insert(0) += count,
+        }
+    }
+    let functions = functions.finish();
+    let mut calls = vec![None; functions.len()];
+    for (&(_, callee), count) in arcs.iter().filter(|((caller, callee), _)| caller != callee) {
+        *calls[callee.index()].get_or_insert(0) += count;
+    }
+    let own = functions
+        .ids()
+        .map(|id| samples.get(&id).map_or(0.0, |&count| count as f64 / 100.0))
+        .collect();
+    let arcs =
+        arcs.into_iter().map(|((caller, callee), calls)| Arc { caller, callee, calls }).collect();
+    let graph = Graph { calls, arcs, costs: vec![GraphCosts { own, ..GraphCosts::default() }] };
+    Profile::new("gprof", vec![Metric::time(Some(0.01))], functions, Evidence::Graph(graph))
+}
+
+pub fn json_of(profile: &Profile) -> Vec<u8> {
+    let mut json = Vec::new();
+    write_json(&[Rc::new(profile.clone())], &mut json).unwrap();
+    json
+}
+
+pub fn saved(profile: &Profile) -> Value {
+    serde_json::from_slice::<Value>(&json_of(profile)).unwrap()["profiles"][0].take()
+}
+
+pub struct Viewer {
+    pub workspace: Workspace,
+    pub view: View,
+}
+
+impl Viewer {
+    pub fn new(profile: Profile) -> Self {
+        let mut workspace = Workspace::default();
+        workspace.open(ProfileId(0), profile);
+        Self { workspace, view: View::default() }
+    }
+
+    pub fn comparing(before: Vec<Profile>, mut after: Vec<Profile>) -> Self {
+        let mut viewer = Self::new(after.remove(0));
+        let (scope, mut ids) = (&mut viewer.view.scope, (1..).map(ProfileId));
+        for (side, runs) in [(&mut scope.baseline, before), (&mut scope.repeats, after)] {
+            for (profile, id) in runs.into_iter().zip(&mut ids) {
+                viewer.workspace.open(id, profile);
+                side.push(id);
+            }
+        }
+        viewer
+    }
+
+    pub fn with(mut self, transform: Transform) -> Self {
+        self.view.scope.transforms.push(transform);
+        self
+    }
+
+    pub fn rows(&mut self) -> Vec<Row> {
+        self.workspace.rows(&self.view, 0, usize::MAX).unwrap().rows
+    }
+
+    pub fn labels(&mut self) -> Vec<String> {
+        self.rows().iter().map(|row| row.function.label.text()).collect()
+    }
+
+    pub fn row(&mut self, key: &str) -> Row {
+        self.rows().into_iter().find(|row| row.function.key == key).unwrap()
+    }
+
+    /// The rows of the tree with everything opened.
+    pub fn tree_rows(&mut self) -> Vec<Row> {
+        self.view.tab = Tab::Tree;
+        for row in 0.. {
+            let Some(shown) = self.workspace.rows(&self.view, row, 1).unwrap().rows.pop() else {
+                break;
+            };
+            if shown.nesting.unwrap().open == Some(false) {
+                self.workspace.fold(&self.view, row, Fold::Open).unwrap();
+            }
+        }
+        let rows = self.rows();
+        self.view.tab = Tab::Functions;
+        rows
+    }
+
+    /// Each row as dots for its depth, its name, its first share and its badges.
+    pub fn tree(&mut self) -> Vec<String> {
+        let draw = |row: &Row| {
+            let dots = ".".repeat(row.nesting.unwrap().depth as usize);
+            let badges: String = row.badges.iter().map(|badge| &*badge.text).collect();
+            format!("{dots}{} {}{badges}", row.function.label.text(), row.cells[0].percent)
+        };
+        self.tree_rows().iter().map(draw).collect()
+    }
+
+    pub fn export(&mut self, kind: Export) -> String {
+        let mut bytes = Vec::new();
+        self.workspace.export(&self.view, kind, &mut bytes).unwrap();
+        String::from_utf8(bytes).unwrap()
+    }
+
+    /// In the form that [`stacks`] reads, sorted.
+    pub fn folded(&mut self) -> String {
+        let text = self.export(Export::Folded);
+        let mut lines: Vec<_> = text.lines().collect();
+        lines.sort_unstable();
+        lines.join(", ")
+    }
+
+    pub fn headline(&mut self) -> String {
+        self.workspace
+            .overview(&self.view)
+            .unwrap()
+            .headline
+            .into_iter()
+            .map(|phrase| phrase.text)
+            .collect()
+    }
+}
+
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
