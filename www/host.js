@@ -116,9 +116,11 @@ async function pack(contents) {
     `<!doctype html><html lang="en"><meta charset="utf-8">\n`,
     `<meta http-equiv="Content-Security-Policy" content="${SAVED_POLICY}">\n`,
     `<meta name="viewport" content="width=device-width, initial-scale=1"><meta name="color-scheme" content="light dark">\n`,
-    `<title>Callsight</title><link rel="icon" href="${icon}"><style>${styles}</style><body>\n`,
+    `<title>Callsight</title><link rel="icon" href="${icon}"><style>${styles}</style>\n`,
+    // These go in the head, because the app clears the body.
     ...files.map(async (name) => carry(name, await asset(name))),
     ...contents.map((content, index) => carry(`saved-${index}`, new Response(content))),
+    "<body>",
     ...["app.js", "host.js"].map(async (name) => `<script>${await text(name)}<\/script>\n`),
   ];
   return new Blob(await Promise.all(parts), { type: "text/html" });
