@@ -86,7 +86,7 @@ impl Names {
 
     /// The whole name, demangled.
     pub fn full(&self, id: FunctionId) -> &str {
-        self.readable.get(&id).map_or_else(|| self.profile.functions.name(id), |name| name)
+        self.readable.get(&id).map_or_else(|| self.profile.functions.name(id), String::as_str)
     }
 
     /// The name's scope, and its last unqualified part.

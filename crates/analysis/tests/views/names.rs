@@ -53,7 +53,6 @@ fn a_very_long_name_has_a_short_key_that_finds_it() {
 
 #[test]
 fn unknown_frames_are_named_after_their_callers() {
-    let text =
-        "Thread: 1 (t) - 10 samples\n+ 100.00% main\n  + 60.00% a\n  | + 60.00% ???\n  + 40.00% b\n    + 40.00% ???\n";
+    let text = "Thread: 1 (t) - 10 samples\n+ 100.00% main\n  + 60.00% a\n  | + 60.00% ???\n  + 40.00% b\n    + 40.00% ???\n";
     assert_eq!(Viewer::new(parse(text)).labels()[..2], ["??? in a", "??? in b"]);
 }

@@ -83,7 +83,7 @@ impl Engine {
             pairs.filter(move |(key, _)| key == name).map(|(_, value)| value.into_owned())
         };
         if host::window().location().hash().is_ok_and(|fragment| fragment.is_empty()) {
-            self.dispatch.emit(Action::Navigated(Link::from_fragment(&values("view").next()?)));
+            self.dispatch.emit(Link::from_fragment(&values("view").next()?).into());
         }
         let sources =
             sources.iter().zip(values("source")).map(|(blob, name)| host::file(blob, &name));

@@ -74,7 +74,7 @@ pub struct State {
 pub enum Action {
     Change(Change),
     /// The user went back or forward, or edited the fragment.
-    Navigated(Link),
+    Navigated(Box<Link>),
     Opened {
         profiles: Vec<Opened>,
         intent: Intent,
@@ -98,6 +98,12 @@ pub enum Action {
 impl From<Change> for Action {
     fn from(change: Change) -> Self {
         Self::Change(change)
+    }
+}
+
+impl From<Link> for Action {
+    fn from(link: Link) -> Self {
+        Self::Navigated(Box::new(link))
     }
 }
 
@@ -131,7 +137,8 @@ impl State {
                 change.apply(&mut self.view);
                 self.steps += u32::from(is_step && self.view != before);
             }
-            Action::Navigated(Link { view, urls }) => {
+            Action::Navigated(link) => {
+                let Link { view, urls } = *link;
                 let shown = std::mem::replace(&mut self.view, view).scope.profile;
                 if self.profiles.is_empty() {
                     self.urls = urls;
@@ -265,9 +272,7 @@ mod tests {
     #[test]
     fn the_first_profile_takes_what_is_valid_of_the_link() {
         let mut state = State::default();
-        state.apply(Action::Navigated(Link::from_fragment(
-            "view=flame&profile=4&baseline=2&threads=9&hide=f",
-        )));
+        state.apply(Link::from_fragment("view=flame&profile=4&baseline=2&threads=9&hide=f").into());
         open(&mut state, 0, Intent::Show);
         assert_eq!(state.link().to_fragment(), "view=flame&hide=f");
         assert_eq!(state.steps, 0);

@@ -67,5 +67,5 @@ fn navigate(app: &App) {
         let advice = "That link names a profile to fetch. Open it in a new tab, so that the profiles here stay open.";
         return app.act(Action::Alert(advice.to_owned()));
     }
-    app.act(Action::Navigated(link));
+    app.act(link);
 }

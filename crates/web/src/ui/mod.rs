@@ -107,9 +107,7 @@ impl App {
 fn Page() -> Html {
     let state = use_reducer(|| {
         let fragment = host::window().location().hash().unwrap_or_default();
-        Rc::unwrap_or_clone(
-            Rc::<State>::default().reduce(Action::Navigated(Link::from_fragment(&fragment))),
-        )
+        Rc::unwrap_or_clone(Rc::<State>::default().reduce(Link::from_fragment(&fragment).into()))
     });
     let dispatcher = state.dispatcher();
     let engine =

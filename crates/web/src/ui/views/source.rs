@@ -13,7 +13,11 @@ pub fn Source(Props { app }: &Props) -> Html {
     let location = use_state_eq(|| None::<Location>);
     let has_lines = app.overview.as_ref().is_some_and(|overview| overview.has_lines);
     let shown = app.clone();
-    use_effect(move || (!has_lines).then(|| shown.shown()).unwrap_or_default());
+    use_effect(move || {
+        if !has_lines {
+            shown.shown();
+        }
+    });
     if !has_lines {
         return html! {
             <div class="empty">
