@@ -42,7 +42,7 @@ const press = (...keys) => async (page) => {
 /** @type {(title: string) => (page: Page) => Promise<void>} */
 const exporting = (title) => async (page) => {
   await page.keyboard.press("e");
-  await Promise.all([page.waitForEvent("download", { timeout: 300_000 }), page.getByText(title).click()]);
+  await Promise.all([page.waitForEvent("download", { timeout: 300_000 }), page.getByRole("dialog").getByText(title).click()]);
 };
 
 /** Steps without a title only prepare the next. @type {[string, (page: Page) => Promise<unknown>][]} */

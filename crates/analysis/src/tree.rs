@@ -87,6 +87,18 @@ impl Tree {
         self.nodes.len()
     }
 
+    /// Forgets the nodes below `node`. No other node may have been unfolded since it was.
+    pub fn forget_below(&mut self, node: u32) {
+        let Some(children) = self.nodes[node as usize].children.take() else { return };
+        let has_spots = |child: &&Node| !child.spots.is_empty();
+        let spots = self.nodes[children.start as usize..]
+            .iter()
+            .filter(has_spots)
+            .map(|child| child.spots.start);
+        self.spots.truncate(spots.min().map_or(self.spots.len(), |start| start as usize));
+        self.nodes.truncate(children.start as usize);
+    }
+
     /// Heaviest first.
     pub fn children(&mut self, paths: &dyn Paths, node: u32) -> Range<u32> {
         match self.node(node) {

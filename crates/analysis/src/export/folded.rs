@@ -11,8 +11,8 @@ use crate::tree::{ROOT, Tree};
 
 /// A graph can unfold to any number of paths. Those below this share are cut...
 const SMALLEST_PATH: f64 = 1e-5;
-/// ...and so are all that are left once this many nodes have been unfolded.
-const MOST_NODES: usize = 2_000_000;
+/// ...and so are all that are left once this many nodes have been visited.
+const MOST_NODES: usize = 1_000_000;
 const CUT: &str = "[cut]";
 
 pub(crate) fn folded(lens: &Lens, out: &mut dyn Write) -> io::Result<()> {
@@ -31,6 +31,9 @@ pub(crate) fn folded(lens: &Lens, out: &mut dyn Write) -> io::Result<()> {
     // Rounding carries over from line to line, so that the counts add up to the total.
     let (mut exact, mut written) = (0.0, 0.0);
     let mut write = |line: &[u8], last: &str, cost: f64| -> io::Result<()> {
+        if cost == 0.0 {
+            return Ok(());
+        }
         exact += cost * per_unit;
         let count = exact.round() - written;
         written += count;
@@ -41,16 +44,19 @@ pub(crate) fn folded(lens: &Lens, out: &mut dyn Write) -> io::Result<()> {
         }
         Ok(())
     };
-    let mut levels = vec![(tree.children(paths, ROOT), 0)];
-    while let Some((siblings, length)) = levels.last_mut() {
+    let mut levels = vec![(ROOT, tree.children(paths, ROOT), 0)];
+    let mut visited = 0;
+    while let Some((parent, siblings, length)) = levels.last_mut() {
         line.truncate(*length);
         let Some(index) = siblings.next() else {
+            tree.forget_below(*parent);
             levels.pop();
             continue;
         };
+        visited += 1;
         let node = tree.node(index);
         let (total, own) = (node.total, node.own);
-        if is_graph && (total < lens.whole() * SMALLEST_PATH || tree.size() > MOST_NODES) {
+        if is_graph && (total < lens.whole() * SMALLEST_PATH || visited > MOST_NODES) {
             let rest: f64 = siblings.map(|sibling| tree.node(sibling).total).sum();
             write(&line, CUT, total + rest)?;
             continue;
@@ -70,7 +76,7 @@ pub(crate) fn folded(lens: &Lens, out: &mut dyn Write) -> io::Result<()> {
         write(&line, text, own)?;
         line.extend_from_slice(text.as_bytes());
         line.push(b';');
-        levels.push((tree.children(paths, index), line.len()));
+        levels.push((index, tree.children(paths, index), line.len()));
     }
     Ok(())
 }

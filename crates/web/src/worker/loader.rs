@@ -14,7 +14,7 @@ use super::{Outcome, send};
 use crate::protocol::{Reply, Summary, to_buffer};
 
 /// Each slice costs a round trip to the browser.
-const SLICE_BYTES: f64 = (16 << 20) as f64;
+const SLICE_BYTES: f64 = (8 << 20) as f64;
 const PROGRESS_MILLISECONDS: f64 = 100.0;
 
 /// Reads a file in slices, and reports progress.

@@ -53,6 +53,7 @@ pub fn row_id(position: usize) -> String {
     format!("row-{position}")
 }
 
+/// A row that scrolls out lends its elements to the one that scrolls in.
 pub fn rows(page: &Page, cursor: Option<usize>, selection: Option<&str>) -> Html {
     let depths = || page.rows.iter().filter_map(|row| row.nesting).map(|nesting| nesting.depth);
     let outdent =
@@ -74,7 +75,7 @@ pub fn rows(page: &Page, cursor: Option<usize>, selection: Option<&str>) -> Html
             .zip(&page.columns)
             .map(|(value, column)| cell(value, column.kind, Some("gridcell")));
         html! {
-            <div key={position} role="row" {class} id={row_id(position)} data-row={position.to_string()} data-key={row.function.key.clone()}
+            <div key={position % page.rows.len()} role="row" {class} id={row_id(position)} data-row={position.to_string()} data-key={row.function.key.clone()}
                 aria-rowindex={(position + 2).to_string()} aria-selected={flag(is_cursor)}
                 aria-level={row.nesting.map(|nesting| (nesting.depth + 1).to_string())}
                 aria-expanded={row.nesting.and_then(|nesting| nesting.open).map(flag)}>

@@ -10,7 +10,7 @@ use crate::ui::hooks::use_size;
 /// Browsers cap an element's height. A longer list scrolls faster than its scroll bar.
 const TALLEST: f64 = 8e6;
 /// The window moves in steps of this many rows, and reaches one step past each edge.
-const STEP: usize = 12;
+const STEP: usize = 8;
 
 #[derive(Clone, PartialEq)]
 pub struct Scroller {
@@ -94,6 +94,6 @@ impl Scroller {
     /// The style of the element that holds the rows, of which the first drawn is `first`.
     pub fn style(&self, first: usize, length: usize) -> String {
         let offset = first as f64 * self.row_height - self.position.1;
-        format!("height:{}px;--offset:{}px", self.height(length) as i64, offset as i64)
+        format!("height:{}px;padding-top:{}px", self.height(length) as i64, offset as i64)
     }
 }
