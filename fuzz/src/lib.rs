@@ -2,9 +2,12 @@
 
 #[path = "../../crates/parser/tests/robustness/soundness.rs"]
 mod soundness;
+#[path = "../../crates/analysis/tests/views/tour.rs"]
+mod tour;
 
 use libfuzzer_sys::Corpus;
 pub use soundness::assert_sound;
+pub use tour::tour;
 
 /// Reads `bytes` as the product does. Input that turns into another format than `formats` is not
 /// kept, so that each target stays with its own reader.

@@ -59,7 +59,8 @@ pub(crate) fn csv(page: &Page, out: &mut dyn Write) -> io::Result<()> {
             if column.kind == ColumnKind::Cost {
                 fields.push(cell.value.map_or_else(String::new, |_| percent(cell.share)));
                 notes.extend(
-                    cell.estimate.then(|| format!("{} is estimated", column.title.to_lowercase())),
+                    cell.estimate
+                        .then(|| format!("{} is estimated", column.title.to_ascii_lowercase())),
                 );
             }
             let (least, most) = cell.range.unwrap_or((cell.share, cell.share));
@@ -76,8 +77,9 @@ pub(crate) fn csv(page: &Page, out: &mut dyn Write) -> io::Result<()> {
 }
 
 fn markdown_text(text: &str) -> String {
-    let is_plain =
-        |letter: char| letter.is_alphanumeric() || " ,.%~".contains(letter) || !letter.is_ascii();
+    let is_plain = |letter: char| {
+        letter.is_ascii_alphanumeric() || " ,.%~".contains(letter) || !letter.is_ascii()
+    };
     text.chars()
         .map(|c| if is_plain(c) { c.to_string() } else { format!("&#{};", u32::from(c)) })
         .collect()

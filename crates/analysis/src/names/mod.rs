@@ -248,7 +248,7 @@ pub fn file_name(path: &str) -> &str {
 /// C's stand-in for a namespace: the `timer` of `timer_add` and the `vdbe` of `vdbeExec`.
 fn c_prefix(name: &str) -> &str {
     let name = name.trim_start_matches('_');
-    let end = name.char_indices().skip(1).find(|(_, letter)| !letter.is_lowercase());
+    let end = name.char_indices().skip(1).find(|(_, letter)| !letter.is_ascii_lowercase());
     &name[..end.map_or(name.len(), |(at, _)| at)]
 }
 

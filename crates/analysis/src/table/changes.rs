@@ -60,7 +60,7 @@ fn columns(comparison: &Comparison) -> Vec<Column> {
                 None,
                 unit,
             ),
-            Column::new(&format!("Δ {}", title.to_lowercase()), hint, kind, Some(key), unit),
+            Column::new(&format!("Δ {}", title.to_ascii_lowercase()), hint, kind, Some(key), unit),
         ]
     };
     groups(comparison).flat_map(group).collect()

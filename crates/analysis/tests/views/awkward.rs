@@ -3,7 +3,8 @@
 use callsight_analysis::{Direction, Export, Query, Tab, Transform, Window};
 use callsight_profile::Profile;
 
-use crate::support::{Viewer, graph, parse};
+use crate::support::{Viewer, all_fixtures, graph, parse};
+use crate::tour::tour;
 
 /// Gives the sum of the folded export.
 fn visit_everything(profile: Profile, function: &str) -> f64 {
@@ -56,4 +57,17 @@ fn two_to_the_sixty_paths() {
     };
     let items: Vec<_> = (0..60).map(layer).chain(["a60 7".to_owned()]).collect();
     assert_eq!(visit_everything(graph(&items.join(", ")), "a59"), 70_000.0);
+}
+
+#[test]
+fn every_fixture_passes_through_every_view_whole_and_cut() {
+    let mut toured = 0;
+    for bytes in all_fixtures() {
+        for length in [bytes.len(), bytes.len() * 2 / 3] {
+            let profiles = callsight_parser::read(&bytes[..length]).unwrap_or_default();
+            profiles.iter().for_each(tour);
+            toured += profiles.len();
+        }
+    }
+    assert!(toured > 80);
 }

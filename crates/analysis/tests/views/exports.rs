@@ -3,7 +3,9 @@
 use callsight_analysis::{Export, Transform};
 use callsight_profile::Profile;
 
-use crate::support::{FIXTURES, Viewer, fixture, graph, json_of, parse, saved, stacks};
+use crate::support::{
+    FIXTURES, Viewer, all_fixtures, fixture, graph, json_of, parse, saved, stacks,
+};
 
 fn hostile() -> Viewer {
     let names = ["<script>alert(1)</script>", "=cmd()", "\"];\\", "a|b`c", "\u{1b}[2Jx"];
@@ -23,19 +25,13 @@ fn hostile() -> Viewer {
 #[test]
 fn every_fixture_comes_back_from_json_whole() {
     let mut checked = 0;
-    for folder in std::fs::read_dir(FIXTURES).unwrap() {
-        for file in
-            std::fs::read_dir(folder.unwrap().path()).unwrap().map(|file| file.unwrap().path())
-        {
-            for profile in
-                callsight_parser::read(&std::fs::read(&file).unwrap()[..]).unwrap_or_default()
-            {
-                let reopened = parse(json_of(&profile));
-                assert_eq!(reopened.evidence, profile.evidence, "{file:?}");
-                assert_eq!(saved(&reopened), saved(&profile), "{file:?}");
-                checked += 1;
-            }
-        }
+    for profile in
+        all_fixtures().flat_map(|bytes| callsight_parser::read(&bytes[..]).unwrap_or_default())
+    {
+        let reopened = parse(json_of(&profile));
+        assert_eq!(reopened.evidence, profile.evidence);
+        assert_eq!(saved(&reopened), saved(&profile));
+        checked += 1;
     }
     assert!(checked > 40);
 }

@@ -9,3 +9,4 @@ mod names;
 mod properties;
 mod stacks;
 mod support;
+mod tour;

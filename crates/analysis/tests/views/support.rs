@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use callsight_analysis::{
@@ -15,6 +16,13 @@ pub fn parse(text: impl AsRef<[u8]>) -> Profile {
 
 pub fn fixture(name: &str) -> Profile {
     parse(std::fs::read(format!("{FIXTURES}/{name}")).unwrap())
+}
+
+/// The content of every file among the fixtures, of which some are no profiles.
+pub fn all_fixtures() -> impl Iterator<Item = Vec<u8>> {
+    let entries =
+        |folder: PathBuf| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    entries(FIXTURES.into()).flat_map(entries).map(|file| std::fs::read(file).unwrap())
 }
 
 /// `main;a 2, main;b 1`

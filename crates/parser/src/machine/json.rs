@@ -188,8 +188,8 @@ impl<'a, 'b> Json<'a, 'b> {
             }
         };
         let quoted = self.input.advance(end + 1, 0);
-        if escaped && let Ok(text) = serde_json::from_slice::<String>(quoted) {
-            self.unescaped = text.into_bytes();
+        if escaped && let Ok(text) = json_escape::unescape(&quoted[1..end]).decode_utf8() {
+            self.unescaped = text.into_owned().into_bytes();
             return Ok(&self.unescaped);
         }
         Ok(&quoted[1..end])

@@ -1,0 +1,54 @@
+//! Takes a profile through every view and export. The fuzz targets use this too.
+
+use std::io::sink;
+use std::rc::Rc;
+
+use callsight_analysis::{
+    Direction, Export, ProfileId, Query, Tab, Transform, View, Window, Workspace, write_json,
+};
+use callsight_profile::Profile;
+
+/// Panics if a view does, or shows a figure that is negative or not a number.
+pub fn tour(profile: &Profile) {
+    let mut workspace = Workspace::default();
+    (0..2).for_each(|id| workspace.open(ProfileId(id), profile.clone()));
+    write_json(&[Rc::new(profile.clone())], &mut sink()).unwrap();
+    let mut view = View { graph_nodes: 8, ..View::default() };
+    let hottest = workspace.rows(&view, 0, 1).unwrap().rows.pop().map(|row| row.function.key);
+    view.selection.clone_from(&hottest);
+    let transforms = [None, hottest.clone().map(Transform::Hide), hottest.map(Transform::Focus)];
+    for transform in transforms {
+        view.scope.transforms = Vec::from_iter(transform);
+        visit(&mut workspace, &mut view);
+    }
+    workspace.diagram(&view).unwrap().0.draw();
+    view.scope.baseline.push(ProfileId(1));
+    visit(&mut workspace, &mut view);
+}
+
+fn visit(workspace: &mut Workspace, view: &mut View) {
+    let flame = Query::Flame(Window { width: 100, first_row: 0, rows: 20 });
+    for (tab, direction) in [
+        (Tab::Functions, Direction::Down),
+        (Tab::Tree, Direction::Up),
+        (Tab::Source, Direction::Down),
+        (Tab::Tree, Direction::Down),
+    ] {
+        (view.tab, view.direction) = (tab, direction);
+        for query in [&Query::Locate, &flame] {
+            workspace.answer(view, query).unwrap();
+        }
+        for cell in workspace.rows(view, 0, 20).unwrap().rows.iter().flat_map(|row| &row.cells) {
+            let is_change = !view.scope.baseline.is_empty();
+            assert!(
+                cell.value.is_none_or(|value| value.is_finite() && (value >= 0.0 || is_change)),
+                "{cell:?}"
+            );
+        }
+    }
+    for query in [Query::Overview, Query::Panel, Query::Pools, Query::LocateBox] {
+        workspace.answer(view, &query).unwrap();
+    }
+    workspace.export(view, Export::Dot, &mut sink()).unwrap();
+    workspace.profile(view).unwrap();
+}
