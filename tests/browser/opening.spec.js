@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { DIST, STACKS, example, expect, fixture, test, text } from "./app.js";
+import { App, DIST, STACKS, example, expect, fixture, test, text } from "./app.js";
+import { CHROMIUM_OPTIONS } from "./server.js";
 
 const REPORT = fixture("gprof/full.txt");
 
@@ -99,7 +100,6 @@ test("a file dropped during a load opens after it", async ({ app, page }) => {
 for (const [how, kill, cause] of [
   ["throws", () => void setTimeout(() => { throw new Error("on purpose"); }), /crashed/],
   ["is stopped", () => self.close(), /stopped/],
-  ["runs out of memory", () => void setTimeout(() => { throw new RangeError("allocation failed on purpose"); }), /out of memory/],
 ]) {
   test(`the page says so and recovers when the worker ${how}`, async ({ app, page }) => {
     await app.open(REPORT);
@@ -112,6 +112,18 @@ for (const [how, kill, cause] of [
     await expect(app.names.first()).toHaveText("settle");
   });
 }
+
+test("running out of memory is reported as that", async ({ playwright, site }) => {
+  const args = [...CHROMIUM_OPTIONS.args, "--js-flags=--wasm-max-mem-pages=1000"];
+  const browser = await playwright.chromium.launch({ ...CHROMIUM_OPTIONS, args });
+  const app = new App(await browser.newPage(), site.url);
+  await app.visit();
+  await app.open(REPORT);
+  await app.pick(text("huge.txt", Array.from({ length: 1_500_000 }, (_, n) => `main;function_${n} 1\n`).join("")));
+  await expect(app.alert).toContainText("huge.txt: the browser ran out of memory");
+  await expect(app.names.first()).toHaveText("settle");
+  await browser.close();
+});
 
 test("opening and closing 50 profiles leaves nothing behind", async ({ app, page, context }) => {
   const session = await context.newCDPSession(page);

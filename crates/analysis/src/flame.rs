@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::View;
 use crate::compare::{AFTER, BEFORE};
 use crate::names::{FunctionRef, Label};
+use crate::order::by_weight;
 use crate::paths::Frame;
 use crate::scale::{Scale, percent};
 use crate::scene::Scene;
@@ -13,6 +14,8 @@ use crate::tree::{ROOT, Tree};
 
 /// Narrower boxes are merged.
 const NARROWEST_PIXELS: f64 = 0.75;
+/// A share that moved by less than this, and within noise, is grey.
+const VISIBLE_CHANGE: f64 = 0.005;
 /// Rows below the window are counted, for the scroll bar, until this many boxes were seen.
 const LOOK_AHEAD_BOXES: usize = 120_000;
 
@@ -103,13 +106,21 @@ impl Tint {
 
 impl Flame {
     /// The colour of a box. Changes run from blue to orange-red, which stay apart for
-    /// colour-blind eyes; noise is grey.
+    /// colour-blind eyes; noise is pale.
     pub fn tint(&self, part: &FlameBox) -> Tint {
         const HUES: [u16; 12] = [4, 22, 36, 50, 84, 130, 164, 188, 208, 232, 272, 326];
         match (part.change, self.names[part.name as usize].colour) {
-            (Some(BoxChange { shares: [before, after], significant: true }), _) => {
-                let depth = 2 + ((after - before).abs() / after.max(before) * 18.0) as u16;
-                Tint { hue: if after > before { 14 } else { 212 }, saturation: 85, depth }
+            (Some(BoxChange { shares: [before, after], significant }), _) => {
+                let (change, hue) = ((after - before).abs(), if after > before { 14 } else { 212 });
+                match significant {
+                    true => Tint {
+                        hue,
+                        saturation: 90,
+                        depth: 8 + (change / after.max(before) * 14.0) as u16,
+                    },
+                    false if change >= VISIBLE_CHANGE => Tint { hue, saturation: 42, depth: 0 },
+                    false => Tint::GREY,
+                }
             }
             (None, Some((hue, shade))) => Tint {
                 hue: HUES[usize::from(hue)],
@@ -200,10 +211,7 @@ pub(crate) fn flame(
         (level, row) = (below, row + 1);
     }
     let mut flame = painter.flame;
-    flame.boxes =
-        crate::order::heaviest_first(&flame.boxes, |part| [-f64::from(part.row), -part.start])
-            .map(|at| flame.boxes[at])
-            .collect();
+    flame.boxes = by_weight(&flame.boxes, |part| [-f64::from(part.row), -part.start]);
     flame.rows = row + 1;
     flame
 }

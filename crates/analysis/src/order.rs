@@ -8,6 +8,11 @@ pub(crate) fn heaviest_first<T>(
     sorted(items.into_iter().map(|item| weight(item).map(falling)).zip(0..).collect())
 }
 
+/// `items` by falling weight.
+pub(crate) fn by_weight<T: Copy>(items: &[T], weight: impl Fn(&T) -> [f64; 2]) -> Vec<T> {
+    heaviest_first(items, weight).map(|position| items[position]).collect()
+}
+
 fn sorted(mut keys: Vec<([u64; 2], u32)>) -> std::vec::IntoIter<usize> {
     keys.sort_unstable();
     keys.into_iter().map(|(_, position)| position as usize).collect::<Vec<_>>().into_iter()

@@ -6,7 +6,7 @@ use callsight_profile::{FunctionId, Unit};
 use serde::{Deserialize, Serialize};
 
 use crate::findings::{Finding, Phrase, headline};
-use crate::order::heaviest_first;
+use crate::order::by_weight;
 use crate::scale::{count, counted, percent};
 use crate::scene::Scene;
 use crate::threads::thread_label;
@@ -160,7 +160,7 @@ pub(crate) fn next_match(
         Some(comparison) => comparison.ranked(ids),
         None => {
             let weight = |&id: &FunctionId| [scene.lens.weight(id), scene.lens.own(id)];
-            heaviest_first(&ids, weight).map(|at| ids[at]).collect()
+            by_weight(&ids, weight)
         }
     };
     let selected = view.selection.as_deref().and_then(|key| scene.names().find(key));

@@ -3,6 +3,8 @@
 use callsight_profile::FunctionId;
 use serde::{Deserialize, Serialize};
 
+use crate::order::by_weight;
+
 /// Which way a tree grows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Direction {
@@ -115,8 +117,8 @@ pub(crate) struct Link {
 
 impl Link {
     /// One link per function, heaviest first.
-    pub fn merged(mut links: Vec<Self>) -> Vec<Self> {
-        links.sort_by_key(|link| link.function);
+    pub fn merged(links: Vec<Self>) -> Vec<Self> {
+        let mut links = by_weight(&links, |link| [-f64::from(link.function.0), 0.0]);
         links.dedup_by(|next, kept| {
             let same = next.function == kept.function;
             if same {
@@ -127,7 +129,7 @@ impl Link {
             same
         });
         let weight = |link: &Self| [link.cost, link.calls].map(|x| x.unwrap_or(0.0));
-        crate::order::heaviest_first(&links, weight).map(|index| links[index]).collect()
+        by_weight(&links, weight)
     }
 }
 

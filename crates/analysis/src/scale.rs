@@ -54,7 +54,8 @@ impl Scale {
                 _ if self.whole >= 0.01 => format!("{:.1} ms", cost * 1e3),
                 _ => duration(cost),
             },
-            Unit::Percent => format!("{cost:.2}%"),
+            // A second percentage beside the share would only confuse.
+            Unit::Percent => format!("{:.3} thr", cost / 100.0),
             Unit::Bytes => bytes(cost),
             Unit::Samples | Unit::Count(_) => count(cost),
         }
@@ -65,7 +66,7 @@ impl Scale {
         match &self.unit {
             Unit::Samples => counted(cost, "sample"),
             Unit::Count(word) => format!("{} {word}", count(cost)),
-            Unit::Percent => format!("{cost:.2}% of a thread"),
+            Unit::Percent => format!("{:.2} threads on average", cost / 100.0),
             Unit::Seconds | Unit::Bytes => self.figure(cost),
         }
     }

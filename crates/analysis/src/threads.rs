@@ -110,7 +110,7 @@ pub(crate) fn pools(subject: &Subject, metric: usize) -> Vec<Pool> {
             Some(_) => (pool_name(thread).to_owned(), String::new()),
         };
         let at = *positions.entry(key.clone()).or_insert_with(|| {
-            let name = if key.0.is_empty() { "threads".to_owned() } else { key.0 };
+            let name = if key.0.is_empty() { "unnamed".to_owned() } else { key.0 };
             let (amount, sits, threads) = Default::default();
             pools.push((
                 Pool { name, amount, sits, threads, is_empty: hottest.is_none() },

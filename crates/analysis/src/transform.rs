@@ -4,7 +4,7 @@ use regex_lite::RegexBuilder;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::names::{Names, is_library};
+use crate::names::{Names, is_from_system, is_library};
 use crate::subject::Subject;
 
 /// Text or a regular expression to look for in full names, whatever the case.
@@ -69,7 +69,7 @@ impl Transform {
         let names = &subject.names;
         let is_foreign = |id| {
             let (scope, name) = names.scope_and_name(id);
-            is_library(scope, name, subject.profile.functions.module(id))
+            is_library(scope, name) || is_from_system(&subject.profile.functions, id)
         };
         Ok(match self {
             Self::Focus(key) => Cut::Focus(names.meant_by(key)),

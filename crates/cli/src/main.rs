@@ -3,6 +3,7 @@
 mod args;
 mod failure;
 mod input;
+mod memory;
 mod session;
 
 use std::io::{self, BufWriter, Write};

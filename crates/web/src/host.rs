@@ -2,7 +2,7 @@
 
 use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
-use web_sys::{AbortSignal, Blob, DataTransfer, Document, File, Window};
+use web_sys::{AbortSignal, Blob, DataTransfer, Document, Element, File, HtmlElement, Window};
 
 #[wasm_bindgen(js_namespace = callsight)]
 extern "C" {
@@ -28,6 +28,10 @@ pub fn window() -> Window {
 
 pub fn document() -> Document {
     window().document().expect_throw("the page has a document")
+}
+
+pub fn focus(element: Option<Element>) {
+    element.map(|element| element.unchecked_into::<HtmlElement>().focus());
 }
 
 /// A file made of a blob, a buffer or a string.

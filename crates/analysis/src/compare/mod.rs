@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::Error;
 use crate::lens::Lens;
 use crate::names::Names;
-use crate::order::heaviest_first;
+use crate::order::by_weight;
 use crate::paths::add_known;
 use crate::scale::Scale;
 use matcher::Matcher;
@@ -173,15 +173,14 @@ impl Comparison {
     pub fn ranked(&self, mut ids: Vec<FunctionId>) -> Vec<FunctionId> {
         let change = |id: &FunctionId| &self.changes[id.index()];
         let size = |id: &FunctionId| change(id).both(|f| Some(f.own)).map(|own| own.unwrap_or(0.0));
-        ids =
-            heaviest_first(&ids, |id| [size(id)[0] + size(id)[1], 0.0]).map(|at| ids[at]).collect();
+        ids = by_weight(&ids, |id| [size(id)[0] + size(id)[1], 0.0]);
         let weight = |id: &FunctionId| {
             let change = change(id);
             let time = change.of(|f| Some(f.own)).filter(|_| change.time_changed);
             let calls = change.of(|f| f.calls).filter(|_| change.calls_changed);
             [time.map_or(-1.0, f64::abs), calls.map_or(0.0, f64::abs)]
         };
-        heaviest_first(&ids, weight).map(|at| ids[at]).collect()
+        by_weight(&ids, weight)
     }
 
     /// How many runs a side has.

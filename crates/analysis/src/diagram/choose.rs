@@ -12,10 +12,12 @@ use crate::{DEFAULT_GRAPH_NODES, View};
 
 /// Self cost counts this many times over, so that hot leaves win over chains of wrappers.
 const OWN_WEIGHT: f64 = 3.0;
+/// Lighter functions are left out, unless more are asked for.
+const NOTABLE_SHARE: f64 = 0.002;
 /// Beyond the heaviest call into each node, this many more per node are drawn...
 const EXTRA_EDGES_PER_NODE: f64 = 0.5;
 /// ...if they carry this much, or if the diagram is small.
-const NOTABLE_SHARE: f64 = 0.002;
+const NOTABLE_EDGE_SHARE: f64 = 0.005;
 const SMALL_DIAGRAM_EDGES: usize = 60;
 
 /// Also gives the function of each node.
@@ -61,7 +63,6 @@ pub(crate) fn diagram(lens: &Lens, view: &View) -> (Diagram, Vec<FunctionId>) {
 
 fn heaviest(lens: &Lens, budget: usize) -> Vec<FunctionId> {
     let mut ids: Vec<_> = lens.functions().collect();
-    // Functions without cost only crowd the picture, unless more are asked for.
     if budget <= DEFAULT_GRAPH_NODES as usize && lens.whole() > 0.0 && ids.len() > 20 {
         ids.retain(|&id| lens.scale().share(lens.weight(id)) >= NOTABLE_SHARE);
     }
@@ -139,8 +140,8 @@ fn edges(
         let is_first = !std::mem::replace(&mut has_caller[to], true);
         let at_centre =
             link.direct && [*caller, link.function].iter().any(|&end| Some(end) == centre);
-        let is_notable =
-            share(connection) >= NOTABLE_SHARE || (link.direct && all.len() <= SMALL_DIAGRAM_EDGES);
+        let is_notable = share(connection) >= NOTABLE_EDGE_SHARE
+            || (link.direct && all.len() <= SMALL_DIAGRAM_EDGES);
         if !is_first && !at_centre {
             if !is_notable || extra == 0 {
                 continue;

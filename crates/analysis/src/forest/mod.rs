@@ -7,6 +7,7 @@ use std::rc::Rc;
 use callsight_profile::{FunctionId, Marks, NO_PARENT, Profile, Stacks};
 use hashbrown::HashMap;
 
+use crate::order::by_weight;
 use crate::paths::{Connection, Direction, Frame, Link, Measured, Paths, Spot, Step, Sums};
 pub(crate) use transform::{apply, choose_threads};
 
@@ -210,10 +211,10 @@ impl Measured for Forest {
             }
             shown_above.push(node as u32);
         }
-        let mut connections: Vec<_> = (sums.iter())
+        let connections: Vec<_> = (sums.iter())
             .map(|(&(caller, callee), sum)| Connection { caller, link: sum.link(callee) })
             .collect();
-        connections.sort_by_key(|connection| (connection.caller, connection.link.function));
-        connections
+        // A hash table's order differs from run to run.
+        by_weight(&connections, |edge| [edge.caller, edge.link.function].map(|id| -f64::from(id.0)))
     }
 }

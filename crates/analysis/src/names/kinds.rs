@@ -1,6 +1,6 @@
 //! What a name says about the code behind it.
 
-use callsight_profile::{FunctionId, Profile};
+use callsight_profile::{FunctionId, Functions, Profile};
 
 /// Code that the linker adds, which runs once or never.
 const START_UP: &[&str] = &[
@@ -64,46 +64,39 @@ pub(crate) fn is_profiler(name: &str) -> bool {
         || ["fentry__", "gnu_mcount_nc", "gprof_mcount", "mcleanup"].contains(&name)
 }
 
-/// Whether the function belongs to a language's runtime or a common library.
-pub(crate) fn is_library(scope: &str, name: &str, module: Option<&str>) -> bool {
-    const SCOPES: &[&str] = &[
-        "std",
-        "__gnu_cxx",
-        "__gnu_debug",
-        "__gnu_parallel",
-        "__cxxabiv1",
-        "__pstl",
-        "boost",
-        "absl",
-        "Eigen",
-        "fmt",
-        "tbb",
-        "core",
-        "alloc",
-        "hashbrown",
-    ];
-    const NAMES: &[&str] = &[
+/// Whether a name is that of a language's runtime or a common library.
+pub(crate) fn is_library(scope: &str, name: &str) -> bool {
+    const SCOPES: &str = "std __gnu_cxx __gnu_debug __gnu_parallel __cxxabiv1 __pstl boost absl Eigen fmt tbb core alloc hashbrown";
+    const STARTS: &[&str] = &[
+        "__",
         "operator new",
         "operator delete",
-        "__gthread_",
         "pthread_",
-        "__pthread_",
-        "__lll_",
         "_L_",
-        "__GI_",
-        "__libc_",
         "_IO_",
         "_int_",
-        "__cxa_",
         "_Unwind_",
         "_dl_",
-        "__mem",
-        "__str",
         "_gfortran_",
         "_M_",
         "_S_",
         "runtime.",
     ];
+    const NAMES: &str = "malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp _start start_thread clone clone3";
+    let is_in = |words: &str, word: &str| words.split(' ').any(|listed| listed == word);
+    match scope.trim_start_matches('<').split(':').next() {
+        Some("") | None => {
+            starts_with_any(name, STARTS)
+                || is_in(NAMES, name)
+                || name.ends_with("@plt")
+                || wait_of(name, false).is_some()
+        }
+        Some(outermost) => is_in(SCOPES, outermost),
+    }
+}
+
+/// Whether a function's module or source file is the system's.
+pub(crate) fn is_from_system(functions: &Functions, id: FunctionId) -> bool {
     const MODULES: &[&str] = &[
         "libc.",
         "libc-",
@@ -118,12 +111,9 @@ pub(crate) fn is_library(scope: &str, name: &str, module: Option<&str>) -> bool 
         "[kernel",
         "[vdso",
     ];
-    const EXACT: &[&str] =
-        &["malloc", "calloc", "realloc", "free", "memcpy", "memmove", "memset", "memcmp", "strlen"];
-    let outermost = scope.trim_start_matches('<').split(':').next().unwrap_or(scope);
-    SCOPES.contains(&outermost)
-        || (scope.is_empty() && (EXACT.contains(&name) || starts_with_any(name, NAMES)))
-        || module.is_some_and(|module| starts_with_any(super::file_name(module), MODULES))
+    const FILES: &[&str] = &["/usr/include/", "../sysdeps/", "./nptl/", "node:"];
+    functions.module(id).is_some_and(|module| starts_with_any(super::file_name(module), MODULES))
+        || functions.file(id).is_some_and(|file| starts_with_any(file, FILES))
 }
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {
@@ -285,6 +275,6 @@ pub(crate) fn is_plumbing(scope: &str, name: &str) -> bool {
     ];
     name.starts_with('?')
         || (scope.is_empty() && name.starts_with('_'))
-        || is_library(scope, name, None)
+        || is_library(scope, name)
         || WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
 }

@@ -11,7 +11,9 @@ use callsight_profile::{FunctionId, Profile};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use kinds::{Impostor, Wait, is_library, is_plumbing, is_profiler, wait_of};
+pub(crate) use kinds::{
+    Impostor, Wait, is_from_system, is_library, is_plumbing, is_profiler, wait_of,
+};
 use short::Detail;
 pub use short::Label;
 

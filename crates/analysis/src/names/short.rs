@@ -124,6 +124,11 @@ fn parts(full: &str) -> Option<Parts> {
                 (scope, name, tail) = (at + 1, at + 1, None);
                 at + 1
             }
+            // A symbol's version, as in `read@@GLIBC_2.2.5`.
+            b'@' if text[at..].starts_with(b"@@") => {
+                tail.get_or_insert(at);
+                text.len()
+            }
             bracket @ (b'<' | b'(' | b'[' | b'{') => {
                 // `(anonymous namespace)`, Go's `.(*T)` and Python's ` (file.py)` are not lists.
                 let follows_name = at > name && !matches!(text[at - 1], b' ' | b'.');
@@ -225,6 +230,7 @@ mod tests {
             ("main.(*Server).Serve", "|main.(*Server).Serve|"),
             ("(garbage collector)", "|(garbage collector)|"),
             ("work (app.py:12)", "|work (app.py:12)|"),
+            ("sem_wait@@GLIBC_2.2.5", "|sem_wait|"),
             ("get size", "|get size|"),
             ("std::map<int, std::str...", "|std::map<int, std::str...|"),
         ] {

@@ -99,7 +99,10 @@ fn badges(comparison: &Comparison, id: FunctionId) -> Vec<Badge> {
     };
     let share = change.time_changed.then(|| {
         let points = signed(comparison.share_change(id) * 100.0, |points| format!("{points:.1}"));
-        Badge::plain(format!("{points} points"), "How far its share of the whole moved.")
+        Badge::plain(
+            format!("{points} pt"),
+            "How far its share of the whole moved, in percentage points.",
+        )
     });
     presence.into_iter().chain(share).collect()
 }

@@ -9,7 +9,7 @@ use super::{Badge, Cell, Column, ColumnKind, Location, Row, Table};
 use crate::View;
 use crate::lens::Lens;
 use crate::names::file_name;
-use crate::order::heaviest_first;
+use crate::order::by_weight;
 use crate::scene::{Scene, search};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,7 +81,7 @@ pub(crate) fn line_sums(
             (sum.line, sum.heaviest) = (line, cost);
         }
     }
-    heaviest_first(&sums, |sum| [sum.cost, 0.0]).map(|at| sums[at]).collect()
+    by_weight(&sums, |sum| [sum.cost, 0.0])
 }
 
 impl LineSum {

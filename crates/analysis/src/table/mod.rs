@@ -11,7 +11,7 @@ use callsight_profile::FunctionId;
 use serde::{Deserialize, Serialize};
 
 use crate::names::FunctionRef;
-use crate::order::heaviest_first;
+use crate::order::by_weight;
 use crate::scale::{Scale, count, percent};
 use crate::scene::Scene;
 use crate::{Fold, Sort, SortKey, Tab, View};
@@ -269,5 +269,5 @@ fn sorted(
     let sign = if sort.reversed { -1.0 } else { 1.0 };
     let weight =
         |&id: &FunctionId| figures(id).map_or([f64::MIN; 2], |both| both.map(|x| x * sign));
-    heaviest_first(&ids, weight).map(|at| ids[at]).collect()
+    by_weight(&ids, weight)
 }

@@ -83,7 +83,13 @@ impl Change {
                         if let Transform::HideMatching(_) = transform {
                             view.search.text.clear();
                         }
-                        scope.transforms.push(transform);
+                        // Hiding a function first would fold the waits in it out of reach.
+                        let position = if transform == Transform::HideWaiting {
+                            0
+                        } else {
+                            scope.transforms.len()
+                        };
+                        scope.transforms.insert(position, transform);
                     }
                 }
             }

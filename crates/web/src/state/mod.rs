@@ -166,7 +166,10 @@ impl State {
                 self.dialog = None;
             }
             Action::DismissAlerts => self.alerts.clear(),
-            Action::Awaiting(request) => self.awaiting = request,
+            Action::Awaiting(request) => {
+                self.dialog.take_if(|_| request.is_some());
+                self.awaiting = request;
+            }
             Action::Sources(files) if files.is_empty() => {}
             // The newest copy of a file is found first.
             Action::Sources(files) => self.sources = Rc::new([&files[..], &self.sources].concat()),

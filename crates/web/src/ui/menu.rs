@@ -4,13 +4,13 @@ use std::rc::Rc;
 
 use callsight_analysis::Transform;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement};
+use web_sys::Element;
 use yew::prelude::*;
 
 use super::commands::FOR_FUNCTION;
 use super::hooks::use_events;
 use super::{App, Props, views};
-use crate::host;
+use crate::host::{self, focus};
 use crate::state::{Action, Change, Menu};
 
 pub fn open(app: &App, key: &str, event: &MouseEvent) {
@@ -41,10 +41,6 @@ pub fn opener(app: &App) -> Callback<MouseEvent> {
             open(&app, &key, &event);
         }
     })
-}
-
-fn focus(item: Option<Element>) {
-    item.map(|item| item.unchecked_into::<HtmlElement>().focus());
 }
 
 #[function_component]

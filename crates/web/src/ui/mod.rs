@@ -161,7 +161,7 @@ fn workbench(app: &App, overview: &Overview) -> Html {
         <div class="workbench">
             <div class="view" id="view" role="tabpanel" aria-labelledby={toolbar::tab_id(tab)}>
                 if needs_callers && !overview.has_callers {
-                    <p class="caption">{ "This profile has no call graph, so every function stands alone. Run gprof without -p to get one." }</p>
+                    <p class="caption">{ "This profile does not say who calls whom, so every function stands alone." }</p>
                 }
                 { views::view(app, overview) }
             </div>

@@ -1,8 +1,6 @@
 //! The tabs, the switches beside them, and the chips of what is in force.
 
 use callsight_analysis::{Chip, Direction, Overview, Tab, Transform};
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::App;
@@ -43,9 +41,7 @@ fn tabs(app: &App) -> Html {
         };
         let (tab, _) = TABS[position % TABS.len()];
         mover.act(Change::Tab(tab));
-        host::document()
-            .get_element_by_id(&tab_id(tab))
-            .map(|tab| tab.unchecked_into::<HtmlElement>().focus());
+        host::focus(host::document().get_element_by_id(&tab_id(tab)));
     });
     let tab = |&(tab, title): &(Tab, &'static str)| {
         html! {

@@ -10,6 +10,7 @@ use yew::prelude::*;
 
 use super::Props;
 use super::parts::{Icon, icon_button};
+use crate::host::focus;
 use crate::state::{Action, Dialog};
 
 #[function_component]
@@ -18,7 +19,10 @@ pub fn Dialogs(Props { app }: &Props) -> Html {
     let element = node.clone();
     use_effect_with(app.state.dialog.is_some(), move |&is_open| {
         match element.cast::<HtmlDialogElement>() {
-            Some(dialog) if is_open => drop(dialog.show_modal()),
+            Some(dialog) if is_open => {
+                dialog.show_modal().ok();
+                focus(dialog.query_selector("input[type=search]").ok().flatten());
+            }
             Some(dialog) => dialog.close(),
             None => {}
         }

@@ -52,7 +52,7 @@ impl Chooser<'_> {
                 <label><input type="checkbox" {checked} {onclick} />{ span("name", name) }</label>
                 { extra }
                 { span("amount", amount) }
-                <span class="sits" title={sits.to_owned()}>{ sits }</span>
+                <span class="sits">{ sits }</span>
                 <button type="button" aria-label={format!("Only {name}")} onclick={self.only(positions)}>{ "Only" }</button>
             </div>
         }
@@ -114,7 +114,7 @@ pub fn Threads(Props { app }: &Props) -> Html {
     html! {
         <div class="thread-list">
             <div class="thread-tools">
-                <input type="search" autofocus=true aria-label="Filter threads" placeholder="Filter by name or function" value={(*filter).clone()} {oninput} />
+                <input type="search" aria-label="Filter threads" placeholder="Filter by name or function" value={(*filter).clone()} {oninput} />
                 if !filter.is_empty() && !matches.is_empty() {
                     { button("Only these", chooser.only(matches)) }
                 }

@@ -206,7 +206,7 @@ impl Controls {
                 "Double-click to zoom, drag to pan.".to_owned()
             }
             None => {
-                "Red grew, blue shrank, grey is within noise. Widths are the mean of both sides."
+                "Red grew, blue shrank, pale is within noise. Widths are the mean of both sides."
                     .to_owned()
             }
         }

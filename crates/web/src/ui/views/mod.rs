@@ -11,8 +11,6 @@ mod source;
 mod window;
 
 use callsight_analysis::{Direction, Overview, Tab};
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::App;
@@ -61,8 +59,7 @@ pub(super) fn view(app: &App, overview: &Overview) -> Html {
 
 /// Gives the keyboard to the view that is shown.
 pub(super) fn focus_view() {
-    let target = host::document().query_selector(".focus-target").ok().flatten();
-    target.map(|target| target.unchecked_into::<HtmlElement>().focus());
+    host::focus(host::document().query_selector(".focus-target").ok().flatten());
 }
 
 /// A new view takes the keyboard, unless something else has it.

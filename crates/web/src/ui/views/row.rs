@@ -41,10 +41,11 @@ pub fn widths(page: &Page, letters: &mut Vec<usize>) -> String {
     letters.resize(page.columns.len(), 0);
     let width = |(at, letters): (usize, &mut usize)| {
         let lengths = page.rows.iter().map(|row| {
-            row.cells[at].text.chars().count() + 2 * usize::from(row.cells[at].trend.is_some())
+            row.cells[at].text.chars().count() + 3 * usize::from(row.cells[at].trend.is_some())
         });
         *letters = lengths.fold(*letters, usize::max);
-        format!("--letters-{}:{};", at + 1, page.columns[at].title.len().max(*letters + 1))
+        let longest_word = page.columns[at].title.split(' ').map(str::len).max();
+        format!("--letters-{}:{};", at + 1, longest_word.unwrap_or(0).max(*letters) + 1)
     };
     letters.iter_mut().enumerate().map(width).collect()
 }
