@@ -135,7 +135,7 @@ test("opening and closing 50 profiles leaves nothing behind", async ({ app, page
   const cycle = async (times) => {
     for (let round = 0; round < times; round++) {
       await app.open(STACKS);
-      await app.press("x");
+      await app.press("X");
     }
     await page.getByText("Drop a profile here").waitFor();
     return counts();

@@ -75,6 +75,8 @@ fn json_with_only_the_required_fields_opens() {
         "arcs": [], "findings": [], "threads": [{"name": "t", "total": 10, "nodes": [
             {"function": 0, "parent": null, "total": 10, "guessed": false}, {"function": 1, "parent": 0, "total": 7, "guessed": false}]}]}]}"#;
     assert_eq!(Viewer::new(parse(text)).folded(), "main 3, main;a 7");
+    let pasted = format!("```json\n{text}\n{text}\n```\n");
+    assert_eq!(callsight_parser::read(pasted.as_bytes()).unwrap().len(), 2);
     for (from, to, cause) in [
         ("\"parent\": 0", "\"parent\": 5", "parent"),
         ("\"function\": 1", "\"function\": 9", "function 9"),

@@ -39,7 +39,7 @@ pub const GENERAL: &[Command] = &[
     command("e", "Export", |app| app.act(Action::Dialog(Some(Dialog::Export)))),
     command("[", "Previous profile", |app| step_profile(app, -1)),
     command("]", "Next profile", |app| step_profile(app, 1)),
-    command("x", "Close the profile", |app| app.engine.close(app.view().scope.profile)),
+    command("X", "Close the profile", |app| app.engine.close(app.view().scope.profile)),
     command("t", "Choose threads", choose_threads),
     command("m", "Next metric", next_metric),
     command("/", "Search", |app| app.handles.search_input.cast().iter().for_each(focus_and_select)),

@@ -4,7 +4,6 @@ mod call_graph;
 mod camera;
 mod code;
 mod flame;
-mod flame_canvas;
 mod list;
 mod row;
 mod source;

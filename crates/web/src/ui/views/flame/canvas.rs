@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use callsight_analysis::{Flame, FlameBox};
 use wasm_bindgen::JsCast;
-use web_sys::{CanvasRenderingContext2d as Context, HtmlCanvasElement};
+use web_sys::{CanvasRenderingContext2d as Context, HtmlCanvasElement, MediaQueryList};
 
 use crate::host;
 
@@ -49,8 +49,8 @@ pub struct Painting<'a> {
     pub is_searching: bool,
 }
 
-pub fn is_dark() -> bool {
-    matches!(host::window().match_media("(prefers-color-scheme: dark)"), Ok(Some(query)) if query.matches())
+pub fn dark_scheme() -> Option<MediaQueryList> {
+    host::window().match_media("(prefers-color-scheme: dark)").ok()?
 }
 
 fn context_of(canvas: &HtmlCanvasElement) -> Option<Context> {
@@ -59,7 +59,10 @@ fn context_of(canvas: &HtmlCanvasElement) -> Option<Context> {
 
 impl Painting<'_> {
     pub fn paint(&self, canvas: &HtmlCanvasElement) -> Option<()> {
-        let (density, dark) = (host::window().device_pixel_ratio(), is_dark());
+        let (density, dark) = (
+            host::window().device_pixel_ratio(),
+            dark_scheme().is_some_and(|query| query.matches()),
+        );
         canvas.set_width((self.viewport.size.0 * density).round() as u32);
         canvas.set_height((self.viewport.size.1 * density).round() as u32);
         let context = context_of(canvas)?;

@@ -1,136 +1,58 @@
-//! The flame graph: what the pointer and the keys do to it.
+//! What the pointer and the keys do to the flame graph.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use callsight_analysis::{Answer, Flame, FlameBox, Query, View, Window};
-use gloo_events::EventListener;
+use callsight_analysis::{Answer, Flame, FlameBox, Query};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlCanvasElement;
 use yew::prelude::*;
 
-use super::flame_canvas::{Painting, ROW_HEIGHT, Viewport};
-use super::window::{Scroller, use_scroller};
-use super::{use_spare_focus, zoom_buttons, zoom_key};
-use crate::host;
+use super::canvas::{Painting, ROW_HEIGHT, Viewport};
 use crate::state::Change;
-use crate::ui::answer::{Answered, use_answer};
+use crate::ui::App;
+use crate::ui::answer::Answered;
 use crate::ui::commands::has_modifier;
-use crate::ui::hooks::{Gesture, position_in, use_gestures};
+use crate::ui::hooks::Gesture;
 use crate::ui::parts::span;
-use crate::ui::{App, Props, menu};
+use crate::ui::views::window::Scroller;
+use crate::ui::views::zoom_key;
 
 /// Zoom stops here, well above the precision of a link.
 const NARROWEST_ZOOM: f64 = 1e-9;
 
 #[derive(Default)]
-struct Pointer {
+pub struct Pointer {
     /// A point in the box that the keys move from: its row and its middle.
-    cursor: Option<(u32, f64)>,
+    pub cursor: Option<(u32, f64)>,
     hover: Option<(f64, f64)>,
     /// The selection that the cursor stands for.
     key: Option<String>,
     /// The zoom last asked for, which several events can change between two renders.
-    zoom: (f64, f64),
+    pub zoom: (f64, f64),
     /// A row to scroll to, once it is known to exist.
     reveal: Option<u32>,
 }
 
 #[derive(Clone)]
-struct Controls {
-    app: App,
-    scroller: Scroller,
-    pointer: Rc<RefCell<Pointer>>,
-    answered: Answered,
-    update: UseForceUpdateHandle,
-}
-
-#[function_component]
-pub fn FlameGraph(Props { app }: &Props) -> Html {
-    let View { direction, search, full_names, zoom, selection, .. } = app.view().clone();
-    let is_searching = !search.text.is_empty();
-    let scroller = use_scroller(ROW_HEIGHT, 0.0);
-    let rows = scroller.rows();
-    let window = Window {
-        width: scroller.size.0 as u32,
-        first_row: rows.start as u32,
-        rows: rows.len() as u32,
-    };
-    let question =
-        (View { direction, search, full_names, zoom, ..app.scoped() }, Query::Flame(window));
-    let answered = use_answer(app, (window.width > 0).then_some(question), 0);
-    let controls = Controls {
-        app: app.clone(),
-        scroller,
-        pointer: use_mut_ref(Pointer::default),
-        answered,
-        update: use_force_update(),
-    };
-    controls.pointer.borrow_mut().zoom = zoom;
-    use_spare_focus();
-
-    let canvas = use_node_ref();
-    let handler = controls.clone();
-    use_gestures(&canvas, Callback::from(move |gesture| handler.gesture(gesture)));
-    let follower = controls.clone();
-    use_effect_with(selection.clone(), move |_| follower.follow_selection());
-    let scheme = use_state(|| 0);
-    let changed = scheme.clone();
-    use_effect_with(*scheme, move |&changes| {
-        let query = host::window().match_media("(prefers-color-scheme: dark)").ok().flatten();
-        let listener = query
-            .map(|query| EventListener::new(&query, "change", move |_| changed.set(changes + 1)));
-        || drop(listener)
-    });
-    let (painter, target, cursor) =
-        (controls.clone(), canvas.clone(), controls.pointer.borrow().cursor);
-    let inputs = (controls.answered.clone(), controls.viewport(), selection, cursor, *scheme);
-    use_effect_with(inputs, move |_| _ = painter.paint(&target, is_searching));
-
-    let (presser, scrolled, opener, zoomer) =
-        (controls.clone(), controls.clone(), controls.clone(), controls.clone());
-    let onscroll = move |event| {
-        scrolled.scroller.on_scroll(scrolled.rows()).emit(event);
-        scrolled.update.force_update();
-    };
-    let oncontextmenu = move |event: MouseEvent| {
-        let part = opener.box_at(position_in(&event.target_unchecked_into(), &event));
-        if let Some(key) = part.and_then(|part| opener.select(&part)) {
-            menu::open(&opener.app, &key, &event);
-        }
-    };
-    let zoom_by = Callback::from(move |factor| zoomer.zoom_by(factor, None));
-    let (width, height) = controls.scroller.size;
-    html! {
-        <div class="graph-frame">
-            <div ref={&controls.scroller.node} class="flame focus-target" tabindex="0" role="application" aria-roledescription="flame graph"
-                aria-label="Flame graph. Arrow keys move between functions, and Enter zooms." {onscroll} onkeydown={move |event| presser.press(&event)}>
-                <div style={controls.scroller.style(0, controls.rows())}>
-                    <canvas ref={canvas} style={format!("width:{}px;height:{}px", width as u32, height as u32)} {oncontextmenu} />
-                </div>
-            </div>
-            if controls.flame().is_some_and(|flame| flame.boxes.is_empty() && flame.rows == 0) {
-                <p class="no-rows">{ "There is no cost to draw." }</p>
-            }
-            { controls.tooltip().unwrap_or_default() }
-            <div class="graph-tools">
-                <p class="note" aria-live="polite">{ controls.status() }</p>
-                { zoom_buttons(&zoom_by) }
-            </div>
-        </div>
-    }
+pub struct Controls {
+    pub app: App,
+    pub scroller: Scroller,
+    pub pointer: Rc<RefCell<Pointer>>,
+    pub answered: Answered,
+    pub update: UseForceUpdateHandle,
 }
 
 impl Controls {
-    fn flame(&self) -> Option<&Flame> {
+    pub fn flame(&self) -> Option<&Flame> {
         if let Answer::Flame(flame) = self.answered.answer()? { Some(flame) } else { None }
     }
 
-    fn rows(&self) -> usize {
+    pub fn rows(&self) -> usize {
         self.flame().map_or(0, |flame| flame.rows as usize)
     }
 
-    fn viewport(&self) -> Viewport {
+    pub fn viewport(&self) -> Viewport {
         Viewport {
             zoom: self.pointer.borrow().zoom,
             top: self.scroller.top(self.rows()),
@@ -151,7 +73,7 @@ impl Controls {
             .copied()
     }
 
-    fn box_at(&self, (x, y): (f64, f64)) -> Option<FlameBox> {
+    pub fn box_at(&self, (x, y): (f64, f64)) -> Option<FlameBox> {
         let viewport = self.viewport();
         self.box_over((((y + viewport.top) / ROW_HEIGHT) as u32, viewport.share_at(x)))
     }
@@ -160,7 +82,7 @@ impl Controls {
         self.box_over(self.pointer.borrow().cursor?)
     }
 
-    fn paint(&self, canvas: &NodeRef, is_searching: bool) -> Option<()> {
+    pub fn paint(&self, canvas: &NodeRef, is_searching: bool) -> Option<()> {
         let (flame, cursor, selection) =
             (self.flame()?, self.cursor(), self.app.view().selection.as_deref());
         Painting {
@@ -182,7 +104,7 @@ impl Controls {
         Some(())
     }
 
-    fn tooltip(&self) -> Option<Html> {
+    pub fn tooltip(&self) -> Option<Html> {
         let (at, flame) = (self.pointer.borrow().hover?, self.flame()?);
         let part = self.box_at(at).filter(|_| self.app.state.menu.is_none())?;
         let function = &flame.names[part.name as usize].function;
@@ -195,7 +117,7 @@ impl Controls {
         })
     }
 
-    fn status(&self) -> String {
+    pub fn status(&self) -> String {
         match self.flame().zip(self.cursor()) {
             Some((flame, part)) => format!(
                 "{}: {}",
@@ -213,7 +135,7 @@ impl Controls {
     }
 
     /// Gives the key of the box's function, if it is one.
-    fn select(&self, part: &FlameBox) -> Option<String> {
+    pub fn select(&self, part: &FlameBox) -> Option<String> {
         let key = Some(self.flame()?.names[part.name as usize].function.key.clone())
             .filter(|key| !key.is_empty());
         let mut pointer = self.pointer.borrow_mut();
@@ -225,7 +147,7 @@ impl Controls {
     }
 
     /// Brings a function that was selected elsewhere into sight.
-    fn follow_selection(&self) {
+    pub fn follow_selection(&self) {
         let selection = self.app.view().selection.clone();
         if std::mem::replace(&mut self.pointer.borrow_mut().key, selection.clone()) == selection {
             return;
@@ -259,7 +181,7 @@ impl Controls {
     }
 
     /// Zooms around a horizontal position, or else around the cursor.
-    fn zoom_by(&self, factor: Option<f64>, x: Option<f64>) {
+    pub fn zoom_by(&self, factor: Option<f64>, x: Option<f64>) {
         let viewport = self.viewport();
         let ((left, right), Some(factor)) = (viewport.zoom, factor) else {
             return self.app.act(Change::ZoomTo((0.0, 1.0)));
@@ -281,7 +203,7 @@ impl Controls {
         ));
     }
 
-    fn gesture(&self, gesture: Gesture) {
+    pub fn gesture(&self, gesture: Gesture) {
         let viewport = self.viewport();
         self.pointer.borrow_mut().hover = if let Gesture::Hover(at) = gesture { at } else { None };
         match gesture {
@@ -302,7 +224,7 @@ impl Controls {
         self.update.force_update();
     }
 
-    fn press(&self, event: &KeyboardEvent) {
+    pub fn press(&self, event: &KeyboardEvent) {
         let key = event.key();
         match (&*key, zoom_key(&key)) {
             _ if has_modifier(event) => return,
