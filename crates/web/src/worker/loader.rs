@@ -8,13 +8,13 @@ use callsight_parser::gmon::{self, Part};
 use callsight_profile::{Profile, labels, may_be_mangled};
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{File, FileReaderSync};
+use web_sys::{File, FileReaderSync, MessageChannel};
 
 use super::{Outcome, send};
 use crate::protocol::{Reply, Summary, to_buffer};
 
 /// Each slice costs a round trip to the browser.
-const SLICE_BYTES: f64 = (8 << 20) as f64;
+const SLICE_BYTES: f64 = (16 << 20) as f64;
 const PROGRESS_MILLISECONDS: f64 = 100.0;
 
 /// Reads a file in slices, and reports progress.
@@ -45,8 +45,8 @@ impl<'a> FileStream<'a> {
                 self.reported_at = Date::now();
                 send(&Reply::Progress(self.offset), &JsValue::NULL);
             }
-            // Frees the last slice now, in browsers that can, and not at the next collection.
-            self.slice.buffer().transfer_with_length(0).ok();
+
+            discard(&self.slice);
             let end = self.file.size().min(self.offset + SLICE_BYTES);
             let slice = self.file.slice_with_f64_and_f64(self.offset, end);
             let bytes = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
@@ -57,6 +57,18 @@ impl<'a> FileStream<'a> {
         }
         Ok(self.slice.subarray(self.taken, self.slice.length()))
     }
+}
+
+/// Frees a slice now, by sending it nowhere. The collector would let a dozen pile up first.
+fn discard(slice: &Uint8Array) -> Option<()> {
+    let channel = MessageChannel::new().ok()?;
+    channel.port2().close();
+    channel
+        .port1()
+        .post_message_with_transferable(&JsValue::NULL, &Array::of1(&slice.buffer()))
+        .ok()?;
+    channel.port1().close();
+    Some(())
 }
 
 impl Read for FileStream<'_> {
