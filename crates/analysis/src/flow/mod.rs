@@ -126,6 +126,7 @@ impl Flow {
         }
     }
 
+    #[inline(always)]
     fn is_live(&self, edge: &Edge) -> bool {
         let kept = |node: u32| self.kept[node as usize] > 0.0;
         kept(edge.from) && kept(edge.callee) && (edge.kind != EdgeKind::Shared || edge.share > 0.0)
