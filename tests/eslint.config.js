@@ -5,7 +5,7 @@ export default [
   js.configs.recommended,
   {
     files: ["www/**"],
-    languageOptions: { sourceType: "script", globals: { ...globals.browser, wasm_bindgen: "readonly" } },
+    languageOptions: { sourceType: "script", globals: { ...globals.browser, ...globals.worker, wasm_bindgen: "readonly" } },
     // `<\/script>` must stay escaped, because a saved page holds this script inline.
     rules: { "no-useless-escape": "off" },
   },

@@ -21,24 +21,20 @@ async function asset(name) {
 
 /**
  * @param {string} name
+ * @returns {Promise<string>}
+ */
+async function text(name) {
+  return (await asset(name)).text();
+}
+
+/**
+ * @param {string} name
  * @returns {Promise<WebAssembly.Module>}
  */
 async function compile(name) {
   const { body } = await asset(`${name}_bg.wasm`);
   // Not every static server knows this type.
   return WebAssembly.compileStreaming(new Response(body, { headers: { "content-type": "application/wasm" } }));
-}
-
-/** Runs in a worker, after its module's bindings. It holds its lock for as long as it lives. */
-function bootWorker() {
-  self.onmessage = (/** @type {MessageEvent<{module: WebAssembly.Module, lock: string}>} */ { data }) => {
-    wasm_bindgen.initSync({ module: data.module });
-    const hold = () => {
-      self.postMessage("locked");
-      return new Promise(() => {});
-    };
-    navigator.locks?.request(data.lock, hold).catch(() => {});
-  };
 }
 
 /** @type {Map<string, Promise<[WebAssembly.Module, string]>>} */
@@ -51,8 +47,8 @@ const prepared = new Map();
  */
 function prepare(name) {
   const script = async () => {
-    const bindings = await (await asset(`${name}.js`)).text();
-    return URL.createObjectURL(new Blob([bindings, `;(${bootWorker})()`], { type: "text/javascript" }));
+    const [bindings, host] = await Promise.all([`${name}.js`, "worker-host.js"].map(text));
+    return URL.createObjectURL(new Blob([bindings, "\n;", host], { type: "text/javascript" }));
   };
   const ready = prepared.get(name) ?? Promise.all([compile(name), script()]);
   prepared.set(name, ready);
@@ -107,10 +103,9 @@ async function carry(name, content) {
  * @returns {Promise<Blob>}
  */
 async function pack(contents) {
-  const text = async (/** @type {string} */ name) => (await asset(name)).text();
   const linked = [...document.querySelectorAll("link[rel=stylesheet]")].map((link) => link.getAttribute("href") ?? "");
   const styles = document.querySelector("style")?.textContent ?? (await Promise.all(linked.map(text))).join("");
-  const files = ["host.js", "icon.svg", ...MODULES.flatMap((name) => [`${name}.js`, `${name}_bg.wasm`])];
+  const files = ["host.js", "worker-host.js", "icon.svg", ...MODULES.flatMap((name) => [`${name}.js`, `${name}_bg.wasm`])];
   const icon = await dataUrl(new Blob([await text("icon.svg")], { type: "image/svg+xml" }));
   const parts = [
     `<!doctype html><html lang="en"><meta charset="utf-8">\n`,

@@ -5,7 +5,7 @@ import { chromium } from "@playwright/test";
 import { CHROMIUM_OPTIONS } from "../browser/server.js";
 
 /** A viewer that takes longer than this has failed. */
-const LIMIT_SECONDS = 120;
+const LIMIT_SECONDS = 40;
 
 /**
  * @typedef {object} Viewer

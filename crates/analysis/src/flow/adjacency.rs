@@ -45,7 +45,6 @@ impl Adjacency {
         self.starts.len() - 1
     }
 
-    #[inline(always)]
     pub fn of(&self, node: u32) -> &[u32] {
         &self.items[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
     }

@@ -50,7 +50,7 @@ impl Flow {
             total: Vec::new(),
             kept: vec![1.0; nodes],
             hidden: vec![false; nodes],
-            leads_on: vec![false; nodes],
+            hides_more: vec![false; nodes],
             shows_recursion: true,
             cycles,
             cycle_of,

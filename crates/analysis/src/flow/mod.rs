@@ -78,8 +78,8 @@ pub(crate) struct Flow {
     kept: Vec<f64>,
     /// Per node, whether views look through it to what it calls.
     hidden: Vec<bool>,
-    /// Per node, whether anything visible lies below it.
-    leads_on: Vec<bool>,
+    /// Per hidden node, whether anything visible lies below it.
+    hides_more: Vec<bool>,
     shows_recursion: bool,
     pub cycles: Vec<Cycle>,
     /// Per function, its position in `cycles`.
@@ -110,23 +110,24 @@ impl Flow {
         total
     }
 
+    /// Whether a tree has any row below a node. One that leads only to hidden leaves has none.
+    fn leads_on(&self, node: u32) -> bool {
+        self.leaving(node).any(|edge| match edge.kind {
+            _ if !self.is_live(edge) => false,
+            EdgeKind::Shared => !self.hidden[edge.to as usize] || self.hides_more[edge.to as usize],
+            _ => self.is_shown_aside(edge),
+        })
+    }
+
     /// Recomputes all that follows from self costs, shares and visibility.
     fn settle(&mut self) {
         self.total = self.totals_of(&self.own);
         for position in (0..self.order.len()).rev() {
             let node = self.order[position];
-            let leads_on = self.leaving(node).any(|edge| match edge.kind {
-                _ if !self.is_live(edge) => false,
-                EdgeKind::Shared => {
-                    !self.hidden[edge.to as usize] || self.leads_on[edge.to as usize]
-                }
-                _ => self.is_shown_aside(edge),
-            });
-            self.leads_on[node as usize] = leads_on;
+            self.hides_more[node as usize] = self.hidden[node as usize] && self.leads_on(node);
         }
     }
 
-    #[inline(always)]
     fn is_live(&self, edge: &Edge) -> bool {
         let kept = |node: u32| self.kept[node as usize] > 0.0;
         kept(edge.from) && kept(edge.callee) && (edge.kind != EdgeKind::Shared || edge.share > 0.0)

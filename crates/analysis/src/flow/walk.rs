@@ -113,7 +113,7 @@ impl Flow {
             steps.push(Step {
                 own: part * self.own[node as usize],
                 calls: (calls > 0.0).then_some(calls),
-                leads_on: self.leads_on[node as usize],
+                leads_on: self.leads_on(node),
                 ..Step::new(self.frame(node), Spot::new(node, part), total)
             });
         }

@@ -60,13 +60,11 @@ impl Forest {
         Self { held, metric, functions, end, total, whole }
     }
 
-    #[inline(always)]
     pub fn stacks(&self) -> &Stacks {
         self.held.get()
     }
 
     /// Self cost, which a pruned node does not state.
-    #[inline(always)]
     pub fn own(&self, node: usize) -> f64 {
         let stacks = self.stacks();
         if stacks.marks[node].has(Marks::PRUNED) { 0.0 } else { stacks.own[self.metric][node] }

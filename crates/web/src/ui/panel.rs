@@ -20,12 +20,16 @@ pub fn SidePanel(Props { app }: &Props) -> Html {
         .find_map(|phrase| phrase.key.clone());
     let is_selected = app.view().selection.is_some();
     let view = View { selection: app.view().selection.clone().or(hottest), ..app.scoped() };
-    let answered = use_answer(app, Some((view, Query::Panel)), 0);
+    // A view asks its question once it knows its size, and that one should be answered first.
+    let is_mounted = use_state_eq(|| false);
+    let setter = is_mounted.setter();
+    use_effect_with((), move |()| setter.set(true));
+    let answered = use_answer(app, is_mounted.then_some((view, Query::Panel)), 0);
     html! {
         <aside class={classes!("panel", is_selected.then_some("selected"))} aria-label="Selected function">
             if let Some(Answer::Panel(Some(panel))) = answered.answer() {
                 { details(app, panel, is_selected) }
-            } else if answered.is_current {
+            } else if answered.answer().is_some() {
                 <p class="quiet">{ "Select a function to see its callers and callees." }</p>
             }
         </aside>

@@ -8,75 +8,56 @@ use callsight_parser::gmon::{self, Part};
 use callsight_profile::{Profile, labels, may_be_mangled};
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::{File, FileReaderSync, MessageChannel};
+use web_sys::File;
 
-use super::{Outcome, send};
+use super::{Outcome, host, send};
 use crate::protocol::{Reply, Summary, to_buffer};
 
-/// Each slice costs a round trip to the browser.
-const SLICE_BYTES: f64 = (16 << 20) as f64;
 const PROGRESS_MILLISECONDS: f64 = 100.0;
 
-/// Reads a file in slices, and reports progress.
-struct FileStream<'a> {
-    file: &'a File,
-    /// Where `slice` ends in the file.
-    offset: f64,
-    slice: Uint8Array,
-    taken: u32,
+/// Reads a file, and reports progress. Only one can be in use at a time.
+struct FileStream {
+    /// What is left of the last chunk.
+    chunk: Uint8Array,
+    read: f64,
+    size: f64,
     reported_at: f64,
 }
 
-impl<'a> FileStream<'a> {
-    fn new(file: &'a File) -> Self {
+impl FileStream {
+    fn new(file: &File) -> Self {
+        host::open_file(file);
         Self {
-            file,
-            offset: 0.0,
-            slice: Uint8Array::new_with_length(0),
-            taken: 0,
+            chunk: Uint8Array::new_with_length(0),
+            read: 0.0,
+            size: file.size(),
             reported_at: Date::now(),
         }
     }
 
-    /// What is left of the current slice, or the next. Empty at the end of the file.
-    fn rest(&mut self) -> io::Result<Uint8Array> {
-        if self.taken == self.slice.length() && self.offset < self.file.size() {
-            if Date::now() > self.reported_at + PROGRESS_MILLISECONDS {
-                self.reported_at = Date::now();
-                send(&Reply::Progress(self.offset), &JsValue::NULL);
-            }
-
-            discard(&self.slice);
-            let end = self.file.size().min(self.offset + SLICE_BYTES);
-            let slice = self.file.slice_with_f64_and_f64(self.offset, end);
-            let bytes = slice.and_then(|slice| FileReaderSync::new()?.read_as_array_buffer(&slice));
-            let reason =
-                |error: JsValue| String::from(error.unchecked_into::<js_sys::Error>().name());
-            let bytes = bytes.map_err(|error| io::Error::other(reason(error)))?;
-            (self.slice, self.taken, self.offset) = (Uint8Array::new(&bytes), 0, end);
+    fn next_chunk(&mut self) -> io::Result<()> {
+        if Date::now() > self.reported_at + PROGRESS_MILLISECONDS {
+            self.reported_at = Date::now();
+            send(&Reply::Progress(self.read), &JsValue::NULL);
         }
-        Ok(self.slice.subarray(self.taken, self.slice.length()))
+        host::await_chunk();
+        let reason =
+            |error: JsValue| String::from(error.unchecked_into::<js_sys::Error>().message());
+        self.chunk =
+            host::take_chunk().dyn_into().map_err(|error| io::Error::other(reason(error)))?;
+        self.read += f64::from(self.chunk.length());
+        Ok(())
     }
 }
 
-/// Frees a slice now, by sending it nowhere. The collector would let a dozen pile up first.
-fn discard(slice: &Uint8Array) -> Option<()> {
-    let channel = MessageChannel::new().ok()?;
-    channel.port2().close();
-    channel
-        .port1()
-        .post_message_with_transferable(&JsValue::NULL, &Array::of1(&slice.buffer()))
-        .ok()?;
-    channel.port1().close();
-    Some(())
-}
-
-impl Read for FileStream<'_> {
+impl Read for FileStream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let bytes = self.rest()?.subarray(0, buffer.len() as u32);
-        let length = bytes.length();
-        bytes.copy_to(&mut buffer[..length as usize]);
-        self.taken += length;
+        if self.chunk.length() == 0 && self.read < self.size {
+            self.next_chunk()?;
+        }
+        let length = self.chunk.length().min(buffer.len() as u32);
+        self.chunk.subarray(0, length).copy_to(&mut buffer[..length as usize]);
+        self.chunk = self.chunk.subarray(length, self.chunk.length());
         Ok(length as usize)
     }
 }
@@ -91,11 +72,16 @@ type Parse = fn(&mut dyn Read) -> Result<Vec<Profile>, Error>;
 
 pub fn read(file: &File, parse: Parse) -> Result<Loaded, Reply> {
     let mut stream = FileStream::new(file);
-    let head = stream.rest().map(|slice| slice.subarray(0, Part::HEAD as u32).to_vec());
-    if let Some(part) = head.ok().and_then(|head| Part::of(&head, file.size() as u64)) {
+    let mut head = Vec::new();
+    stream
+        .by_ref()
+        .take(Part::HEAD as u64)
+        .read_to_end(&mut head)
+        .map_err(|error| refusal(file, &error.into()))?;
+    if let Some(part) = Part::of(&head, file.size() as u64) {
         return Err(Reply::Part(part));
     }
-    let profiles = parse(&mut stream).map_err(|error| refusal(file, &error))?;
+    let profiles = parse(&mut head.chain(stream)).map_err(|error| refusal(file, &error))?;
     Ok(Loaded { name: file.name(), profiles })
 }
 

@@ -1,14 +1,17 @@
 //! The code that runs off the main thread.
 
 mod blob;
+mod host;
 mod loader;
 mod store;
 mod warm_up;
 
+use std::cell::RefCell;
+
 use callsight_analysis::{Diagram, Error, write_json};
 use callsight_profile::demangle;
 use wasm_bindgen::prelude::*;
-use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
+use web_sys::DedicatedWorkerGlobalScope;
 
 use crate::protocol::{Reply, Request, from_buffer, seal, to_buffer, unseal};
 use loader::Loaded;
@@ -104,14 +107,26 @@ fn unexpected() -> Outcome {
     bare(Reply::Failed("The request went to the wrong worker.".to_owned()))
 }
 
-fn serve(mut handle: impl FnMut(Request, JsValue) -> Outcome + 'static) {
+type Handler = Box<dyn FnMut(Request, JsValue) -> Outcome>;
+
+thread_local! {
+    static HANDLER: RefCell<Option<Handler>> = const { RefCell::new(None) };
+}
+
+fn serve(handler: impl FnMut(Request, JsValue) -> Outcome + 'static) {
     std::panic::set_hook(Box::new(|panic| {
         send(&Reply::Panicked(panic.to_string()), &JsValue::NULL)
     }));
-    let on_message = Closure::<dyn FnMut(MessageEvent)>::new(move |event: MessageEvent| {
-        let (request, attachment) = unseal(&event.data());
-        let (reply, attachment) = handle(request, attachment);
-        send(&reply, &attachment);
-    });
-    scope().set_onmessage(Some(on_message.into_js_value().unchecked_ref()));
+    HANDLER.set(Some(Box::new(handler)));
+}
+
+/// Answers the message that has arrived. It is an export, and no closure, because only those can
+/// be suspended while a file is read.
+#[wasm_bindgen]
+pub fn handle_message() {
+    let (request, attachment) = unseal(&host::take_message());
+    let outcome = HANDLER
+        .with_borrow_mut(|handler| handler.as_mut().map(|handle| handle(request, attachment)));
+    let (reply, attachment) = outcome.unwrap_or_else(unexpected);
+    send(&reply, &attachment);
 }

@@ -1,0 +1,18 @@
+//! The functions of `www/worker-host.js`.
+
+use wasm_bindgen::prelude::*;
+use web_sys::File;
+
+#[wasm_bindgen(js_namespace = callsight)]
+extern "C" {
+    #[wasm_bindgen(js_name = openFile)]
+    pub fn open_file(file: &File);
+    /// Returns once the next chunk of the file has been read.
+    #[wasm_bindgen(js_name = awaitChunk)]
+    pub fn await_chunk();
+    /// A `Uint8Array`, which is empty at the end of the file, or an error.
+    #[wasm_bindgen(js_name = takeChunk)]
+    pub fn take_chunk() -> JsValue;
+    #[wasm_bindgen(js_name = takeMessage)]
+    pub fn take_message() -> JsValue;
+}

@@ -1,0 +1,91 @@
+// Runs in each worker, after its module's bindings: starts the module, hands it messages, and reads
+// files for it. crates/web/src/worker/host.rs declares these functions.
+"use strict";
+
+// A parser pulls its input. Where WebAssembly can be suspended (JSPI), it pulls from a stream, which
+// the browser fills while it parses. Elsewhere it blocks on each slice.
+const canSuspend = "Suspending" in WebAssembly;
+
+/**
+ * @param {Blob} file
+ * @returns {() => Promise<Uint8Array>}
+ */
+function streamed(file) {
+  const reader = file.stream().getReader({ mode: "byob" });
+  let buffer = new ArrayBuffer(2 << 20);
+  return async () => {
+    const { value = new Uint8Array() } = await reader.read(new Uint8Array(buffer));
+    buffer = value.buffer;
+    return value;
+  };
+}
+
+/**
+ * @param {Blob} file
+ * @returns {() => Uint8Array}
+ */
+function sliced(file) {
+  // Each slice costs a round trip to the browser, so they are large.
+  const size = 16 << 20;
+  let offset = 0;
+  return () => new Uint8Array(new FileReaderSync().readAsArrayBuffer(file.slice(offset, (offset += size))));
+}
+
+/** @type {() => Uint8Array | Promise<Uint8Array>} */
+let nextChunk;
+/** @type {unknown} The last chunk, or why there is none. */
+let chunk;
+/** @type {unknown} */
+let message;
+
+const host = {
+  openFile(/** @type {Blob} */ file) {
+    nextChunk = canSuspend ? streamed(file) : sliced(file);
+  },
+  awaitChunk() {
+    try {
+      chunk = nextChunk();
+    } catch (error) {
+      chunk = error;
+    }
+  },
+  takeChunk: () => chunk,
+  takeMessage: () => message,
+};
+Object.assign(self, { callsight: host });
+
+/**
+ * Starts the module, with its import of `awaitChunk` made to suspend it.
+ * @param {WebAssembly.Module} module
+ * @returns {() => void} Has it handle `message`.
+ */
+function startSuspendable(module) {
+  const wait = async () => (chunk = await Promise.resolve(nextChunk()).catch((error) => error));
+  const Plain = WebAssembly.Instance;
+  // The bindings offer no other way to reach the imports.
+  WebAssembly.Instance = class extends Plain {
+    constructor(/** @type {WebAssembly.Module} */ _, /** @type {WebAssembly.Imports} */ imports = {}) {
+      for (const { module: from, name } of WebAssembly.Module.imports(module)) {
+        if (name.includes("awaitChunk")) imports[from][name] = new WebAssembly.Suspending(wait);
+      }
+      super(module, imports);
+    }
+  };
+  const handle = WebAssembly.promising(wasm_bindgen.initSync({ module }).handle_message);
+  return () => void handle().catch(reportError);
+}
+
+self.onmessage = (/** @type {MessageEvent<{module: WebAssembly.Module, lock: string}>} */ { data: { module, lock } }) => {
+  const handle = canSuspend ? startSuspendable(module) : wasm_bindgen.initSync({ module }).handle_message;
+  // The page sends nothing to a worker that is reading, so the module is never entered twice.
+  self.onmessage = ({ data }) => {
+    message = data;
+    handle();
+  };
+  // The lock is held for as long as the worker lives.
+  const hold = () => {
+    self.postMessage("locked");
+    return new Promise(() => {});
+  };
+  navigator.locks?.request(lock, hold).catch(() => {});
+};
