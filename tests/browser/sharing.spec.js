@@ -74,7 +74,7 @@ test("names stay text in every view and in a saved page", async ({ app, browser,
   await app.open(text("<b>.txt", names.map((name, n) => `main;${name} ${9 - n}\n`).join("")));
   await expect(app.names).toHaveText([...names, "main"]);
   await app.tab("Call graph");
-  await expect(page.locator(".node title").nth(2)).toContainText(names[1]);
+  await expect(page.locator(".node title").filter({ hasText: names[1] })).toHaveCount(1);
   await expect(page.locator("body :is(img, script, b)")).toHaveCount(0);
   await app.tab("Functions");
   await app.rows.first().click();
