@@ -1,10 +1,6 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Records tests/fixtures/gdb/ again: one run of the workers, sampled by gdb.
-set -eu
-tests=$(cd "$(dirname "$0")/.." && pwd)
-work=$(mktemp -d)
-trap 'rm -r "$work"' EXIT
-cd "$work"
-cp "$tests/programs/workers.c" .
-gcc -O0 -g -pthread -fdebug-prefix-map="$work"=. workers.c -o workers
-FIXTURES="$tests/fixtures/gdb" gdb -q -nx -batch -x "$tests/record/gdb_samples.py" ./workers >/dev/null
+# shellcheck source=tests/record/workbench.sh
+source "$(dirname "$0")/workbench.sh"
+gcc -O0 -g -pthread -fdebug-prefix-map="$PWD"=. workers.c -o workers
+FIXTURES="$fixtures/gdb" gdb -q -nx -batch -x "$tests/record/gdb_samples.py" ./workers >/dev/null

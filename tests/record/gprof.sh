@@ -1,18 +1,14 @@
-#!/bin/sh
+#!/usr/bin/env bash
 # Records tests/fixtures/gprof/ again: one run of the calculator, printed in each layout.
-set -eu
-tests=$(cd "$(dirname "$0")/.." && pwd)
-work=$(mktemp -d)
-trap 'rm -r "$work"' EXIT
-cd "$work"
-cp "$tests/programs/calculator.cpp" .
-g++ -O0 -g -pg -fdebug-prefix-map="$work"=. calculator.cpp -o calculator
+# shellcheck source=tests/record/workbench.sh
+source "$(dirname "$0")/workbench.sh"
+g++ -O0 -g -pg -fdebug-prefix-map="$PWD"=. calculator.cpp -o calculator
 ./calculator >/dev/null
 
 report() {
     name=$1
     shift
-    gprof -b "$@" calculator gmon.out >"$tests/fixtures/gprof/$name.txt"
+    gprof -b "$@" calculator gmon.out >"$fixtures/gprof/$name.txt"
 }
 report full
 report flat-only -p
