@@ -70,13 +70,14 @@ impl Reader for Backtraces {
         Ok(true)
     }
 
-    fn pass(&mut self, line: &[u8], number: u64) {
+    fn pass(&mut self, line: &[u8], number: u64) -> Result<(), Error> {
         // gdb indents the lines that it wraps.
         self.stack.awaits_place &= line.starts_with(b" ");
         if self.follows_last(number) && frame::is_damaged(line) {
             self.unread.note(number);
             self.last = (number, true);
         }
+        Ok(())
     }
 
     fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {

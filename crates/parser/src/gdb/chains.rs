@@ -80,8 +80,8 @@ impl Reader for Chains {
         Ok(true)
     }
 
-    fn pass(&mut self, line: &[u8], number: u64) {
-        let Some((samples, name)) = row(skip_gap(line).trim_ascii_end()) else { return };
+    fn pass(&mut self, line: &[u8], number: u64) -> Result<(), Error> {
+        let Some((samples, name)) = row(skip_gap(line).trim_ascii_end()) else { return Ok(()) };
         if self.run.style.is_some() && self.run.last_line + 1 == number {
             self.run.unread.note(number);
             self.run.last_line = number;
@@ -92,6 +92,7 @@ impl Reader for Chains {
             self.undecided.push((samples, name.to_owned()));
             self.last_undecided = number;
         }
+        Ok(())
     }
 
     fn finish(&mut self, _last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {

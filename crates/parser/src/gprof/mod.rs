@@ -10,6 +10,7 @@ mod join;
 mod label;
 mod report;
 mod rows;
+mod wrapped;
 
 use callsight_profile::{Limit, Metric};
 
@@ -20,6 +21,7 @@ use headings::{Heading, heading};
 use label::split_index;
 use report::{Report, Subject, Table};
 use rows::{Flat, Primary, Row};
+use wrapped::Unfinished;
 
 /// Lines of other text between a translated period and the column heads: "no time accumulated"
 /// and the upper row of heads.
@@ -35,6 +37,9 @@ pub(crate) struct Reports {
     /// What the open entry is about, once its primary line is read.
     subject: Option<Subject>,
     relatives: Relatives,
+    unfinished: Option<Unfinished>,
+    /// The line of the last flat row.
+    flat_line: u64,
     /// A damaged primary line is among the waiting lines, so whose they are is not known.
     lost_primary: bool,
     /// An entry of this report ended without a rule, so the last need not have one.
@@ -54,37 +59,46 @@ impl Reader for Reports {
         }
         for piece in run_together::pieces(text, rows::starts_line) {
             if !self.take_trimmed(rows::trim(piece), number)? {
-                self.pass(piece, number);
+                self.pass(piece, number)?;
             }
         }
         Ok(true)
     }
 
-    fn pass(&mut self, line: &[u8], number: u64) {
-        let (text, report) = (rows::trim(line), &mut self.report);
-        let in_graph = report.graph_table == Table::Open;
-        let is_near_row =
-            (in_graph || report.flat_table == Table::Open) && self.passed <= WRAPPED_LINES;
-        // Elsewhere, a line of figures is some program's output.
-        if (in_graph || is_near_row) && rows::is_damaged(text) {
-            report.unread.note(number);
-            if is_near_row {
-                (report.last_line, self.passed) = (number, 0);
-            }
-            self.lost_primary |= text.starts_with(b"[");
-            return;
+    fn go_on(&mut self, line: &[u8], number: u64) -> bool {
+        let piece = rows::trim(line);
+        if let Some(row) = &mut self.unfinished {
+            return row.go_on(piece, number);
         }
-        self.passed += 1;
-        if !in_graph {
-            self.relatives.clear();
+        let report = &mut self.report;
+        let Some(last) = report.flat.last().filter(|last| {
+            self.flat_line + 1 == number && last.index.is_none() && last.label.place.is_none()
+        }) else {
+            return false;
+        };
+        let name = report.names.strings().get(last.label.name).as_bytes();
+        let mut row = Unfinished::new(Some(last.figures), name, self.flat_line);
+        if row.go_on(piece, number) {
+            report.flat.pop();
+            self.unfinished = Some(row);
         }
-        // The explanation of the columns starts with that of `% time`.
-        if text.starts_with(b"%") && !report.flat.is_empty() {
-            report.flat_table = Table::Closed;
+        self.unfinished.is_some()
+    }
+
+    fn pass(&mut self, line: &[u8], number: u64) -> Result<(), Error> {
+        self.finish_row()?;
+        let text = rows::trim(line);
+        let in_table = [self.report.flat_table, self.report.graph_table].contains(&Table::Open);
+        if in_table && self.passed == 0 && rows::may_start_row(text) {
+            self.unfinished = Some(Unfinished::new(None, text, number));
+        } else {
+            self.skip(text, number);
         }
+        Ok(())
     }
 
     fn finish(&mut self, _last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
+        self.finish_row()?;
         self.start_report()?;
         for report in self.earlier.drain(..) {
             found.push(Found { first_line: report.first_line, profile: build::profile(report)? });
@@ -106,14 +120,67 @@ fn is_run_together(text: &[u8]) -> bool {
 impl Reports {
     #[inline]
     fn take_trimmed(&mut self, text: &[u8], number: u64) -> Result<bool, Limit> {
-        let taken = match rows::row(text) {
-            Some(row) => self.row(row, number)?,
-            None => heading(text).map_or(Ok(false), |heading| self.heading(heading, number))?,
+        let taken = if let Some(row) = rows::row(text) {
+            self.finish_row()?;
+            if matches!(row, Row::Primary(..)) && split_index(text).is_none() {
+                self.unfinished = Some(Unfinished::new(None, text, number));
+                return Ok(true);
+            }
+            self.row(row, number)?
+        } else if let Some(heading) = heading(text) {
+            self.finish_row()?;
+            self.heading(heading, number)?
+        } else {
+            false
         };
         if taken {
             self.passed = 0;
         }
         Ok(taken)
+    }
+
+    /// Reads the row that waited for more of its name.
+    #[inline]
+    fn finish_row(&mut self) -> Result<(), Limit> {
+        let Some(Unfinished { figures, text, first_line, last_line, .. }) = self.unfinished.take()
+        else {
+            return Ok(());
+        };
+        match (figures, rows::row(&text)) {
+            (Some(figures), _) => self.report.add_flat(figures, &text)?,
+            (None, Some(row)) => _ = self.row(row, first_line)?,
+            (None, None) => {
+                self.skip(&text, first_line);
+                return Ok(());
+            }
+        }
+        (self.report.last_line, self.passed) = (last_line, 0);
+        Ok(())
+    }
+
+    /// Passes over a trimmed line that is no row.
+    fn skip(&mut self, text: &[u8], number: u64) {
+        let report = &mut self.report;
+        let in_graph = report.graph_table == Table::Open;
+        let is_near_row =
+            (in_graph || report.flat_table == Table::Open) && self.passed <= WRAPPED_LINES;
+        // Elsewhere, a line of figures is some program's output.
+        if (in_graph || is_near_row) && rows::is_damaged(text) {
+            report.unread.note(number);
+            if is_near_row {
+                (report.last_line, self.passed) = (number, 0);
+            }
+            self.lost_primary |= text.starts_with(b"[");
+            return;
+        }
+        self.passed += 1;
+        if !in_graph {
+            self.relatives.clear();
+        }
+        // The explanation of the columns starts with that of `% time`.
+        if text.starts_with(b"%") && !report.flat.is_empty() {
+            report.flat_table = Table::Closed;
+        }
     }
 
     fn row(&mut self, row: Row, number: u64) -> Result<bool, Limit> {
@@ -190,6 +257,7 @@ impl Reports {
         if !continues {
             self.start_flat(split_index(label).is_some(), number)?;
         }
+        self.flat_line = number;
         self.report.add_flat(row, label)
     }
 

@@ -96,6 +96,11 @@ pub(super) fn is_damaged(text: &[u8]) -> bool {
     alt((as_primary, as_figures)).parse_complete(text).is_ok()
 }
 
+/// Whether a trimmed line that is no row could become one with more text.
+pub(super) fn may_start_row(text: &[u8]) -> bool {
+    is_damaged(text) || (count, alt((gap, eof.map(drop)))).parse_complete(text).is_ok()
+}
+
 /// A time or percent and the gap after it; `None` for what a division by zero prints.
 #[inline]
 fn figure(text: &[u8]) -> Parsed<'_, Option<u64>> {

@@ -8,6 +8,7 @@ mod margins;
 pub(crate) mod run_together;
 mod titles;
 pub(crate) mod tokens;
+mod wrapped_name;
 
 use callsight_profile::{Limit, Profile};
 
@@ -15,6 +16,7 @@ use crate::lines::Lines;
 use crate::{Error, gdb, gprof};
 use characters::Cleaner;
 use titles::Titles;
+pub(crate) use wrapped_name::NameSoFar;
 
 /// A line seldom sits behind more margins than a quoted log of a container's output has.
 const MOST_MARGINS: usize = 5;
@@ -24,8 +26,15 @@ pub(crate) trait Reader {
     /// Reads the line if it has the shape of one of this reader's. Otherwise nothing changes.
     fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error>;
 
-    /// Sees a line that no reader took and that is not blank.
-    fn pass(&mut self, _line: &[u8], _number: u64) {}
+    /// Reads a line that no reader took, if it is the rest of the line above.
+    fn go_on(&mut self, _line: &[u8], _number: u64) -> bool {
+        false
+    }
+
+    /// Sees any other line that is not blank.
+    fn pass(&mut self, _line: &[u8], _number: u64) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// Adds the profiles that were read to `found`.
     fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error>;
@@ -57,12 +66,12 @@ pub(crate) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     ];
     let mut cleaner = Cleaner::default();
     let mut titles = Titles::default();
-    let (mut likeliest, mut last_line) = (0, 0);
+    let (mut above, mut last_line) = (Above::default(), 0);
     let mut number = lines.number();
     while let Some(line) = lines.next()? {
         number += 1;
         let line = cleaner.clean(line);
-        if !offer(&mut readers, &mut likeliest, line, number)? {
+        if !offer(&mut readers, &mut above, line, number)? {
             if tokens::is_blank(line) {
                 continue;
             }
@@ -78,30 +87,43 @@ pub(crate) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     Ok(titles.apply(found))
 }
 
+/// What the lines so far suggest about the next.
+#[derive(Default)]
+struct Above {
+    /// The reader that took the last line.
+    reader: usize,
+    margins: usize,
+}
+
 /// Whether a reader took the line. Margins are looked for only in lines that fail as they are.
 fn offer(
     readers: &mut [&mut dyn Reader; 4],
-    likeliest: &mut usize,
+    above: &mut Above,
     mut line: &[u8],
     number: u64,
 ) -> Result<bool, Error> {
-    for _ in 0..=MOST_MARGINS {
-        if readers[*likeliest].take(line, number)? {
-            return Ok(true);
-        }
-        for (position, reader) in readers.iter_mut().enumerate() {
-            if position != *likeliest && reader.take(line, number)? {
-                *likeliest = position;
+    // The rest of a C++ name can start with `> `, which is no margin unless the line above had it.
+    let (mut margins, mut as_rest) = (0, line);
+    loop {
+        let others = (0..readers.len()).filter(|&reader| reader != above.reader);
+        for reader in [above.reader].into_iter().chain(others) {
+            if readers[reader].take(line, number)? {
+                *above = Above { reader, margins };
                 return Ok(true);
             }
         }
-        match margins::strip(line) {
-            Some(rest) => line = rest,
-            None => break,
+        let Some(rest) = margins::strip(line).filter(|_| margins < MOST_MARGINS) else { break };
+        (line, margins) = (rest, margins + 1);
+        if margins <= above.margins {
+            as_rest = line;
         }
     }
+    if readers.iter_mut().any(|reader| reader.go_on(as_rest, number)) {
+        return Ok(true);
+    }
+    above.margins = margins;
     if !tokens::is_blank(line) {
-        readers.iter_mut().for_each(|reader| reader.pass(line, number));
+        readers.iter_mut().try_for_each(|reader| reader.pass(line, number))?;
     }
     Ok(false)
 }

@@ -4,6 +4,7 @@ mod backtraces;
 mod collapsed;
 mod gprof;
 mod gprof_damaged;
+mod mail;
 mod pickle;
 mod saved;
 #[path = "../support/mod.rs"]

@@ -69,9 +69,15 @@ impl Reader for Trees {
         Ok(true)
     }
 
-    fn pass(&mut self, line: &[u8], number: u64) {
+    fn go_on(&mut self, line: &[u8], number: u64) -> bool {
+        let is_more = self.last_row + 1 == number && self.name.go_on_unindented(line.trim_ascii());
+        self.last_row += u64::from(is_more);
+        is_more
+    }
+
+    fn pass(&mut self, line: &[u8], number: u64) -> Result<(), Error> {
         if self.last_row == 0 || self.last_row + self.strays + 1 != number {
-            return;
+            return Ok(());
         }
         let text = skip_gap(line).trim_ascii_end();
         if [&b"..."[..], b"[...]", "…".as_bytes()].contains(&text) {
@@ -79,6 +85,7 @@ impl Reader for Trees {
         } else {
             self.strays += 1;
         }
+        Ok(())
     }
 
     fn finish(&mut self, _last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {

@@ -6,6 +6,7 @@
 //! ```
 
 use super::rows::{self, Row};
+use crate::text::NameSoFar;
 use crate::text::tokens::skip_gap;
 
 #[derive(Default)]
@@ -20,6 +21,7 @@ pub(super) struct Name {
     width: Option<usize>,
     /// The last whole name had trailing spaces, so they mean nothing.
     is_padded: bool,
+    so_far: NameSoFar,
 }
 
 impl Name {
@@ -28,6 +30,7 @@ impl Name {
         self.text.clear();
         self.text.extend_from_slice(row.name);
         (self.column, self.bars, self.last_piece) = (Some(row.name_column), row.bars, 0);
+        self.so_far = NameSoFar::default();
     }
 
     /// Adds the line to the name if it has the shape of a further piece.
@@ -52,6 +55,19 @@ impl Name {
         self.last_piece = self.text.len();
         self.text.extend_from_slice(piece);
         true
+    }
+
+    /// Adds a trimmed line that a mail program broke off the name.
+    pub fn go_on_unindented(&mut self, piece: &[u8]) -> bool {
+        let name = self.text.trim_ascii_end();
+        let is_more = self.column.is_some() && self.so_far.is_continued_by(name, piece);
+        if is_more {
+            self.text.truncate(name.len());
+            self.text.extend((!self.text.is_empty()).then_some(b' '));
+            self.last_piece = self.text.len();
+            self.text.extend_from_slice(piece);
+        }
+        is_more
     }
 
     /// Editors add and remove trailing spaces, so the width of the other lines decides if it can.
