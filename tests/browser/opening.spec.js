@@ -152,6 +152,7 @@ test("the first profile needs a small download, and the page cannot reach out", 
   const sum = (urls) => urls.reduce((bytes, url) => bytes + packed(url), 0);
   expect([...names].filter((url) => url.endsWith(".wasm"))).toEqual([`${app.url}app_bg.wasm`, `${app.url}worker_bg.wasm`]);
   expect(sum([...names].filter((url) => !url.includes("worker")))).toBeLessThan(250_000);
+  expect(sum([...names])).toBeLessThan(600_000);
   const elsewhere = app.url.replace("127.0.0.1", "localhost");
   const attempt = (url) => fetch(url, { mode: "no-cors" }).then(() => "fetched", () => "blocked");
   expect([await page.evaluate(attempt, elsewhere), await page.workers()[0].evaluate(attempt, elsewhere)]).toEqual(["blocked", "blocked"]);

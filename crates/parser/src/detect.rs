@@ -18,8 +18,8 @@ pub fn read(mut input: impl Read) -> Result<Vec<Profile>, Error> {
     read_with::<true>(&mut input)
 }
 
-/// Like [`read`], in half the code, for a page that must download it. Input with a byte-order
-/// mark and the rarer formats give [`Error::Uncommon`].
+/// Like [`read`], in half the code, for a page that must download it. Packed input, input with a
+/// byte-order mark and the rarer formats give [`Error::Uncommon`].
 pub fn read_common(mut input: impl Read) -> Result<Vec<Profile>, Error> {
     read_with::<false>(&mut input)
 }
@@ -29,7 +29,7 @@ fn read_with<const ALL: bool>(input: &mut dyn Read) -> Result<Vec<Profile>, Erro
     let head = binary_head(input)?;
     let input: &mut dyn Read = &mut head.chain(input);
     if gzip::claims(&head) {
-        gzip::read(input, read_unpacked::<ALL>)
+        if ALL { gzip::read(input, read_unpacked::<ALL>) } else { Err(Error::Uncommon) }
     } else {
         read_unpacked::<ALL>(input)
     }

@@ -39,7 +39,7 @@ pub fn run_profiles() {
     });
 }
 
-/// Does what the first module leaves out to stay small: UTF-16, the rarer formats, and writing JSON.
+/// Does what the first module leaves out to stay small: gzip, UTF-16, the rarer formats, and writing JSON.
 pub fn run_extras() {
     serve(|request, attachment| match request {
         Request::Read { .. } => {
