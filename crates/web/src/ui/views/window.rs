@@ -10,7 +10,7 @@ use crate::ui::hooks::use_size;
 /// Browsers cap an element's height. A longer list scrolls faster than its scroll bar.
 const TALLEST: f64 = 8e6;
 /// The window moves in steps of this many rows, and reaches one step past each edge.
-const STEP: usize = 8;
+const STEP: usize = 4;
 
 #[derive(Clone, PartialEq)]
 pub struct Scroller {
