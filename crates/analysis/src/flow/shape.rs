@@ -7,6 +7,7 @@ use callsight_profile::{Functions, Graph};
 use super::adjacency::Adjacency;
 use super::dominators::Dominators;
 use super::units::Units;
+use crate::order::heaviest_first;
 
 /// The structure of a graph, whatever the metric. The root is numbered after the functions.
 pub(crate) struct Shape {
@@ -83,27 +84,27 @@ impl Shape {
     /// For each of `functions`, the most that its total can be: the self cost of all it can reach.
     /// One pass over the graph serves 64 functions, each as a bit.
     pub fn greatest_totals(&self, own: &[f64], functions: &[u32]) -> Vec<f64> {
-        let mut greatest = Vec::with_capacity(functions.len());
-        for batch in functions.chunks(64) {
-            let mut reached_by = vec![0u64; self.units.count() as usize];
-            for (bit, &function) in batch.iter().enumerate() {
-                reached_by[self.units.of[function as usize] as usize] |= 1 << bit;
+        let unit_at = |position: usize| self.units.of[functions[position] as usize];
+        // Functions that lie together reach much the same, and nothing before the first of them.
+        let by_unit: Vec<usize> =
+            heaviest_first(0..functions.len(), |at| [-f64::from(unit_at(at)), 0.0]).collect();
+        let mut greatest = vec![0.0; functions.len()];
+        let mut reached_by = vec![0u64; self.units.count() as usize];
+        for batch in by_unit.chunks(64) {
+            for (bit, &position) in batch.iter().enumerate() {
+                reached_by[unit_at(position) as usize] |= 1 << bit;
             }
-            for unit in 0..self.units.count() {
+            let mut sums = BitSums::default();
+            for unit in unit_at(batch[0])..self.units.count() {
                 let bits = reached_by[unit as usize];
                 if bits != 0 {
                     self.units_called_by(unit).for_each(|called| reached_by[called] |= bits);
+                    let members = self.units.members.of(unit).iter();
+                    sums.add(bits, members.map(|&member| own[member as usize]).sum());
+                    reached_by[unit as usize] = 0;
                 }
             }
-            let mut sums = [0.0; 64];
-            for (&unit, &cost) in self.units.of.iter().zip(own).filter(|(_, cost)| **cost > 0.0) {
-                let mut bits = reached_by[unit as usize];
-                while bits != 0 {
-                    sums[bits.trailing_zeros() as usize] += cost;
-                    bits &= bits - 1;
-                }
-            }
-            greatest.extend(&sums[..batch.len()]);
+            batch.iter().enumerate().for_each(|(bit, &position)| greatest[position] = sums.of(bit));
         }
         greatest
     }
@@ -117,6 +118,31 @@ impl Shape {
             reaches[unit] |= self.units_called_by(unit as u32).any(|called| reaches[called]);
         }
         self.units.of.iter().map(|&unit| reaches[unit as usize]).collect()
+    }
+}
+
+/// A sum for each of 64 bits. It is kept per byte, so that adding takes eight steps and not 64.
+struct BitSums([[f64; 256]; 8]);
+
+impl Default for BitSums {
+    fn default() -> Self {
+        Self([[0.0; 256]; 8])
+    }
+}
+
+impl BitSums {
+    fn add(&mut self, bits: u64, cost: f64) {
+        if cost > 0.0 {
+            for (sums, byte) in self.0.iter_mut().zip(bits.to_le_bytes()) {
+                sums[usize::from(byte)] += cost;
+            }
+        }
+    }
+
+    fn of(&self, bit: usize) -> f64 {
+        let with_bit =
+            self.0[bit / 8].iter().enumerate().filter(|(byte, _)| byte >> (bit % 8) & 1 == 1);
+        with_bit.fold(0.0, |sum, (_, cost)| sum + cost)
     }
 }
 
