@@ -51,6 +51,9 @@ pub(crate) fn diagram(lens: &Lens, view: &View) -> (Diagram, Vec<FunctionId>) {
     if minor > 0 {
         note += &format!("; {} left out", counted(minor as f64, "minor edge"));
     }
+    if lens.flow().is_none() && !edges.is_empty() {
+        note += &format!("; edges show {}", lens.measure().name);
+    }
     let is_full = centre.is_none() || ids.len() == budget;
     let diagram = Diagram {
         has_more: is_full && ids.len() < functions && budget < MOST_GRAPH_NODES as usize,
@@ -149,11 +152,11 @@ fn edges(
             extra -= 1;
         }
         let calls = link.calls.filter(|_| link.direct && lens.has_calls());
-        let about = if lens.flow().is_some() { "~" } else { "" };
-        let label = calls.map_or_else(
-            || format!("{about}{}", rough_percent(share(connection))),
-            |calls| format!("{}×", count(calls)),
-        );
+        let label = match calls {
+            Some(calls) => format!("{}×", count(calls)),
+            None if lens.flow().is_some() => format!("~{}", rough_percent(share(connection))),
+            None => lens.scale().figure(link.cost.unwrap_or(0.0)),
+        };
         edges.push(DiagramEdge { from, to, label, share: share(connection), direct: link.direct });
     }
     edges

@@ -11,7 +11,7 @@ use crate::export::text_width;
 
 pub(super) const FIGURES_SIZE: f64 = 11.0;
 pub(super) const LINE_HEIGHT: f64 = 1.25;
-const PADDING: (f64, f64) = (7.0, 5.0);
+const PADDING: (f64, f64) = (9.0, 5.0);
 /// A longer line of a name loses its middle.
 const NAME_LETTERS: usize = 30;
 const NODE_GAP: f64 = 16.0;
