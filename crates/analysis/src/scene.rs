@@ -9,7 +9,6 @@ use crate::lens::Lens;
 use crate::names::{FunctionRef, Label, Names};
 use crate::paths::{Frame, Paths};
 use crate::scale::counted;
-use crate::{Error, View};
 
 pub(crate) struct Scene {
     /// The profile shown, which in a comparison is the first run after the change.
@@ -33,6 +32,14 @@ impl Scene {
         match &self.comparison {
             Some(comparison) => comparison.functions().collect(),
             None => self.lens.functions().collect(),
+        }
+    }
+
+    /// A flag per function of the profile shown, from one per function of the scene.
+    pub fn in_shown(&self, flags: &[bool]) -> Vec<bool> {
+        match &self.comparison {
+            Some(comparison) => comparison.shown().iter().map(|id| flags[id.index()]).collect(),
+            None => flags.to_vec(),
         }
     }
 
@@ -69,9 +76,4 @@ impl Scene {
             hint: hint.to_owned(),
         }
     }
-}
-
-/// Which functions match the search, per function; `None` if there is no search.
-pub(crate) fn search(view: &View, names: &Names) -> Result<Option<Vec<bool>>, Error> {
-    (!view.search.text.is_empty()).then(|| view.search.matches(names)).transpose()
 }

@@ -10,7 +10,7 @@ use callsight_profile::{Profile, demangle};
 
 use crate::export::{self, Export};
 use crate::findings::{Finding, incomplete};
-use crate::scene::{Scene, search};
+use crate::scene::Scene;
 use crate::shelf::Shelf;
 use crate::subject::Subject;
 use crate::table::{Grouping, Table, line_sums, table};
@@ -49,8 +49,9 @@ pub struct Workspace {
 impl Stage {
     fn matches(&mut self, view: &View) -> Result<Option<Rc<[bool]>>, Error> {
         if self.search.as_ref().is_none_or(|(pattern, _)| *pattern != view.search) {
-            self.search =
-                Some((view.search.clone(), search(view, self.scene.names())?.map(Rc::from)));
+            let is_searching = !view.search.text.is_empty();
+            let matches = is_searching.then(|| view.search.matches(self.scene.names()));
+            self.search = Some((view.search.clone(), matches.transpose()?.map(Rc::from)));
         }
         Ok(self.search.as_ref().and_then(|(_, matches)| matches.clone()))
     }
@@ -160,9 +161,9 @@ impl Workspace {
 
     /// The call graph of the profile shown, and whether each of its nodes matches the search.
     pub fn diagram(&mut self, view: &View) -> Result<(Diagram, Vec<bool>), Error> {
-        let lens = &self.stage(view)?.scene.lens;
-        let (diagram, ids) = crate::diagram::diagram(lens, view);
-        let matches = search(view, lens.names()).ok().flatten();
+        let stage = self.stage(view)?;
+        let matches = stage.matches(view).ok().flatten().map(|all| stage.scene.in_shown(&all));
+        let (diagram, ids) = crate::diagram::diagram(&stage.scene.lens, view);
         let is_match = |id: &callsight_profile::FunctionId| {
             matches.as_ref().is_some_and(|all| all[id.index()])
         };

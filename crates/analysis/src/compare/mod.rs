@@ -183,6 +183,11 @@ impl Comparison {
         by_weight(&ids, weight)
     }
 
+    /// Per function of the first run after the change, the function of the comparison.
+    pub fn shown(&self) -> &[FunctionId] {
+        &self.runs[0].common
+    }
+
     /// How many runs a side has.
     pub fn runs(&self, side: usize) -> usize {
         self.runs.iter().filter(|run| run.side == side).count()

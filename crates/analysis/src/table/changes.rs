@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use callsight_profile::FunctionId;
 
-use super::{Badge, Cell, Column, ColumnKind, Row, Table, Trend, sorted};
+use super::{Badge, Cell, Column, ColumnKind, Row, Table, Trend, position_of, sorted};
 use crate::compare::{AFTER, Comparison, Figures};
 use crate::scale::{count, signed};
 use crate::scene::Scene;
@@ -132,7 +132,6 @@ impl Table for ChangeTable {
     }
 
     fn locate(&mut self, scene: &Scene, key: &str) -> Option<usize> {
-        let function = scene.names().find(key)?;
-        self.ids.iter().position(|&id| id == function)
+        position_of(key, &self.ids, scene)
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use callsight_profile::FunctionId;
 
-use super::{Badge, Cell, Column, ColumnKind, Row, Table, sorted};
+use super::{Badge, Cell, Column, ColumnKind, Row, Table, position_of, sorted};
 use crate::lens::{self, Lens};
 use crate::scale::count;
 use crate::scene::Scene;
@@ -178,7 +178,6 @@ impl Table for FunctionTable {
     }
 
     fn locate(&mut self, scene: &Scene, key: &str) -> Option<usize> {
-        let function = scene.names().find(key)?;
-        self.ids.iter().position(|&id| id == function)
+        position_of(key, &self.ids, scene)
     }
 }

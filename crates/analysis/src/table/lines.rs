@@ -10,7 +10,7 @@ use crate::View;
 use crate::lens::Lens;
 use crate::names::file_name;
 use crate::order::by_weight;
-use crate::scene::{Scene, search};
+use crate::scene::Scene;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Grouping {
@@ -112,10 +112,8 @@ impl Location {
 pub(super) struct LineTable(Vec<LineSum>);
 
 impl LineTable {
-    pub fn new(lens: &Lens, view: &View) -> Self {
-        let matches = search(view, lens.names()).ok().flatten();
-        let wanted =
-            |line: &Line| matches.as_ref().is_none_or(|matches| matches[line.function.index()]);
+    pub fn new(lens: &Lens, view: &View, matches: Option<&[bool]>) -> Self {
+        let wanted = |line: &Line| matches.is_none_or(|matches| matches[line.function.index()]);
         let grouping = if view.by_inlined { Grouping::Inlined } else { Grouping::LineInFunction };
         Self(line_sums(lens, grouping, &wanted))
     }

@@ -237,7 +237,11 @@ pub(crate) fn table(scene: &Scene, view: &View, matches: Option<&[bool]>) -> Box
     };
     match (view.tab, &scene.comparison) {
         (Tab::Tree, _) => Box::new(calls::CallTree::new(scene, view.direction)),
-        (Tab::Source, _) => Box::new(lines::LineTable::new(&scene.lens, view)),
+        (Tab::Source, _) => Box::new(lines::LineTable::new(
+            &scene.lens,
+            view,
+            matches.map(|all| scene.in_shown(all)).as_deref(),
+        )),
         (_, Some(comparison)) => {
             Box::new(changes::ChangeTable::new(comparison, matching(scene.functions()), view.sort))
         }
@@ -247,6 +251,12 @@ pub(crate) fn table(scene: &Scene, view: &View, matches: Option<&[bool]>) -> Box
             view.sort,
         )),
     }
+}
+
+/// The position among `ids` of the function with this key.
+fn position_of(key: &str, ids: &[FunctionId], scene: &Scene) -> Option<usize> {
+    let function = scene.names().find(key)?;
+    ids.iter().position(|&id| id == function)
 }
 
 /// `ids` in the order of `sort`. A function without the figure comes last either way.

@@ -129,39 +129,39 @@ impl Engine {
         for url in &batch.urls {
             files.extend(self.fetch(url).await?);
         }
-        let mut others: Vec<(File, Option<String>)> = Vec::new();
-        let mut parts = Vec::new();
+        let (mut code, mut parts, mut refused) = (Vec::new(), Vec::new(), Vec::new());
         for file in files {
             if self.is_source_code(&file) {
-                others.push((file, None));
+                code.push(file);
                 continue;
             }
             let source = Source { files: vec![file.clone()], programs: 0 };
             let reading = self.read(&source).await?;
             match reading.reply {
                 Reply::Part(part) => parts.push((part, file)),
-                Reply::NoProfile(message) => others.push((file, Some(message))),
+                Reply::NoProfile(message) => refused.push((file, message)),
                 _ => opened.extend(self.accept(source, reading)),
             }
         }
         if !parts.is_empty() {
             opened.extend(self.pair(parts).await?);
         }
-        // Source code that comes with an executable is wanted, even if none of its lines is hot.
-        let has_lines = self.origins.borrow().iter().any(|origin| !origin.source_names.is_empty());
-        let with_code = self.opening.borrow().pairing.is_waiting()
-            || (has_lines && (!opened.is_empty() || others.iter().any(|other| other.1.is_none())));
-        let mut code = Vec::new();
-        for (file, refusal) in others {
-            match refusal
-                .filter(|_| !(self.is_source_code(&file) || (with_code && looks_like_code(&file))))
-            {
-                Some(message) => self.alert(message),
-                None => code.push(file),
+        let expects_code = self.expects_code(!opened.is_empty() || !code.is_empty());
+        for (file, message) in refused {
+            if self.is_source_code(&file) || expects_code && looks_like_code(&file) {
+                code.push(file);
+            } else {
+                self.alert(message);
             }
         }
         self.dispatch.emit(Action::Sources(code));
         Some(())
+    }
+
+    /// Source code that comes with an executable is wanted, even if none of its lines is hot.
+    fn expects_code(&self, is_batch_of_use: bool) -> bool {
+        let has_lines = self.origins.borrow().iter().any(|origin| !origin.source_names.is_empty());
+        self.opening.borrow().pairing.is_waiting() || has_lines && is_batch_of_use
     }
 
     fn is_source_code(&self, file: &File) -> bool {
