@@ -138,6 +138,8 @@ impl Engine {
     /// Starts a new store, and reads the open profiles into it again.
     async fn recover(&self, death: &Death) {
         self.store.replace(None);
+        // What ended the store may be about to end the loader that waits beside it.
+        self.opening.borrow_mut().spare = None;
         let origins = self.origins.borrow().clone();
         let is_repeat = js_sys::Date::now() < self.recovered_at.get() + CRASH_LOOP_MILLISECONDS;
         let mut lost = Vec::new();
