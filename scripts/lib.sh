@@ -58,18 +58,18 @@ need_page_tools() {
   cargo fetch --locked
 }
 
-# Installs the packages that a folder's lock file names, unless they are there.
+# Installs the packages that the tests' lock file names, unless they are there.
 need_node_packages() {
   has npm || fail "Node.js is not installed. Install version 20 or later (https://nodejs.org, or: sudo apt-get install nodejs npm)."
-  if ! cmp -s "$1/package-lock.json" "$1/node_modules/.installed"; then
-    say "Installing the npm packages of $1"
-    (cd "$1" && npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed)
+  if ! cmp -s tests/package-lock.json tests/node_modules/.installed; then
+    say "Installing the npm packages of the tests"
+    (cd tests && npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed)
   fi
 }
 
 # Sets the variable $1 to the first of the programs $3... that exists. Only root can install the
 # Debian package $2; anyone else is told to.
-need_browser() {
+need_program() {
   local variable=$1 package=$2 program
   shift 2
   for program in "${!variable:-}" "$@"; do
@@ -83,16 +83,12 @@ need_browser() {
   fi
   say "Installing $package"
   apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "$package" >/dev/null
-  export "$variable=$(command -v "$package")"
+  export "$variable=$(command -v "$1")"
 }
 
 need_chromium() {
-  need_browser CHROMIUM chromium chromium google-chrome chromium-browser \
+  need_program CHROMIUM chromium chromium google-chrome chromium-browser \
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
-}
-
-need_firefox() {
-  need_browser FIREFOX firefox-esr firefox-esr firefox
 }
 
 # Installs a program that its makers publish for Python. Fails if Python is missing.

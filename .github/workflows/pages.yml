@@ -17,6 +17,7 @@ jobs:
         with:
           node-version: 22
       - run: rustup update stable
+      - run: sudo apt-get update && sudo apt-get install --yes graphviz
       - uses: actions/cache@v4
         with:
           path: |

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
-import { serve } from "../browser/server.js";
+import { SPEEDSCOPE, serve } from "../browser/server.js";
 import { explore, watchWorkers } from "./exploring.js";
 import { ROOT, timeGprof2dot, timeProgram, withInput } from "./inputs.js";
 import { timeOpening, watchSpeedscope } from "./tab.js";
@@ -23,10 +23,10 @@ const SPEEDSCOPE_READS = ["folded", "perf", "callgrind", "cpuprofile", "speedsco
 const KINDS = [...SPEEDSCOPE_READS, "gprof", "gdbpmp", "gdb"];
 const COMMAND = `${ROOT}target/release/callsight`;
 
-const sites = await Promise.all([serve(`${ROOT}dist`), serve(`${ROOT}tests/bench/node_modules/speedscope/dist/release`)]);
+const sites = await Promise.all([serve(`${ROOT}dist`), serve(SPEEDSCOPE.folder)]);
 const TABLE = { url: sites[0].url, input: "input[type=file]" };
 const FLAME = { ...TABLE, url: `${TABLE.url}#view=flame` };
-const SPEEDSCOPE = { url: sites[1].url, input: "#file", watch: watchSpeedscope };
+const PEER = { url: sites[1].url, input: SPEEDSCOPE.input, watch: watchSpeedscope };
 
 /** @type {(...cells: string[]) => void} */
 const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
@@ -82,7 +82,7 @@ const SECTIONS = {
     table("Drop to first paint", "Input", "Callsight", "Peer", "Ratio", "Memory", "Peer's memory", "Longest task", "Peer's");
     await eachInput(async (title, kind, path) => {
       const ours = await median(() => timeOpening(kind === "gprof" ? TABLE : FLAME, [path]));
-      const theirs = SPEEDSCOPE_READS.includes(kind) ? await median(() => timeOpening(SPEEDSCOPE, [path])) : undefined;
+      const theirs = SPEEDSCOPE_READS.includes(kind) ? await median(() => timeOpening(PEER, [path])) : undefined;
       const peer = kind === "gprof" ? await medianSeconds(() => timeGprof2dot(path)) : theirs && theirs.seconds;
       const seconds = [figure(ours && ours.seconds, 2, " s"), figure(peer, 2, " s"), ratio(peer, ours?.seconds)];
       const memory = [ours, theirs].map((opening) => figure(opening?.mebibytes, 0, " MiB"));

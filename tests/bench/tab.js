@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "@playwright/test";
-import { CHROMIUM_OPTIONS } from "../browser/server.js";
+import { CHROMIUM_OPTIONS, SPEEDSCOPE } from "../browser/server.js";
 
 /** A viewer that takes longer than this has failed. */
 const LIMIT_SECONDS = 40;
@@ -64,7 +64,7 @@ export function longestTask(page, mark) {
  * @returns {Promise<Opening | null>} null if the viewer crashed, refused or gave up.
  */
 export async function timeOpening(viewer, files, explore) {
-  const args = [...CHROMIUM_OPTIONS.args, "--enable-unsafe-swiftshader"];
+  const args = [...CHROMIUM_OPTIONS.args, ...SPEEDSCOPE.args];
   const browser = await chromium.launch({ ...CHROMIUM_OPTIONS, args });
   try {
     const page = await browser.newPage({ viewport: { width: 1400, height: 900 } });

@@ -106,7 +106,7 @@ for (const [how, kill, cause] of [
     await app.open(STACKS);
     await Promise.all(page.workers().map((worker) => worker.evaluate(kill).catch(() => {})));
     await expect(app.alert).toContainText(cause);
-    await expect(app.alert).toContainText("opened again");
+    await expect(app.alert).toContainText("Your profiles were opened again");
     await expect(app.names.first()).toHaveText("kernel");
     await page.getByRole("combobox", { name: "Profile" }).selectOption("full.txt");
     await expect(app.names.first()).toHaveText("settle");
@@ -143,6 +143,23 @@ test("opening and closing 50 profiles leaves nothing behind", async ({ app, page
   const [before, after] = [await cycle(2), await cycle(50)];
   expect(after.nodes - before.nodes).toBeLessThan(50);
   expect(after.jsEventListeners - before.jsEventListeners).toBeLessThan(20);
+});
+
+test("profiles that are closed beside an open one give their memory back", async ({ app, page }) => {
+  const large = text("large.txt", Array.from({ length: 30_000 }, (_, n) => `main;function_${n} 1\n`).join(""));
+  const bytes = () => globalThis.eval("wasm_bindgen").initSync().memory.buffer.byteLength;
+  await app.open(REPORT);
+  const [store] = page.workers();
+  const cycle = async (times) => {
+    for (let round = 0; round < times; round++) {
+      await app.open(large);
+      await app.press("X");
+      await expect(app.names.first()).toHaveText("settle");
+    }
+    return (await store.evaluate(bytes)) + (await page.evaluate(bytes));
+  };
+  const [before, after] = [await cycle(5), await cycle(20)];
+  expect(after - before).toBeLessThan(large.buffer.length);
 });
 
 test("the first profile needs a small download, and the page cannot reach out", async ({ app, page }) => {

@@ -2,6 +2,7 @@
 import { createReadStream, statSync } from "node:fs";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** @type {Record<string, string>} */
 const TYPES = {
@@ -39,4 +40,11 @@ export async function serve(folder, headers = {}) {
 export const CHROMIUM_OPTIONS = {
   executablePath: process.env.CHROMIUM,
   args: ["--disable-background-networking", "--disable-component-update", "--disable-sync"],
+};
+
+/** The peer's own page, which needs WebGL even where there is no graphics card. */
+export const SPEEDSCOPE = {
+  folder: fileURLToPath(new URL("../node_modules/speedscope/dist/release", import.meta.url)),
+  input: "#file",
+  args: ["--enable-unsafe-swiftshader"],
 };

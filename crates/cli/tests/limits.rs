@@ -26,6 +26,18 @@ fn an_endless_stack() {
 }
 
 #[test]
+fn endless_distinct_stacks() {
+    let source = format!("seq -f 'f%.0f{} 1' 1 inf", ";a".repeat(5000));
+    assert!(refusal(&source, 2000).contains("more than the limit of 30000000 call-tree nodes"));
+}
+
+#[test]
+fn endless_reports() {
+    let source = "yes 'Each sample counts as 0.01 seconds.'";
+    assert!(refusal(source, 400).contains("more than the limit of 10000 reports"));
+}
+
+#[test]
 fn endless_names_run_out_of_memory() {
     assert!(refusal("seq -f 'main;function_%.0f 1' 1 inf", 150).contains("out of memory"));
 }

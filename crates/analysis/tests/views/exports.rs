@@ -114,6 +114,17 @@ fn folded_stacks_come_back_with_the_same_figures() {
 }
 
 #[test]
+fn inferno_draws_the_folded_stacks() {
+    let folded = hostile().export(Export::Folded);
+    let mut svg = Vec::new();
+    inferno::flamegraph::from_lines(&mut Default::default(), folded.lines(), &mut svg).unwrap();
+    let svg = String::from_utf8(svg).unwrap();
+    for title in ["all (350,000 samples, 100%)", "=cmd() (80,000 samples, 22.86%)"] {
+        assert!(svg.contains(title), "{title}");
+    }
+}
+
+#[test]
 fn csv_has_plain_numbers_with_ranges() {
     let csv =
         Viewer::new(graph("main>a 1, main>work 1, a>work 3, work 80, a 20")).export(Export::Csv);

@@ -1,4 +1,4 @@
-//! The limits on nodes, names and unpacked bytes take gigabytes of input to reach, and are tested
+//! The limits on names and unpacked bytes take gigabytes of input to reach, and are tested
 //! where they are enforced.
 
 use std::io::{Read, repeat};
