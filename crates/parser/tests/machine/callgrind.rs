@@ -77,6 +77,18 @@ fn files_tell_functions_apart_and_hold_lines() {
 }
 
 #[test]
+fn a_file_given_with_fi_or_an_unnamed_object_splits_no_function() {
+    let calls = "cfn=step\ncfi=b.py\ncob=(8)\ncalls=3 0\n1 6\n";
+    let profile = one(format!(
+        "events: Ticks\nfi=a.py\nfn=main\n1 1\n{calls}ob=(8)\nfi=b.py\nfn=step\n1 6\n"
+    ));
+    assert_eq!(
+        (functions(&profile), profile.problems),
+        (vec!["main 1 -".into(), "step 6 3".into()], vec![])
+    );
+}
+
+#[test]
 fn times_become_seconds_and_a_caller_may_come_back() {
     let call = "fn=f\n1 50000000 8\nfn=main\ncfn=f\ncalls=1 0 0\n2 50000000 8\n";
     let profile = one(format!("events: Time_(10ns) Memory_(bytes)\nfl=a.php\n{}", call.repeat(3)));

@@ -64,29 +64,28 @@ impl Body {
             b"fl" | b"fi" | b"fe" | b"cfi" | b"cfl" | b"jfi" => {
                 let file = self.names.file(value)?;
                 match key {
-                    b"fl" => {
-                        (self.function_file, self.line_file) = (file.flatten(), file.flatten())
-                    }
-                    b"fi" | b"fe" => self.line_file = file.flatten(),
-                    b"cfi" | b"cfl" => self.callee_file = Some(file.flatten()),
+                    b"fl" => (self.function_file, self.line_file) = (file, file),
+                    b"fi" | b"fe" => self.line_file = file,
+                    b"cfi" | b"cfl" => self.callee_file = Some(file),
                     _ => {}
                 }
-                file.is_some()
+                true
             }
             b"fn" => {
-                let place =
-                    Place { file: self.function_file, module: self.object, position: (0, 0) };
+                // Some writers give every function's file with `fi`.
+                let file = self.function_file.or(self.line_file);
+                let place = Place { file, module: self.object, position: (0, 0) };
                 self.name = self.names.function_name(value)?.map(|name| (name, place));
-                (self.function, self.line_file) = (None, self.function_file);
+                (self.function, self.line_file) = (None, file);
                 self.name.is_some()
             }
             b"ob" | b"cob" => {
                 let object = self.names.object(value)?;
                 match key {
-                    b"ob" => self.object = object.flatten(),
-                    _ => self.callee_object = Some(object.flatten()),
+                    b"ob" => self.object = object,
+                    _ => self.callee_object = Some(object),
                 }
-                object.is_some()
+                true
             }
             // A jump has no cost, but its target can define an alias.
             b"jfn" => self.names.function_name(value)?.is_some(),

@@ -46,13 +46,13 @@ pub struct Names {
 }
 
 impl Names {
-    /// The outer `None` is for an alias that was never defined, the inner for `???`.
-    pub fn file(&mut self, text: &[u8]) -> Result<Option<Option<PlaceId>>, Limit> {
+    /// `None` for `???`, and for an alias that was never defined, as old versions left some.
+    pub fn file(&mut self, text: &[u8]) -> Result<Option<PlaceId>, Limit> {
         place(&mut self.files, &mut self.functions, text)
     }
 
     /// As [`Names::file`].
-    pub fn object(&mut self, text: &[u8]) -> Result<Option<Option<PlaceId>>, Limit> {
+    pub fn object(&mut self, text: &[u8]) -> Result<Option<PlaceId>, Limit> {
         place(&mut self.objects, &mut self.functions, text)
     }
 
@@ -138,14 +138,14 @@ fn place(
     aliases: &mut ById<Option<PlaceId>>,
     functions: &mut PlacedFunctions,
     text: &[u8],
-) -> Result<Option<Option<PlaceId>>, Limit> {
+) -> Result<Option<PlaceId>, Limit> {
     let (alias, path) = alias_and_name(text);
     if let (Some(alias), b"") = (alias, path) {
-        return Ok(aliases.get(alias).copied());
+        return Ok(aliases.get(alias).copied().flatten());
     }
     let place = if path == b"???" { None } else { functions.place(path)? };
     if let Some(alias) = alias {
         *aliases.row(alias)? = place;
     }
-    Ok(Some(place))
+    Ok(place)
 }
