@@ -50,7 +50,7 @@ impl Scale {
         match self.unit {
             Unit::Seconds => match self.sample_size {
                 Some(period) if period > 0.0099 => format!("{cost:.2} s"),
-                _ if self.whole >= 10.0 => format!("{cost:.3} s"),
+                _ if self.whole >= 1.0 => format!("{cost:.3} s"),
                 _ if self.whole >= 0.01 => format!("{:.1} ms", cost * 1e3),
                 _ => duration(cost),
             },

@@ -1,10 +1,10 @@
 //! Findings about cost that is charged to the wrong function.
 
-use callsight_profile::FunctionId;
+use callsight_profile::{FunctionId, is_profiler};
 
 use super::Finding;
 use crate::lens::Lens;
-use crate::names::{Impostor, is_profiler};
+use crate::names::Impostor;
 use crate::order::heaviest_first;
 use crate::scale::{counted, rough_percent};
 

@@ -56,6 +56,7 @@ fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
     let calls = lens.calls(hottest).filter(|&calls| calls > 0.0);
     sentence.extend(calls.map(|calls| match calls.round() {
         1.0 => words(", called once"),
+        2.0 => words(", called twice"),
         _ => words(format!(", called {}", counted(calls, "time"))),
     }));
 
@@ -68,7 +69,7 @@ fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
             0.9999.. if calls == Some(1.0) => format!(", {from} "),
             0.9999.. => format!(", all {from} "),
             0.9.. => format!(", nearly all {from} "),
-            0.5.. => format!(", mostly {from} "),
+            0.501.. => format!(", mostly {from} "),
             _ => format!(", {} of it {from} ", rough_percent(part)),
         }));
         sentence.push(name(names, id));

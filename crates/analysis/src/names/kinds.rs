@@ -57,13 +57,6 @@ impl Impostor {
     }
 }
 
-/// Whether this is the profiler's own call counting.
-pub(crate) fn is_profiler(name: &str) -> bool {
-    let name = name.trim_start_matches(['_', '.']).trim_end_matches("@plt");
-    name.starts_with("mcount")
-        || ["fentry__", "gnu_mcount_nc", "gprof_mcount", "mcleanup"].contains(&name)
-}
-
 /// Whether a name is that of a language's runtime or a common library.
 pub(crate) fn is_library(scope: &str, name: &str) -> bool {
     const SCOPES: &str = "std __gnu_cxx __gnu_debug __gnu_parallel __cxxabiv1 __pstl boost absl Eigen fmt tbb core alloc hashbrown";

@@ -11,9 +11,7 @@ use callsight_profile::{FunctionId, Profile};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use kinds::{
-    Impostor, Wait, is_from_system, is_library, is_plumbing, is_profiler, wait_of,
-};
+pub(crate) use kinds::{Impostor, Wait, is_from_system, is_library, is_plumbing, wait_of};
 use short::Detail;
 pub use short::Label;
 

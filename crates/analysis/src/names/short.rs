@@ -130,8 +130,10 @@ fn parts(full: &str) -> Option<Parts> {
                 text.len()
             }
             bracket @ (b'<' | b'(' | b'[' | b'{') => {
-                // `(anonymous namespace)`, Go's `.(*T)` and Python's ` (file.py)` are not lists.
-                let follows_name = at > name && !matches!(text[at - 1], b' ' | b'.');
+                // `(anonymous namespace)`, Go's `.(*T)`, Python's ` (file.py)` and PHP's
+                // `->{closure}` are not lists.
+                let follows_name =
+                    at > name && !matches!(text[..at], [.., b' ' | b'.'] | [.., b'-', b'>']);
                 if follows_name && (bracket != b'[' || text[at..].starts_with(b"[abi:")) {
                     tail.get_or_insert(at);
                     after_arguments |= bracket == b'(';
@@ -231,6 +233,7 @@ mod tests {
             ("(garbage collector)", "|(garbage collector)|"),
             ("work (app.py:12)", "|work (app.py:12)|"),
             ("sem_wait@@GLIBC_2.2.5", "|sem_wait|"),
+            ("Shop->{closure:a.php:3-4}", "|Shop->{closure:a.php:3-4}|"),
             ("get size", "|get size|"),
             ("std::map<int, std::str...", "|std::map<int, std::str...|"),
         ] {

@@ -13,6 +13,10 @@ pub(super) enum Heading {
     Period { metric: Metric, is_certain: bool },
     /// The flat profile's column heads, with the size of the per-call unit.
     FlatColumns { per_call_unit: f64 },
+    /// The same from Xtensa's gprof, which states no period and counts what its heads name.
+    CountedColumns(Metric),
+    /// What Xtensa's gprof puts under its heads: the unit of the first column and of the last two.
+    Multiples { figures: f64, per_call: f64 },
     /// The line above the call graph, with the period that it implies.
     Granularity { period: Option<f64> },
     /// The call graph's column heads.
@@ -27,6 +31,8 @@ pub(super) fn heading(text: &[u8]) -> Option<Heading> {
     }
     graph_columns(text)
         .or_else(|| flat_columns(text))
+        .or_else(|| counted_columns(text))
+        .or_else(|| multiples(text))
         .or_else(|| granularity(text))
         .or_else(|| period(text))
 }
@@ -50,8 +56,35 @@ fn flat_columns(text: &[u8]) -> Option<Heading> {
         [prefix, _, b'/', ..] => *prefix,
         _ => return None,
     };
+    Some(Heading::FlatColumns { per_call_unit: size_of_prefix(prefix)? })
+}
+
+/// `%      cycles     cycles    calls     /call      /call  name`
+fn counted_columns(text: &[u8]) -> Option<Heading> {
+    match words(text.strip_prefix(b"%")?).collect::<Vec<_>>()[..] {
+        [_, unit, _, b"/call", b"/call", _] => {
+            Some(Heading::CountedColumns(Metric::count(str::from_utf8(unit).ok()?)))
+        }
+        _ => None,
+    }
+}
+
+/// `(M)        (M)                (K)        (K)`
+fn multiples(text: &[u8]) -> Option<Heading> {
+    let multiple = |word: &[u8]| match word {
+        [b'(', prefix @ b'A'..=b'Z', b')'] => size_of_prefix(*prefix),
+        _ => None,
+    };
+    match words(text).map(multiple).collect::<Option<Vec<_>>>()?[..] {
+        [figures, _] => Some(Heading::Multiples { figures, per_call: 1.0 }),
+        [figures, _, per_call, _] => Some(Heading::Multiples { figures, per_call }),
+        _ => None,
+    }
+}
+
+fn size_of_prefix(prefix: u8) -> Option<f64> {
     let thousands = b"afpnum KMGT".iter().position(|&known| known == prefix)? as i32 - 6;
-    Some(Heading::FlatColumns { per_call_unit: 1000f64.powi(thousands) })
+    Some(1000f64.powi(thousands))
 }
 
 /// `granularity: each sample hit covers 2 byte(s) for 0.24% of 4.11 seconds`

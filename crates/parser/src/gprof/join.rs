@@ -2,7 +2,7 @@
 //!
 //! Flat rows have no index, and names are not unique: each C++ destructor appears twice.
 
-use callsight_profile::Limit;
+use callsight_profile::{Limit, is_profiler};
 use hashbrown::HashMap;
 
 use super::report::{FlatRow, Label, Report, Symbol};
@@ -35,9 +35,11 @@ pub(super) fn join(report: &mut Report) -> Result<(), Limit> {
     if report.symbols.len() + rows.len() > Limit::NODES {
         return Err(Limit::Nodes);
     }
+    let names = report.names.strings();
     report.symbols.extend(rows.iter().map(|row| Symbol {
         flat: Some(row.figures),
-        hidden: row.index.is_some_and(|index| index.hidden),
+        hidden: row.index.is_some_and(|index| index.hidden)
+            || is_profiler(names.get(row.label.name)),
         ..Symbol::new(row.label)
     }));
     Ok(())

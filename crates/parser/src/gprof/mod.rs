@@ -236,6 +236,21 @@ impl Reports {
                 self.report.per_call_unit = Some(per_call_unit);
                 self.report.last_line = number;
             }
+            Heading::CountedColumns(metric) => {
+                self.start_flat(false, number)?;
+                (self.report.metric, self.report.per_call_unit) = (Some(metric), Some(1.0));
+            }
+            // The call graph has such a line too, but the figures that count are the flat ones.
+            Heading::Multiples { figures, per_call } => {
+                let report = &mut self.report;
+                if report.flat_table == Table::Open && report.flat.is_empty() {
+                    report.multiple = Some(figures);
+                    report.per_call_unit = Some(per_call / figures);
+                } else if report.flat_table == Table::Absent && report.graph_table == Table::Open {
+                    (report.metric, report.multiple) =
+                        (Some(Metric::count("events")), Some(figures));
+                }
+            }
             Heading::Granularity { period } => self.period_of_graph = period,
             Heading::GraphColumns => self.start_graph(number)?,
         }

@@ -204,3 +204,34 @@ fn appended_reports_are_separate_profiles() {
     let text: String = layouts.map(|layout| fixture(&format!("gprof/{layout}.txt"))).concat();
     assert_eq!(all(text), layouts.map(recorded));
 }
+
+#[test]
+fn xtensas_gprof_counts_cycles_in_multiples() {
+    let heads = "  %   cycles   cycles  calls  /call  /call  name\n  (M)  (M)  (K)  (K)\n";
+    let rows = &REPORT[REPORT.find(" 60.00").unwrap()..REPORT.find("granularity").unwrap()];
+    let graph = format!(
+        "index % self children called name\n (M) (M)\n{}",
+        &REPORT[REPORT.find("<spont").unwrap()..]
+    );
+    for (text, unit) in [
+        ([heads, rows].concat(), "cycles"),
+        ([heads, rows, &graph].concat(), "cycles"),
+        (graph.clone(), "events"),
+    ] {
+        let profile = one(text);
+        assert_eq!(
+            (&profile.metrics[..], &profile.problems[..]),
+            (&[Metric::count(unit)][..], &[][..])
+        );
+        assert_eq!(profile.total(0).round(), 1e6);
+    }
+    assert_eq!(total(&one([heads, rows].concat()), "walk"), Inclusive::Stated(800_000.0));
+}
+
+#[test]
+fn mcount_has_no_entry_and_is_not_missed() {
+    let profile = one(REPORT
+        .replace("     main\n", "     main\n  9.00 1.10 0.10 __mcount_internal\n")
+        + "[1] main\n");
+    assert_eq!((functions(&profile).len(), profile.problems), (4, vec![]));
+}
