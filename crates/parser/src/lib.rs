@@ -17,7 +17,6 @@ mod machine;
 mod perf_data;
 mod saved;
 mod text;
-mod units;
 mod unread;
 
 pub use detect::{read, read_common};

@@ -11,19 +11,16 @@ pub fn may_be_mangled(name: &str) -> bool {
     let is_rust = || {
         name.strip_prefix("_R").is_some_and(|rest| rest.starts_with(['C', 'I', 'M', 'N', 'X', 'Y']))
     };
-    name.starts_with('_')
-        && (name.starts_with("_Z")
-            || name.starts_with("__Z")
-            || is_rust()
-            || name.contains("_MOD_"))
+    name.starts_with("_Z") || name.starts_with("__Z") || is_rust() || fortran(name).is_some()
 }
 
-/// The readable form of a C++, Rust or gfortran symbol; any other name is returned as it is.
+/// The readable form of a C++, Rust or Fortran symbol; any other name is returned as it is.
 pub fn demangle(name: &str) -> Cow<'_, str> {
     if !may_be_mangled(name) {
         return Cow::Borrowed(name);
     }
-    rust(name).or_else(|| cpp(name)).or_else(|| fortran(name)).map_or(name.into(), Cow::Owned)
+    let in_module = || fortran(name).map(|(module, procedure)| format!("{module}::{procedure}"));
+    rust(name).or_else(|| cpp(name)).or_else(in_module).map_or(name.into(), Cow::Owned)
 }
 
 fn rust(name: &str) -> Option<String> {
@@ -47,9 +44,17 @@ fn cpp(name: &str) -> Option<String> {
     Some(text.0)
 }
 
-fn fortran(name: &str) -> Option<String> {
-    let (module, procedure) = name.strip_prefix("__")?.split_once("_MOD_")?;
-    (!module.is_empty() && !procedure.is_empty()).then(|| format!("{module}::{procedure}"))
+/// The module and procedure in a symbol from gfortran, IBM's compiler or Intel's.
+fn fortran(name: &str) -> Option<(&str, &str)> {
+    // On AIX and PowerPC, the symbol of a function's code starts with a dot.
+    let name = name.strip_prefix('.').unwrap_or(name);
+    let parts = match name.strip_prefix("__") {
+        Some(name) => name.split_once("_MOD_").or_else(|| name.split_once("_NMOD_")),
+        None => name.strip_suffix('_')?.split_once("_mp_"),
+    };
+    let is_name =
+        |part: &str| part.starts_with(|letter: char| letter.is_ascii_lowercase() || letter == '_');
+    parts.filter(|(module, procedure)| is_name(module) && is_name(procedure) && !name.contains(':'))
 }
 
 struct Bounded(String);
@@ -74,12 +79,14 @@ mod tests {
         assert_eq!(demangle("_Z1gi.constprop.0"), "g(int) [clone .constprop.0]");
         assert_eq!(demangle("_ZN4core3fmt5write17h0123456789abcdefE"), "core::fmt::write");
         assert_eq!(demangle("_RNvCs1234_4mine4work"), "mine::work");
-        assert_eq!(demangle("__heat_MOD_step"), "heat::step");
+        for name in ["__heat_MOD_step", ".__heat_NMOD_step", "heat_mp_step_"] {
+            assert_eq!(demangle(name), "heat::step");
+        }
     }
 
     #[test]
     fn other_names_stay() {
-        for name in ["main", "_init", "_Zbad", "Zoom", "__MOD_", "f(int)"] {
+        for name in ["main", "_init", "_Zbad", "Zoom", "__MOD_", "s_mp_add", "MAIN__", "f(int)"] {
             assert_eq!(demangle(name), name);
         }
     }

@@ -8,7 +8,6 @@ use hashbrown::HashMap;
 
 use super::report::{Link, Report, Symbol};
 use super::{gaps, join};
-use crate::units::ScaledMetric;
 
 pub(super) fn profile(mut report: Report) -> Result<Profile, Limit> {
     let flat_is_short = gaps::flat_is_short(&report);
@@ -21,12 +20,9 @@ pub(super) fn profile(mut report: Report) -> Result<Profile, Limit> {
     let graph = graph(&mut report, &functions, by_line);
     let lines = if by_line { lines(&report.symbols, &functions) } else { LineCosts::default() };
     let metric = report.metric.unwrap_or_else(|| Metric::time(report.period_of_graph));
-    let per_unit = 1.0 / report.multiple.unwrap_or(1.0);
     let profile =
-        Profile::new("gprof", Vec::new(), report.functions.finish(), Evidence::Graph(graph));
-    let mut profile = Profile { lines, problems, ..profile };
-    ScaledMetric::apply(vec![ScaledMetric { metric, per_unit }], &mut profile);
-    Ok(profile)
+        Profile::new("gprof", vec![metric], report.functions.finish(), Evidence::Graph(graph));
+    Ok(Profile { lines, problems, ..profile })
 }
 
 /// Whether symbols are source lines (`-l`). Old versions print no address, and then look like

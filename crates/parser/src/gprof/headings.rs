@@ -15,8 +15,9 @@ pub(super) enum Heading {
     FlatColumns { per_call_unit: f64 },
     /// The same from Xtensa's gprof, which states no period and counts what its heads name.
     CountedColumns(Metric),
-    /// What Xtensa's gprof puts under its heads: the unit of the first column and of the last two.
-    Multiples { figures: f64, per_call: f64 },
+    /// What Xtensa's gprof puts under its heads: the prefix of the first column's unit, and the
+    /// size of the per-call unit in that.
+    Multiples { prefix: char, per_call_unit: f64 },
     /// The line above the call graph, with the period that it implies.
     Granularity { period: Option<f64> },
     /// The call graph's column heads.
@@ -72,14 +73,16 @@ fn counted_columns(text: &[u8]) -> Option<Heading> {
 /// `(M)        (M)                (K)        (K)`
 fn multiples(text: &[u8]) -> Option<Heading> {
     let multiple = |word: &[u8]| match word {
-        [b'(', prefix @ b'A'..=b'Z', b')'] => size_of_prefix(*prefix),
+        [b'(', prefix @ b'A'..=b'Z', b')'] => Some((*prefix, size_of_prefix(*prefix)?)),
         _ => None,
     };
-    match words(text).map(multiple).collect::<Option<Vec<_>>>()?[..] {
-        [figures, _] => Some(Heading::Multiples { figures, per_call: 1.0 }),
-        [figures, _, per_call, _] => Some(Heading::Multiples { figures, per_call }),
-        _ => None,
-    }
+    let ((prefix, size), per_call) = match words(text).map(multiple).collect::<Option<Vec<_>>>()?[..]
+    {
+        [first, _] => (first, 1.0),
+        [first, _, (_, per_call), _] => (first, per_call),
+        _ => return None,
+    };
+    Some(Heading::Multiples { prefix: prefix.into(), per_call_unit: per_call / size })
 }
 
 fn size_of_prefix(prefix: u8) -> Option<f64> {

@@ -12,7 +12,7 @@ mod report;
 mod rows;
 mod wrapped;
 
-use callsight_profile::{Limit, Metric};
+use callsight_profile::{Limit, Metric, Unit};
 
 use crate::Error;
 use crate::text::{Found, Reader, keep, run_together};
@@ -241,16 +241,14 @@ impl Reports {
                 (self.report.metric, self.report.per_call_unit) = (Some(metric), Some(1.0));
             }
             // The call graph has such a line too, but the figures that count are the flat ones.
-            Heading::Multiples { figures, per_call } => {
+            Heading::Multiples { prefix, per_call_unit } if self.report.flat.is_empty() => {
                 let report = &mut self.report;
-                if report.flat_table == Table::Open && report.flat.is_empty() {
-                    report.multiple = Some(figures);
-                    report.per_call_unit = Some(per_call / figures);
-                } else if report.flat_table == Table::Absent && report.graph_table == Table::Open {
-                    (report.metric, report.multiple) =
-                        (Some(Metric::count("events")), Some(figures));
-                }
+                let counted = report.metric.as_ref().map_or("events", |metric| &metric.name);
+                let unit = Unit::Count(format!("{prefix} {counted}"));
+                report.metric = Some(Metric { unit, ..Metric::count(counted) });
+                report.per_call_unit = report.per_call_unit.and(Some(per_call_unit));
             }
+            Heading::Multiples { .. } => {}
             Heading::Granularity { period } => self.period_of_graph = period,
             Heading::GraphColumns => self.start_graph(number)?,
         }

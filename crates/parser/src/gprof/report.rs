@@ -111,8 +111,6 @@ pub(super) struct Report {
     pub metric: Option<Metric>,
     pub period_of_graph: Option<f64>,
     pub per_call_unit: Option<f64>,
-    /// How many of the metric's units a figure stands for, if not one.
-    pub multiple: Option<f64>,
     pub flat_table: Table,
     pub graph_table: Table,
     /// The last entry lacks the rule that ends the others.

@@ -130,6 +130,8 @@ fn times(text: &[u8]) -> Parsed<'_, Option<Times>> {
 #[inline]
 fn name(rest: &[u8]) -> Option<&[u8]> {
     match rest {
+        // Objective-C's `-[View draw:]`.
+        [b'-' | b'+', b'[', ..] => Some(rest),
         [] | [b'0'..=b'9' | b'-' | b'+' | b'/' | b'%', ..] | [b'[', b'0'..=b'9', ..] => None,
         [b'`', code @ .., b'`'] => Some(code),
         _ => Some(rest),

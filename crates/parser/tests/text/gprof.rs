@@ -219,13 +219,13 @@ fn xtensas_gprof_counts_cycles_in_multiples() {
         (graph.clone(), "events"),
     ] {
         let profile = one(text);
+        assert_eq!(profile.metrics[0].unit.word(), format!("M {unit}"));
         assert_eq!(
-            (&profile.metrics[..], &profile.problems[..]),
-            (&[Metric::count(unit)][..], &[][..])
+            (functions(&profile), profile.problems),
+            (FUNCTIONS.map(String::from).into(), vec![])
         );
-        assert_eq!(profile.total(0).round(), 1e6);
     }
-    assert_eq!(total(&one([heads, rows].concat()), "walk"), Inclusive::Stated(800_000.0));
+    assert_eq!(total(&one([heads, rows].concat()), "walk"), Inclusive::Stated(0.8));
 }
 
 #[test]
@@ -234,4 +234,11 @@ fn mcount_has_no_entry_and_is_not_missed() {
         .replace("     main\n", "     main\n  9.00 1.10 0.10 __mcount_internal\n")
         + "[1] main\n");
     assert_eq!((functions(&profile).len(), profile.problems), (4, vec![]));
+}
+
+#[test]
+fn objective_c_methods_start_with_a_sign() {
+    let profile = one(REPORT.replace("walk", "-[View draw:]").replace("main", "+[App run]"));
+    assert_eq!(functions(&profile)[..2], ["+[App run] 0.1 -", "-[View draw:] 0.3 2"]);
+    assert_eq!((arcs(&profile).len(), profile.problems), (ARCS.len(), vec![]));
 }

@@ -3,13 +3,14 @@
 mod graft;
 mod ids;
 mod line_costs;
+mod metrics;
 mod numbers;
 mod placed;
 
-pub(super) use crate::units::{ScaledMetric, check_metric_count};
 pub(super) use graft::graft;
 pub(super) use ids::ById;
 pub(super) use line_costs::LineCostsBuilder;
+pub(super) use metrics::{ScaledMetric, check_metric_count};
 pub(super) use numbers::{decimal, leading_digits, whole_number};
 pub(super) use placed::{Place, PlacedFunctions};
 
