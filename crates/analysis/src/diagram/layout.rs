@@ -178,9 +178,15 @@ pub(super) fn lay_out(diagram: &Diagram) -> Layout {
     nodes.iter_mut().enumerate().for_each(|(index, node)| node.centre = at(index));
     let route = |(way, label): &(Vec<usize>, usize)| {
         let mut points = vec![at(way[0])];
-        for (x, y) in way[1..way.len() - 1].iter().map(|&item| at(item)) {
-            // An edge passes straight down between the nodes of a layer.
-            let beside = nodes.iter().filter(|node| (node.centre.1 - y).abs() < 0.5);
+        for three in way.windows(3) {
+            let [(from, _), (x, y), (to, _)] = [0, 1, 2].map(|step| at(three[step]));
+            let (left, right) = (x.min(from).min(to) - EDGE_GAP, x.max(from).max(to) + EDGE_GAP);
+            // An edge passes straight down between nodes that it would otherwise cut across.
+            let beside = nodes.iter().filter(|Area { centre, size }| {
+                (centre.1 - y).abs() < 0.5
+                    && centre.0 + size.0 / 2.0 > left
+                    && centre.0 - size.0 / 2.0 < right
+            });
             match beside.map(|node| node.size.1 / 2.0).reduce(f64::max) {
                 Some(half) => {
                     let half = half.copysign(y - points[points.len() - 1].1);

@@ -91,6 +91,8 @@ impl DiagramNode {
 
 impl DiagramEdge {
     pub fn stroke_width(&self) -> f64 {
-        1.0 + 7.0 * self.share.powf(0.7)
+        // Thinner dots can hardly be seen.
+        let least = if self.direct { 1.0 } else { 1.8 };
+        least + 7.0 * self.share.powf(0.7)
     }
 }
