@@ -196,6 +196,11 @@ impl Lens {
         self.graph_costs().is_some_and(|costs| costs.arcs.is_some())
     }
 
+    /// Whether a transform has shared out a graph's self costs, which makes them estimates.
+    pub fn is_rescaled(&self) -> bool {
+        self.transformed && self.flow().is_some()
+    }
+
     /// Whether a total was worked out, and could be otherwise.
     pub fn is_estimate(&self, id: FunctionId) -> bool {
         let Some(flow) = self.flow() else { return false };

@@ -92,7 +92,7 @@ fn facts(scene: &Scene) -> Vec<String> {
         .collect()
 }
 
-fn found(scene: &Scene, view: &View, matches: &[bool]) -> Result<Found, Error> {
+fn found(scene: &Scene, matches: &[bool]) -> Found {
     let functions = scene.functions().iter().filter(|id| matches[id.index()]).count();
     let count = if functions == 1 {
         "1 match".to_owned()
@@ -100,15 +100,12 @@ fn found(scene: &Scene, view: &View, matches: &[bool]) -> Result<Found, Error> {
         format!("{} matches", count(functions as f64))
     };
     let (lens, scale) = (&scene.lens, scene.lens.scale());
-    let cost = match scene.comparison {
-        Some(_) => lens.evidence().cost_under(&view.search.matches(lens.names())?),
-        None => lens.evidence().cost_under(matches),
-    };
+    let cost = lens.evidence().cost_under(&scene.in_shown(matches));
     let about = if scene.is_unfolded() { "~" } else { "" };
-    Ok(Found::Matches(match functions {
+    Found::Matches(match functions {
         0 => "No matches".to_owned(),
         _ => format!("{count} · {about}{}", percent(scale.share(cost))),
-    }))
+    })
 }
 
 pub(crate) fn overview(
@@ -125,7 +122,7 @@ pub(crate) fn overview(
         Chip { action: action.to_owned(), target, is_missing }
     };
     let threads = profile.stacks().map(|stacks| &stacks.threads).filter(|all| all.len() > 1);
-    let found = matches.and_then(|matches| matches.map(|all| found(scene, view, &all)).transpose());
+    let found = matches.map(|matches| matches.map(|all| found(scene, &all)));
     Overview {
         facts: facts(scene),
         headline: headline(scene),

@@ -31,6 +31,10 @@ pub(crate) struct Figures {
     pub own: f64,
     pub total: Option<f64>,
     pub calls: Option<f64>,
+    #[serde(skip)]
+    pub is_own_estimated: bool,
+    #[serde(skip)]
+    pub is_total_estimated: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -122,7 +126,12 @@ impl Comparison {
             let runs = of_side(side).count() as f64;
             let sum = of_side(side).filter_map(|(_, figures)| *figures).reduce(Figures::plus)?;
             let mean = |sum: Option<f64>| sum.map(|sum| sum / runs);
-            Some(Figures { own: sum.own / runs, total: mean(sum.total), calls: mean(sum.calls) })
+            Some(Figures {
+                own: sum.own / runs,
+                total: mean(sum.total),
+                calls: mean(sum.calls),
+                ..sum
+            })
         });
         let [before, after] = [BEFORE, AFTER].map(|side| {
             of_side(side)
@@ -198,7 +207,9 @@ impl Figures {
     fn plus(self, other: Self) -> Self {
         let (total, calls) =
             (add_known(self.total, other.total), add_known(self.calls, other.calls));
-        Self { own: self.own + other.own, total, calls }
+        let is_own_estimated = self.is_own_estimated || other.is_own_estimated;
+        let is_total_estimated = self.is_total_estimated || other.is_total_estimated;
+        Self { own: self.own + other.own, total, calls, is_own_estimated, is_total_estimated }
     }
 }
 
@@ -210,7 +221,13 @@ impl Run {
         for id in lens.functions() {
             // A blank count is 0 in a report that has counts.
             let calls = lens.calls(id).or(lens.has_calls().then_some(0.0));
-            let figures = Figures { own: lens.own(id), total: lens.total(id), calls };
+            let figures = Figures {
+                own: lens.own(id),
+                total: lens.total(id),
+                calls,
+                is_own_estimated: lens.is_rescaled(),
+                is_total_estimated: lens.is_estimate(id),
+            };
             let sum = &mut all[self.common[id.index()].index()];
             let added = sum.map_or(figures, |sum| sum.plus(figures));
             *sum =

@@ -58,17 +58,12 @@ pub(crate) fn csv(page: &Page, out: &mut dyn Write) -> io::Result<()> {
             fields.push(number(cell.value));
             if column.kind == ColumnKind::Cost {
                 fields.push(cell.value.map_or_else(String::new, |_| percent(cell.share)));
-                notes.extend(
-                    cell.estimate
-                        .then(|| format!("{} is estimated", column.title.to_ascii_lowercase())),
-                );
             }
+            let title = || column.title.replace('Δ', "change in").to_ascii_lowercase();
+            notes.extend(cell.estimate.then(|| format!("{} is estimated", title())));
             let (least, most) = cell.range.unwrap_or((cell.share, cell.share));
             fields.extend([least, most].into_iter().filter(|_| ranged).map(percent));
-            notes.extend(
-                cell.trend
-                    .map(|_| format!("{} is significant", column.title.replace('Δ', "change in"))),
-            );
+            notes.extend(cell.trend.map(|_| format!("{} is significant", title())));
         }
         fields.push(as_text(notes.join("; ")));
         writer.write_record(&fields)?;

@@ -11,6 +11,9 @@ use crate::paths::Direction;
 use crate::scale::{counted, rough_percent, signed};
 use crate::scene::Scene;
 
+/// All of something, but for rounding.
+const WHOLE: f64 = 1.0 - 1e-9;
+
 /// Part of a sentence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Phrase {
@@ -66,8 +69,8 @@ fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
     };
     if let Some((id, part, from)) = responsible {
         sentence.push(words(match part {
-            0.9999.. if calls == Some(1.0) => format!(", {from} "),
-            0.9999.. => format!(", all {from} "),
+            WHOLE.. if calls == Some(1.0) => format!(", {from} "),
+            WHOLE.. => format!(", all {from} "),
             0.9.. => format!(", nearly all {from} "),
             0.501.. => format!(", mostly {from} "),
             _ => format!(", {} of it {from} ", rough_percent(part)),

@@ -72,15 +72,22 @@ fn cells(comparison: &Comparison, id: FunctionId) -> Vec<Cell> {
         let write = |x: f64| {
             if key == SortKey::Calls { count(x) } else { comparison.scales[AFTER].figure(x) }
         };
-        let [before, after] =
-            change.sides.map(|side| Cell::number(side.and_then(figure(key)), write));
+        let is_estimated = |figures: Figures| match key {
+            SortKey::Total => figures.is_total_estimated,
+            _ => figures.is_own_estimated && figure(key)(figures) > Some(0.0),
+        };
+        let [before, after] = change.sides.map(|side| Cell {
+            estimate: side.is_some_and(is_estimated),
+            ..Cell::number(side.and_then(figure(key)), write)
+        });
+        let estimate = before.estimate || after.estimate;
         let difference = change.of(figure(key));
         let trend = match key {
             SortKey::Own => Trend::of(comparison.share_change(id), change.time_changed),
             SortKey::Calls => Trend::of(difference.unwrap_or(0.0), change.calls_changed),
             _ => None,
         };
-        [before, after, Cell { trend, ..Cell::number(difference, |x| signed(x, write)) }]
+        [before, after, Cell { trend, estimate, ..Cell::number(difference, |x| signed(x, write)) }]
     };
     groups(comparison).flat_map(group).collect()
 }

@@ -106,8 +106,8 @@ fn total_cell(lens: &Lens, id: FunctionId, range: Option<lens::Range>) -> Cell {
 
 fn cells(lens: &Lens, id: FunctionId, range: Option<lens::Range>) -> Vec<Cell> {
     let (scale, own, calls) = (lens.scale(), lens.own(id), lens.calls(id));
-    let is_rescaled = lens.transformed && lens.flow().is_some();
-    let mut cells = vec![Cell::cost(Some(own), &scale, is_rescaled), total_cell(lens, id, range)];
+    let mut cells =
+        vec![Cell::cost(Some(own), &scale, lens.is_rescaled()), total_cell(lens, id, range)];
     if lens.has_calls() && !lens.counts_calls() {
         let each = |cell: &Cell| {
             let figure = Cell::number(per_call(cell.value, calls), |cost| scale.per_call(cost));

@@ -46,6 +46,16 @@ fn a_function_made_twice_as_slow_is_found_and_no_other() {
 }
 
 #[test]
+fn a_total_that_was_shared_out_is_an_estimate_on_both_sides() {
+    let shared = |work| graph(&format!("main>a 1, main>work 1, a>work 3, work {work}, a 20"));
+    let mut viewer = Viewer::comparing(vec![shared(80)], vec![shared(160)]);
+    let mut estimates =
+        |key| viewer.row(key).cells.iter().map(|cell| u8::from(cell.estimate)).collect::<Vec<_>>();
+    assert_eq!(estimates("a"), [0, 0, 0, 1, 1, 1, 0, 0, 0]);
+    assert_eq!(estimates("work"), [0; 9]);
+}
+
+#[test]
 fn runs_on_a_side_are_averaged_and_sharpen_the_test() {
     let (before, after) = (run(40, 200, 20), run(70, 200, 20));
     assert_eq!(

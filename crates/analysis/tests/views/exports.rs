@@ -130,7 +130,10 @@ fn csv_has_plain_numbers_with_ranges() {
         Viewer::new(graph("main>a 1, main>work 1, a>work 3, work 80, a 20")).export(Export::Csv);
     let lines: Vec<_> = csv.lines().collect();
     assert!(lines[0].starts_with("Function,Self (seconds),Self %,Total (seconds),Total %,Total % at least,Total % at most,Calls,"));
-    assert_eq!(lines[2], "a,0.2,20,0.8,80,20,100,1,0.2,0.8,total is estimated");
+    assert_eq!(
+        lines[2],
+        "a,0.2,20,0.8,80,20,100,1,0.2,0.8,total is estimated; total/call is estimated"
+    );
 }
 
 #[test]

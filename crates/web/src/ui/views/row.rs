@@ -1,6 +1,6 @@
 //! The heading and the rows of a table or tree.
 
-use callsight_analysis::{Column, Page, Row, SortKey};
+use callsight_analysis::{Cell, Column, Page, Row, SortKey};
 use yew::prelude::*;
 
 use crate::state::Change;
@@ -41,7 +41,9 @@ pub fn widths(page: &Page, letters: &mut Vec<usize>) -> String {
     letters.resize(page.columns.len(), 0);
     let width = |(at, letters): (usize, &mut usize)| {
         let lengths = page.rows.iter().map(|row| {
-            row.cells[at].text.chars().count() + 3 * usize::from(row.cells[at].trend.is_some())
+            let Cell { text, trend, estimate, percent, .. } = &row.cells[at];
+            let has_tilde = *estimate && percent.is_empty();
+            text.chars().count() + 3 * usize::from(trend.is_some()) + usize::from(has_tilde)
         });
         *letters = lengths.fold(*letters, usize::max);
         let longest_word = page.columns[at].title.split(' ').map(str::len).max();
