@@ -83,7 +83,7 @@ pub struct Flame {
 }
 
 /// A colour that has a light and a dark form.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Tint {
     hue: u16,
     saturation: u16,

@@ -1,8 +1,6 @@
 //! Paints flame boxes.
 
-use std::collections::BTreeMap;
-
-use callsight_analysis::{Flame, FlameBox};
+use callsight_analysis::{Flame, FlameBox, Tint};
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d as Context, HtmlCanvasElement, MediaQueryList};
 
@@ -89,14 +87,13 @@ impl Painting<'_> {
         let is_dimmed = |part: &FlameBox| self.is_searching && !name(part).matched;
 
         // Setting a colour costs more than filling with it.
-        let mut by_colour: BTreeMap<_, Vec<[f64; 3]>> = BTreeMap::new();
+        let mut by_colour: Vec<(Tint, Vec<[f64; 3]>)> = Vec::new();
         for (part, place) in &placed {
-            let tint = if is_dimmed(part) {
-                callsight_analysis::Tint::GREY
-            } else {
-                self.flame.tint(part)
-            };
-            by_colour.entry(tint).or_default().push(*place);
+            let tint = if is_dimmed(part) { Tint::GREY } else { self.flame.tint(part) };
+            match by_colour.iter_mut().find(|(known, _)| *known == tint) {
+                Some((_, places)) => places.push(*place),
+                None => by_colour.push((tint, vec![*place])),
+            }
         }
         for (tint, places) in &by_colour {
             context.set_fill_style_str(&tint.css(dark));
