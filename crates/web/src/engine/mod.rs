@@ -89,7 +89,7 @@ impl Engine {
         let answer = self
             .store
             .borrow_mut()
-            .get_or_insert_with(|| self.as_store(self.start_worker("worker")))
+            .get_or_insert_with(|| self.as_store(self.take_spare()))
             .call(request, attachment);
         async {
             Some(match answer.await.ok()? {

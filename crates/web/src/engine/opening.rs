@@ -87,6 +87,12 @@ impl Engine {
         self.opening.borrow_mut().spare.get_or_insert_with(|| self.start_worker("worker"));
     }
 
+    /// A worker to become a loader or the store.
+    pub(super) fn take_spare(&self) -> Remote {
+        let spare = self.opening.borrow_mut().spare.take().filter(Remote::is_alive);
+        spare.unwrap_or_else(|| self.start_worker("worker"))
+    }
+
     /// Once is enough: all workers of a module share its compiled code.
     pub(super) fn rehearse(&self) {
         let opening = self.opening.borrow();

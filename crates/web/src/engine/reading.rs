@@ -46,11 +46,9 @@ impl Engine {
                 (Request::ReadPair(source.programs), Array::from_iter(&source.files));
             self.run(self.start_worker("symbols"), file, &request, &files).await?
         } else {
-            let spare = self.opening.borrow_mut().spare.take().filter(Remote::is_alive);
             // With nothing open, nothing is lost if the loader is cancelled.
             let request = Request::Read { hold: self.origins.borrow().is_empty() };
-            self.run(spare.unwrap_or_else(|| self.start_worker("worker")), file, &request, file)
-                .await?
+            self.run(self.take_spare(), file, &request, file).await?
         };
         if let Reply::Uncommon = reading.reply {
             reading = self
@@ -89,8 +87,16 @@ impl Engine {
                 (Reply::Failed(format!("{}: {}", file.name(), death.explain())), JsValue::NULL)
             }
         };
-        let holds = matches!((request, &reply), (Request::Read { hold: true }, Reply::Loaded));
-        Some(Reading { reply, attachment, holder: holds.then_some(worker) })
+        let holder = match (request, &reply) {
+            (Request::Read { hold: true }, Reply::Loaded) => Some(worker),
+            // It has read only the start of the file, and is as good as new.
+            (_, Reply::Uncommon | Reply::Part(_)) => {
+                self.opening.borrow_mut().spare = Some(worker);
+                None
+            }
+            _ => None,
+        };
+        Some(Reading { reply, attachment, holder })
     }
 
     /// Hands what a loader read to the store, or reports why it read nothing.
