@@ -6,8 +6,12 @@ use hashbrown::{HashMap, HashSet};
 use super::frame::{self, Frame, Header, Place};
 use super::samples::{Callee, Samples};
 use crate::Error;
+use crate::text::tokens::words;
 use crate::text::{Found, Reader};
 use crate::unread::Unread;
+
+/// A name that is wrapped onto more lines than this is taken as it stands on the first.
+const MOST_PIECES: u64 = 40;
 
 #[derive(Default)]
 pub(crate) struct Backtraces {
@@ -16,6 +20,7 @@ pub(crate) struct Backtraces {
     /// By the system's number, or else gdb's; `None` for backtraces without a header.
     threads: HashMap<Option<u64>, Cursor>,
     stack: Stack,
+    wrapped: Option<Wrapped>,
     /// Self samples by source line, and each line's position there.
     lines: Vec<(Line, f64)>,
     line_positions: HashMap<Line, usize>,
@@ -42,21 +47,47 @@ struct Stack {
     is_incomplete: bool,
 }
 
+/// A frame whose arguments are yet to come, since gdb or a mail program wrapped its line.
+struct Wrapped {
+    text: Vec<u8>,
+    first_length: usize,
+    first_line: u64,
+    last_line: u64,
+}
+
+impl Wrapped {
+    fn new(line: &[u8], number: u64) -> Self {
+        let text = line.trim_ascii_end().to_vec();
+        Self { first_length: text.len(), text, first_line: number, last_line: number }
+    }
+
+    fn has_arguments(&self) -> bool {
+        frame::frame(&self.text).is_some_and(|frame| !frame.details.is_empty())
+    }
+}
+
 impl Reader for Backtraces {
     fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
-        // Anywhere else, `#4711 Fix the cache (size=0)` is an item of a list.
-        let is_expected = |frame: &Frame| {
-            frame.number == 0
-                || frame.has_address
-                || frame.number == self.stack.next_number
-                || self.follows_last(number)
+        let (frame, header) = match frame::frame(line) {
+            Some(frame) => (Some(frame), None),
+            None => (None, frame::header(line)),
         };
-        if let Some(frame) = frame::frame(line).filter(is_expected) {
-            self.add_frame(&frame, number)?;
-        } else if let Some(header) = frame::header(line) {
+        if frame.is_some()
+            || header.is_some()
+            || self.wrapped.as_ref().is_some_and(Wrapped::has_arguments)
+        {
+            self.finish_wrapped()?;
+        }
+        if let Some(frame) = frame.filter(|frame| self.expects(frame, number)) {
+            if frame.is_unfinished && frame.details.is_empty() {
+                self.wrapped = Some(Wrapped::new(line, number));
+            } else {
+                self.add_frame(&frame, number)?;
+            }
+        } else if let Some(header) = header {
             self.start_thread(&header)?;
             self.last = (number, true);
-        } else if self.stack.frames.is_empty() {
+        } else if self.stack.frames.is_empty() || self.wrapped.is_some() {
             return Ok(false);
         } else if line.starts_with(b"(More stack frames follow") {
             self.stack.is_incomplete = true;
@@ -70,17 +101,33 @@ impl Reader for Backtraces {
         Ok(true)
     }
 
+    fn go_on(&mut self, line: &[u8], number: u64) -> bool {
+        let is_next = |wrapped: &&mut Wrapped| {
+            wrapped.last_line + 1 == number && number <= wrapped.first_line + MOST_PIECES
+        };
+        let Some(wrapped) = self.wrapped.as_mut().filter(is_next) else { return false };
+        if line.trim_ascii().is_empty() || frame::is_damaged(line) {
+            return false;
+        }
+        wrapped.text.push(b' ');
+        wrapped.text.extend_from_slice(line.trim_ascii());
+        wrapped.last_line = number;
+        true
+    }
+
     fn pass(&mut self, line: &[u8], number: u64) -> Result<(), Error> {
+        self.finish_wrapped()?;
         // gdb indents the lines that it wraps.
         self.stack.awaits_place &= line.starts_with(b" ");
-        if self.follows_last(number) && frame::is_damaged(line) {
-            self.unread.note(number);
-            self.last = (number, true);
+        let is_innermost = words(line).next() == Some(b"#0");
+        if is_innermost || self.follows_last(number) && frame::is_damaged(line) {
+            self.wrapped = Some(Wrapped::new(line, number));
         }
         Ok(())
     }
 
     fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
+        self.finish_wrapped()?;
         // After the first round of samples, a stack starts where some other does.
         let is_repeat = self.samples.count >= self.threads.len().max(2) as f64;
         self.last.1 |= is_repeat
@@ -113,6 +160,30 @@ impl Reader for Backtraces {
 }
 
 impl Backtraces {
+    /// Anywhere else, `#4711 Fix the cache (size=0)` is an item of a list.
+    fn expects(&self, frame: &Frame, line: u64) -> bool {
+        frame.number == 0
+            || frame.has_address
+            || frame.number == self.stack.next_number
+            || self.follows_last(line)
+    }
+
+    fn finish_wrapped(&mut self) -> Result<(), Limit> {
+        let Some(wrapped) = self.wrapped.take() else { return Ok(()) };
+        let (text, line) = match wrapped.has_arguments() {
+            true => (&wrapped.text[..], wrapped.last_line),
+            false => (&wrapped.text[..wrapped.first_length], wrapped.first_line),
+        };
+        if let Some(frame) = frame::frame(text) {
+            self.first_line.get_or_insert(wrapped.first_line);
+            self.add_frame(&frame, line)?;
+        } else if self.follows_last(line) {
+            self.unread.note(line);
+            self.last = (line, true);
+        }
+        Ok(())
+    }
+
     fn start_thread(&mut self, header: &Header) -> Result<(), Limit> {
         self.end_stack(false)?;
         self.countdown = [self.countdown[1], header.number];

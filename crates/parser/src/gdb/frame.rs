@@ -60,7 +60,8 @@ pub(super) struct Frame<'a> {
 /// ```
 pub(super) fn frame(line: &[u8]) -> Option<Frame<'_>> {
     let digits = take_while1(|byte: u8| byte.is_ascii_hexdigit());
-    let address = (literal("0x"), digits, alt((gap, eof.map(drop))), opt((literal("in"), gap)));
+    let end_of_word = || alt((gap, eof.map(drop)));
+    let address = (literal("0x"), digits, end_of_word(), opt((literal("in"), end_of_word())));
     let (rest, (number, address)) = (delimited(literal("#"), count, gap), opt(address))
         .parse_complete(skip_gap(line).trim_ascii_end())
         .ok()?;

@@ -36,6 +36,12 @@ fn each_backtrace_is_a_sample_of_its_thread() {
 }
 
 #[test]
+fn gdb_may_wrap_a_frame_before_its_arguments() {
+    let wrapped = DUMP.replace("step (", "step\n    (").replace("main ()", "main\n    ()");
+    assert_eq!(one(wrapped), one(DUMP));
+}
+
+#[test]
 fn pstack_and_eu_stack_need_no_gdb_header() {
     let pstack = "#0  0x01 in read ()\n#1  0x02 in main ()\n";
     assert_eq!(paths(&one(pstack.repeat(3))), ["main 0", "main;read 3"]);

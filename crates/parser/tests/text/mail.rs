@@ -62,6 +62,23 @@ fn a_wrapped_tree_has_the_same_paths() {
 }
 
 #[test]
+fn wrapped_backtraces_have_the_same_paths() {
+    for name in NAMES {
+        let text = format!(
+            "#0  {name} (n=1) at a.c:3\n#1  0x00007f1832621182 in {name} ()\n#2  0x01 in main ()\n"
+        );
+        for width in 30..=80 {
+            let profile = one(wrap(&text, width, "> "));
+            assert_eq!(
+                (paths(&profile), &profile.problems),
+                (paths(&one(&text)), &vec![]),
+                "{width}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_remark_under_the_table_is_no_part_of_a_name() {
     let flat = &REPORT[..REPORT.find("\ngranularity").unwrap()];
     for remark in [
