@@ -66,23 +66,7 @@ impl Reader for Reports {
     }
 
     fn go_on(&mut self, line: &[u8], number: u64) -> bool {
-        let piece = rows::trim(line);
-        if let Some(row) = &mut self.unfinished {
-            return row.go_on(piece, number);
-        }
-        let report = &mut self.report;
-        let Some(last) = report.flat.last().filter(|last| {
-            self.flat_line + 1 == number && last.index.is_none() && last.label.place.is_none()
-        }) else {
-            return false;
-        };
-        let name = report.names.strings().get(last.label.name).as_bytes();
-        let mut row = Unfinished::new(Some(last.figures), name, self.flat_line);
-        if row.go_on(piece, number) {
-            report.flat.pop();
-            self.unfinished = Some(row);
-        }
-        self.unfinished.is_some()
+        self.continue_row(rows::trim(line), number)
     }
 
     fn pass(&mut self, line: &[u8], number: u64) -> Result<(), Error> {
@@ -137,25 +121,6 @@ impl Reports {
             self.passed = 0;
         }
         Ok(taken)
-    }
-
-    /// Reads the row that waited for more of its name.
-    #[inline]
-    fn finish_row(&mut self) -> Result<(), Limit> {
-        let Some(Unfinished { figures, text, first_line, last_line, .. }) = self.unfinished.take()
-        else {
-            return Ok(());
-        };
-        match (figures, rows::row(&text)) {
-            (Some(figures), _) => self.report.add_flat(figures, &text)?,
-            (None, Some(row)) => _ = self.row(row, first_line)?,
-            (None, None) => {
-                self.skip(&text, first_line);
-                return Ok(());
-            }
-        }
-        (self.report.last_line, self.passed) = (last_line, 0);
-        Ok(())
     }
 
     /// Passes over a trimmed line that is no row.

@@ -5,17 +5,20 @@
 //! long>::find(int const&)
 //! ```
 
+use callsight_profile::Limit;
+
+use super::Reports;
 use super::label::{split_index, split_location};
-use super::rows::Flat;
+use super::rows::{self, Flat};
 use crate::text::NameSoFar;
 
 /// A row that the next line may continue.
 pub(super) struct Unfinished {
     /// The figures of a flat row that was whole as it stood. `text` is then only its name.
-    pub figures: Option<Flat>,
-    pub text: Vec<u8>,
-    pub first_line: u64,
-    pub last_line: u64,
+    figures: Option<Flat>,
+    text: Vec<u8>,
+    first_line: u64,
+    last_line: u64,
     name: NameSoFar,
 }
 
@@ -26,7 +29,7 @@ impl Unfinished {
     }
 
     /// Adds a trimmed line if it is more of the row.
-    pub fn go_on(&mut self, piece: &[u8], line: u64) -> bool {
+    fn go_on(&mut self, piece: &[u8], line: u64) -> bool {
         if line != self.last_line + 1 || split_index(&self.text).is_some() {
             return false;
         }
@@ -40,5 +43,46 @@ impl Unfinished {
             self.last_line = line;
         }
         is_more
+    }
+}
+
+impl Reports {
+    /// Adds a trimmed line to the row above, if it is more of it.
+    pub(super) fn continue_row(&mut self, piece: &[u8], number: u64) -> bool {
+        if let Some(row) = &mut self.unfinished {
+            return row.go_on(piece, number);
+        }
+        let report = &mut self.report;
+        let Some(last) = report.flat.last().filter(|last| {
+            self.flat_line + 1 == number && last.index.is_none() && last.label.place.is_none()
+        }) else {
+            return false;
+        };
+        let name = report.names.strings().get(last.label.name).as_bytes();
+        let mut row = Unfinished::new(Some(last.figures), name, self.flat_line);
+        if row.go_on(piece, number) {
+            report.flat.pop();
+            self.unfinished = Some(row);
+        }
+        self.unfinished.is_some()
+    }
+
+    /// Reads the row that waited for more of its name.
+    #[inline]
+    pub(super) fn finish_row(&mut self) -> Result<(), Limit> {
+        let Some(Unfinished { figures, text, first_line, last_line, .. }) = self.unfinished.take()
+        else {
+            return Ok(());
+        };
+        match (figures, rows::row(&text)) {
+            (Some(figures), _) => self.report.add_flat(figures, &text)?,
+            (None, Some(row)) => _ = self.row(row, first_line)?,
+            (None, None) => {
+                self.skip(&text, first_line);
+                return Ok(());
+            }
+        }
+        (self.report.last_line, self.passed) = (last_line, 0);
+        Ok(())
     }
 }
