@@ -94,19 +94,27 @@ impl Shape {
             for (bit, &position) in batch.iter().enumerate() {
                 reached_by[unit_at(position) as usize] |= 1 << bit;
             }
-            let mut sums = BitSums::default();
-            for unit in unit_at(batch[0])..self.units.count() {
-                let bits = reached_by[unit as usize];
-                if bits != 0 {
-                    self.units_called_by(unit).for_each(|called| reached_by[called] |= bits);
-                    let members = self.units.members.of(unit).iter();
-                    sums.add(bits, members.map(|&member| own[member as usize]).sum());
-                    reached_by[unit as usize] = 0;
-                }
-            }
+            let sums = self.spread(unit_at(batch[0]), &mut reached_by, own);
             batch.iter().enumerate().for_each(|(bit, &position)| greatest[position] = sums.of(bit));
         }
         greatest
+    }
+
+    /// Passes the bits of each unit from `first` on to its callees, clears them, and adds up the
+    /// cost that each bit reached. A browser optimises a function only between calls.
+    #[inline(never)]
+    fn spread(&self, first: u32, reached_by: &mut [u64], own: &[f64]) -> BitSums {
+        let mut sums = BitSums::default();
+        for unit in first..self.units.count() {
+            let bits = reached_by[unit as usize];
+            if bits != 0 {
+                self.units_called_by(unit).for_each(|called| reached_by[called] |= bits);
+                let members = self.units.members.of(unit).iter();
+                sums.add(bits, members.map(|&member| own[member as usize]).sum());
+                reached_by[unit as usize] = 0;
+            }
+        }
+        sums
     }
 
     /// Per function, whether it is one of `targets` or can reach one.
