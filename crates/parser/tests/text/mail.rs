@@ -46,27 +46,10 @@ fn a_wrapped_report_is_the_same_profile() {
 }
 
 #[test]
-fn a_wrapped_tree_has_the_same_paths() {
-    for name in NAMES {
-        let text =
-            format!("+ 100.00% main\n  + 60.00% {name}\n  | + 50.00% step\n  + 30.00% log\n");
-        for width in 30..=80 {
-            let profile = one(wrap(&text, width, "> "));
-            assert_eq!(
-                (paths(&profile), &profile.problems),
-                (paths(&one(&text)), &vec![]),
-                "{width}"
-            );
-        }
-    }
-}
-
-#[test]
-fn wrapped_backtraces_have_the_same_paths() {
-    for name in NAMES {
-        let text = format!(
-            "#0  {name} (n=1) at a.c:3\n#1  0x00007f1832621182 in {name} ()\n#2  0x01 in main ()\n"
-        );
+fn wrapped_trees_and_backtraces_have_the_same_paths() {
+    let tree = "+ 100.00% main\n  + 60.00% NAME\n  | + 50.00% step\n  + 30.00% log\n";
+    let dump = "#0  NAME (n=1) at a.c:3\n#1  0x00007f1832621182 in NAME ()\n#2  0x01 in main ()\n";
+    for text in NAMES.iter().flat_map(|name| [tree, dump].map(|text| text.replace("NAME", name))) {
         for width in 30..=80 {
             let profile = one(wrap(&text, width, "> "));
             assert_eq!(
