@@ -192,3 +192,15 @@ fn the_nodes_of_a_diagram_never_overlap() {
         }
     }
 }
+
+#[test]
+fn every_row_of_a_long_table_has_its_own_range() {
+    let link = |n: usize| format!("main>f{n} 1, f{n}>f{} 1, f{n} 1", n + 1);
+    let mut viewer = Viewer::new(graph(&(0..200).map(link).collect::<Vec<_>>().join(", ")));
+    let rows = viewer.rows();
+    for n in 0..199 {
+        let row = rows.iter().find(|row| row.function.key == format!("f{n}")).unwrap();
+        let (least, most) = row.cells[1].range.unwrap();
+        assert_eq!([least, most].map(|share| (share * 200.0).round()), [1.0, f64::from(200 - n)]);
+    }
+}

@@ -72,8 +72,7 @@ impl Reader for Reports {
     fn pass(&mut self, line: &[u8], number: u64) -> Result<(), Error> {
         self.finish_row()?;
         let text = rows::trim(line);
-        let in_table = [self.report.flat_table, self.report.graph_table].contains(&Table::Open);
-        if in_table && self.passed == 0 && rows::may_start_row(text) {
+        if self.is_in_table() && self.passed == 0 && rows::may_start_row(text) {
             self.unfinished = Some(Unfinished::new(None, text, number));
         } else {
             self.skip(text, number);
@@ -102,6 +101,10 @@ fn is_run_together(text: &[u8]) -> bool {
 }
 
 impl Reports {
+    fn is_in_table(&self) -> bool {
+        [self.report.flat_table, self.report.graph_table].contains(&Table::Open)
+    }
+
     #[inline]
     fn take_trimmed(&mut self, text: &[u8], number: u64) -> Result<bool, Limit> {
         let taken = if let Some(row) = rows::row(text) {
@@ -206,14 +209,16 @@ impl Reports {
                 (self.report.metric, self.report.per_call_unit) = (Some(metric), Some(1.0));
             }
             // The call graph has such a line too, but the figures that count are the flat ones.
-            Heading::Multiples { prefix, per_call_unit } if self.report.flat.is_empty() => {
+            Heading::Multiples { prefix, per_call_unit }
+                if self.report.flat.is_empty() && self.is_in_table() =>
+            {
                 let report = &mut self.report;
                 let counted = report.metric.as_ref().map_or("events", |metric| &metric.name);
                 let unit = Unit::Count(format!("{prefix} {counted}"));
                 report.metric = Some(Metric { unit, ..Metric::count(counted) });
                 report.per_call_unit = report.per_call_unit.and(Some(per_call_unit));
             }
-            Heading::Multiples { .. } => {}
+            Heading::Multiples { .. } => return Ok(self.is_in_table()),
             Heading::Granularity { period } => self.period_of_graph = period,
             Heading::GraphColumns => self.start_graph(number)?,
         }

@@ -103,6 +103,6 @@ fn tables_of_different_runs_are_noticed() {
 fn figures_and_lists_in_other_text_are_no_profile() {
     let text = "1.00 2.00 3.00 apples\n4.00 5.00 9.00 pears\n3 see also [1]\n[1] A book\n\
                 + 5.0% faster\n#1 priority (maybe)\nThread: 3\n12 red apples, 3 pears\n\
-                #4711 Fix the cache (size=0)\n#4712 Fix it again (size=1)\n\n7 node->next\n";
+                #4711 Fix the cache (size=0)\n#4712 Fix it again (size=1)\n\n7 node->next\n(K) (M)\n";
     assert!(matches!(read(text.as_bytes()), Err(Error::Unknown)));
 }
