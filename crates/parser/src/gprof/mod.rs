@@ -128,10 +128,9 @@ impl Reports {
 
     /// Passes over a trimmed line that is no row.
     fn skip(&mut self, text: &[u8], number: u64) {
+        let is_near_row = self.is_in_table() && self.passed <= WRAPPED_LINES;
         let report = &mut self.report;
         let in_graph = report.graph_table == Table::Open;
-        let is_near_row =
-            (in_graph || report.flat_table == Table::Open) && self.passed <= WRAPPED_LINES;
         // Elsewhere, a line of figures is some program's output.
         if (in_graph || is_near_row) && rows::is_damaged(text) {
             report.unread.note(number);
