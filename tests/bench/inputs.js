@@ -47,6 +47,6 @@ export function timeProgram([program, ...args]) {
  */
 export function timeGprof2dot(path) {
   const script = "import sys,time,gprof2dot as g;t=time.time();g.GprofParser(open(sys.argv[1])).parse();print(time.time()-t)";
-  const { status, stdout } = spawnSync(process.env.PYTHON ?? "python3", ["-c", script, path], { encoding: "utf8", timeout: 300_000 });
+  const { status, stdout } = spawnSync("python3", ["-c", script, path], { encoding: "utf8", timeout: 300_000 });
   return status === 0 ? Number(stdout) : null;
 }

@@ -2,7 +2,7 @@
 // requested nothing but its own files.
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { test as base, expect } from "@playwright/test";
 import { serve } from "./server.js";
 
@@ -86,6 +86,13 @@ export class App {
     await expect(this.dialog).toBeHidden();
     return path;
   }
+}
+
+/** Opens a saved page from disk, with no network. */
+export async function openOffline(browser, path) {
+  const page = await (await browser.newContext({ offline: true })).newPage();
+  await page.goto(pathToFileURL(path).href);
+  return new App(page, "");
 }
 
 export const test = base.extend({

@@ -10,6 +10,7 @@ const TYPES = {
   ".js": "text/javascript",
   ".css": "text/css",
   ".svg": "image/svg+xml",
+  ".png": "image/png",
   ".wasm": "application/wasm",
 };
 
@@ -17,13 +18,17 @@ const TYPES = {
  * Serves a folder under a sub-path, as GitHub Pages does.
  * @param {string} folder
  * @param {Record<string, string>} [headers]
+ * @param {(name: string, response: import("node:http").ServerResponse) => unknown} [intercept] Sees each
+ *   request first, and returns something true if it has dealt with it.
  * @returns {Promise<{url: string, close: () => void}>}
  */
-export async function serve(folder, headers = {}) {
+export async function serve(folder, headers = {}, intercept = () => false) {
   const prefix = "/some/path/";
   const server = createServer((request, response) => {
     const { pathname } = new URL(request.url ?? "", "http://host");
-    const path = join(folder, pathname.slice(prefix.length) || "index.html");
+    const name = pathname.slice(prefix.length) || "index.html";
+    if (intercept(name, response)) return;
+    const path = join(folder, name);
     if (!pathname.startsWith(prefix) || !statSync(path, { throwIfNoEntry: false })?.isFile()) {
       response.writeHead(404, headers).end();
       return;

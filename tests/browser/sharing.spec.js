@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import { pathToFileURL } from "node:url";
-import { App, STACKS, example, expect, fixture, test, text } from "./app.js";
+import { STACKS, example, expect, fixture, openOffline, test, text } from "./app.js";
 import { serve } from "./server.js";
 
 test("exports hold what is on screen", async ({ app }) => {
@@ -20,12 +19,6 @@ test("exports hold what is on screen", async ({ app }) => {
     expect(content).not.toContain("parse");
   }
 });
-
-async function openOffline(browser, path) {
-  const page = await (await browser.newContext({ offline: true })).newPage();
-  await page.goto(pathToFileURL(path).href);
-  return new App(page, "");
-}
 
 test("a saved page opens from disk, offline, with its view, and can be saved again", async ({ app, browser }) => {
   await app.visit("#view=tree&hide=solve");

@@ -4,6 +4,12 @@ declare const wasm_bindgen: {
   initSync(options: { module: WebAssembly.Module }): { handle_message(): void };
 };
 
+/** What the build tells the page's script: the hashed name of each file, by its plain name. */
+declare const SITE_FILES: Record<string, string>;
+
+/** What the build tells the service worker: its name, and the files to keep. */
+declare const OFFLINE: { build: string; files: string[] };
+
 /** JavaScript Promise Integration, which only some browsers have. */
 declare namespace WebAssembly {
   const Suspending: new (wait: () => Promise<unknown>) => ImportValue;

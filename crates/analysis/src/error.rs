@@ -16,6 +16,11 @@ pub enum Error {
         "These profiles cannot be compared: one measures {0} and the other {1}. Record both the same way."
     )]
     Units(String, String),
+    /// A saved page was asked for without the viewer's files.
+    #[error(
+        "This callsight was built without its viewer. Download a release, or run ./scripts/build in a clone."
+    )]
+    NoViewer,
     /// A transformed profile passed a limit.
     #[error("The profile is too large for this: {0}.")]
     Limit(#[from] Limit),

@@ -21,6 +21,7 @@ mod flame;
 mod flow;
 mod forest;
 mod lens;
+mod link;
 mod names;
 mod order;
 mod outline;
@@ -42,10 +43,13 @@ mod workspace;
 
 pub use diagram::{Area, Diagram, DiagramNode, Drawing, MOST_GRAPH_NODES};
 pub use error::Error;
-pub use export::{Export, printable, write_json};
+pub use export::{
+    Attachment, Export, FORMATS, Format, FormatInfo, PageIndex, PageParts, printable,
+};
 pub use findings::{Finding, Phrase};
 pub use flame::{BoxChange, Flame, FlameBox, FlameName, Tint, Window};
-pub use names::{Demangle, FunctionRef, Label, file_name};
+pub use link::{Link, TABS};
+pub use names::{FunctionRef, Label, file_name};
 pub use outline::Fold;
 pub use overview::{Chip, Found, Overview};
 pub use panel::{Listed, Neighbour, Panel};

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use callsight_profile::{Graph, Metric, Profile};
 
 use crate::flow::Shape;
-use crate::names::{Demangle, Names, Wait, wait_of};
+use crate::names::{Names, Wait, wait_of};
 
 /// The name of the metric that counts calls.
 const CALLS: &str = "calls";
@@ -20,19 +20,14 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
-    pub fn new(profile: Rc<Profile>, demangle: Demangle) -> Self {
+    pub fn new(profile: Rc<Profile>) -> Self {
         let mut metrics = profile.metrics.clone();
         if profile.graph().is_some_and(has_calls)
             && metrics.iter().all(|metric| metric.name != CALLS)
         {
             metrics.push(Metric::count(CALLS));
         }
-        Self {
-            names: Names::new(profile.clone(), demangle),
-            profile,
-            metrics,
-            shape: OnceCell::new(),
-        }
+        Self { names: Names::new(profile.clone()), profile, metrics, shape: OnceCell::new() }
     }
 
     pub fn shape(&self, graph: &Graph) -> &Shape {

@@ -25,6 +25,13 @@ pub struct Scope {
     pub transforms: Vec<Transform>,
 }
 
+impl Scope {
+    /// Every profile that it names: the one shown, its repeats, then the baseline.
+    pub fn profiles(&self) -> impl Iterator<Item = ProfileId> {
+        [&self.profile].into_iter().chain(&self.repeats).chain(&self.baseline).copied()
+    }
+}
+
 /// One of the views.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "each is named after its tab")]

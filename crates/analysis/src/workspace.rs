@@ -6,9 +6,9 @@
 use std::io::Write;
 use std::rc::Rc;
 
-use callsight_profile::{Profile, demangle};
+use callsight_profile::Profile;
 
-use crate::export::{self, Export};
+use crate::export::{self, Export, Format};
 use crate::findings::{Finding, incomplete};
 use crate::scene::Scene;
 use crate::shelf::Shelf;
@@ -16,8 +16,8 @@ use crate::subject::Subject;
 use crate::table::{Grouping, Table, line_sums, table};
 use crate::tree::Tree;
 use crate::{
-    Cell, Demangle, Diagram, Direction, Error, Flame, Fold, Overview, Page, Panel, Pattern, Pool,
-    ProfileId, Scope, Sort, Tab, View, Window,
+    Cell, Diagram, Direction, Error, Flame, Fold, Overview, Page, Panel, Pattern, Pool, ProfileId,
+    Scope, Sort, Tab, View, Window,
 };
 
 /// A flame graph's tree grows with each zoom, and is started afresh past this many nodes.
@@ -81,12 +81,7 @@ impl Stage {
 impl Workspace {
     /// Opens a profile under an id that no open profile has.
     pub fn open(&mut self, id: ProfileId, profile: Profile) {
-        self.open_with(id, profile, &demangle);
-    }
-
-    /// Like [`Workspace::open`], for a caller that has demangled the names elsewhere.
-    pub fn open_with(&mut self, id: ProfileId, profile: Profile, demangle: Demangle) {
-        self.shelf.add(id, Subject::new(Rc::new(profile), demangle));
+        self.shelf.add(id, Subject::new(Rc::new(profile)));
     }
 
     /// Forgets a profile and all that was worked out from it.
@@ -207,19 +202,39 @@ impl Workspace {
     }
 
     /// Writes what the view shows.
-    pub fn export(&mut self, view: &View, kind: Export, out: &mut dyn Write) -> Result<(), Error> {
-        match kind {
-            Export::Csv => {
+    pub fn export(
+        &mut self,
+        view: &View,
+        export: &Export,
+        out: &mut dyn Write,
+    ) -> Result<(), Error> {
+        let views = || [view].into_iter().chain(&export.others);
+        match export.format {
+            Format::Html => {
+                let mut ids = Vec::new();
+                for id in views().flat_map(|view| view.scope.profiles()) {
+                    ids.extend((!ids.contains(&id)).then_some(id));
+                }
+                let whole = ids.iter().map(|&id| Ok(self.shelf.subject(id)?.profile.clone()));
+                let whole = whole.collect::<Result<Vec<_>, Error>>()?;
+                export::html(&export.page, view, &ids, |out| export::write_json(&whole, out), out)?;
+            }
+            Format::Json => {
+                let profiles = views().map(|view| self.profile(view));
+                export::write_json(&profiles.collect::<Result<Vec<_>, _>>()?, out)?;
+            }
+            Format::Csv => {
                 let view = View { full_names: true, ..view.clone() };
                 export::csv(&self.rows(&view, 0, usize::MAX)?, out)?;
             }
-            Export::Markdown => export::markdown(&self.rows(view, 0, usize::MAX)?, out)?,
-            Export::FlameSvg => {
+            Format::Markdown => export::markdown(&self.rows(view, 0, usize::MAX)?, out)?,
+            Format::FlameSvg => {
                 let flame = self.flame(view, export::FLAME_WINDOW)?;
                 out.write_all(export::flame_svg(&flame, view.zoom).as_bytes())?;
             }
-            Export::Dot => out.write_all(export::dot(&self.diagram(view)?.0).as_bytes())?,
-            Export::Folded => export::folded(&self.stage(view)?.scene.lens, out)?,
+            Format::GraphSvg => out.write_all(self.diagram(view)?.0.draw().svg.as_bytes())?,
+            Format::Dot => out.write_all(export::dot(&self.diagram(view)?.0).as_bytes())?,
+            Format::Folded => export::folded(&self.stage(view)?.scene.lens, out)?,
         }
         Ok(())
     }

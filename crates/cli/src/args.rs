@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use callsight_analysis::{FORMATS, Format, FormatInfo, TABS, Tab};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 
 /// Summarise, convert and compare profiles from gprof, gdbpmp, gdb, perf, callgrind and others.
 #[derive(Parser)]
@@ -17,12 +20,44 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Show profiles in your browser, as a page that is written to a temporary file
+    Open(Open),
     /// Print the hottest functions, and how far to trust them
     Top(Top),
     /// Write a profile, its table or one of its graphs in another format
     Export(ExportArgs),
     /// Print what changed from one profile to another
     Diff(Diff),
+    /// Print the script that completes this command's options in a shell
+    Completions {
+        /// The shell that will run the script
+        shell: Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Open {
+    /// Profiles, or an executable and its gmon.out files; - is standard input
+    #[arg(value_name = "FILE", required_unless_present = "before", conflicts_with_all = ["before", "after"])]
+    pub files: Vec<PathBuf>,
+    #[command(flatten)]
+    pub sides: Sides,
+    /// The view to show first
+    #[arg(long = "view", value_name = "VIEW", value_parser = tabs())]
+    pub tab: Option<Tab>,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+/// The two sides of a comparison.
+#[derive(Args)]
+pub struct Sides {
+    /// The baseline: one run, several to average, or an executable and its gmon.out files
+    #[arg(long, num_args = 1.., value_name = "FILE", requires = "after")]
+    pub before: Vec<PathBuf>,
+    /// The runs to compare with it, in the same way
+    #[arg(long, num_args = 1.., value_name = "FILE", requires = "before")]
+    pub after: Vec<PathBuf>,
 }
 
 #[derive(Args)]
@@ -46,9 +81,9 @@ pub struct ExportArgs {
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The format to write
-    #[arg(long, value_enum, default_value_t = Format::Json)]
+    #[arg(long, value_name = "FORMAT", default_value = "json", value_parser = formats(|_| true))]
     pub to: Format,
-    /// Which of several profiles to write, counted from 1 [default: all, which only JSON can hold]
+    /// Which of several profiles to write, counted from 1 [default: all, which only JSON and HTML can hold]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub profile: Option<u32>,
     #[command(flatten)]
@@ -58,20 +93,16 @@ pub struct ExportArgs {
 #[derive(Args)]
 pub struct Diff {
     /// The baseline, then the profile to compare with it
-    #[arg(num_args = 2, value_names = ["BEFORE", "AFTER"], required_unless_present = "before")]
+    #[arg(num_args = 2, value_names = ["BEFORE", "AFTER"], required_unless_present = "before", conflicts_with_all = ["before", "after"])]
     pub pair: Vec<PathBuf>,
-    /// Several baseline runs to average, or an executable and its gmon.out files
-    #[arg(long, num_args = 1.., value_name = "FILE", requires = "after", conflicts_with = "pair")]
-    pub before: Vec<PathBuf>,
-    /// The same for the other side
-    #[arg(long, num_args = 1.., value_name = "FILE", requires = "before", conflicts_with = "pair")]
-    pub after: Vec<PathBuf>,
+    #[command(flatten)]
+    pub sides: Sides,
     /// How many rows to print as text
     #[arg(short = 'n', long, default_value_t = 20)]
     pub rows: usize,
     /// Write this format in place of text
-    #[arg(long, value_enum)]
-    pub to: Option<DiffFormat>,
+    #[arg(long, value_name = "FORMAT", value_parser = formats(|info| info.compares))]
+    pub to: Option<Format>,
     /// Exit with 3 if a function's share grew, beyond noise, by more than this many points
     #[arg(long, value_name = "PERCENT", value_parser = points)]
     pub fail_over: Option<f64>,
@@ -127,29 +158,6 @@ pub struct ViewArgs {
     pub full_names: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    Json,
-    Folded,
-    Csv,
-    #[value(alias = "md")]
-    Markdown,
-    #[value(alias = "svg")]
-    FlameSvg,
-    GraphSvg,
-    Dot,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum DiffFormat {
-    Json,
-    Csv,
-    #[value(alias = "md")]
-    Markdown,
-    #[value(alias = "svg")]
-    FlameSvg,
-}
-
 #[derive(Clone, Copy, ValueEnum)]
 pub enum SortBy {
     #[value(name = "self")]
@@ -157,6 +165,24 @@ pub enum SortBy {
     Total,
     Calls,
     Name,
+}
+
+/// Parses the name of one of the formats that `is_offered` accepts.
+fn formats(is_offered: fn(&FormatInfo) -> bool) -> impl TypedValueParser<Value = Format> {
+    let value = |info: FormatInfo| PossibleValue::new(info.name).aliases(info.alias);
+    PossibleValuesParser::new(FORMATS.into_iter().filter(is_offered).map(value)).try_map(|name| {
+        let is_named = |info: &&FormatInfo| info.name == name || info.alias == Some(&name);
+        FORMATS.iter().find(is_named).map(|info| info.format).ok_or("there is no such format")
+    })
+}
+
+fn tabs() -> impl TypedValueParser<Value = Tab> {
+    PossibleValuesParser::new(TABS.map(|(word, _)| word)).try_map(|name| {
+        TABS.iter()
+            .find(|(word, _)| *word == name)
+            .map(|&(_, tab)| tab)
+            .ok_or("there is no such view")
+    })
 }
 
 fn points(text: &str) -> Result<f64, &'static str> {

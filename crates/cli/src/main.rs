@@ -1,32 +1,78 @@
 //! The `callsight` command: arguments and printing only.
 
 mod args;
+mod browser;
 mod failure;
 mod input;
 mod memory;
 mod session;
+mod viewer;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use callsight_analysis::{Error, Export, Tab, View, Workspace, counted, printable, write_json};
-use clap::Parser;
+use callsight_analysis::{Error, Export, Format, Tab, View, Workspace, counted, printable};
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
-use args::{Cli, Command, Diff, DiffFormat, ExportArgs, Format, Top};
+use args::{Cli, Command, Diff, ExportArgs, Open, Top};
 use failure::Failure;
-use session::{Opened, Session};
+use session::Session;
 
 fn main() -> ExitCode {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     // The system frees a large profile faster than its destructors do.
     let session = Box::leak(Box::default());
     let result = match Cli::parse().command {
+        Command::Open(args) => open(session, &args, &mut out),
         Command::Top(args) => top(session, &args, &mut out),
         Command::Export(args) => export(session, &args, &mut out),
         Command::Diff(args) => diff(session, &args, &mut out),
+        Command::Completions { shell } => completions(shell, &mut out),
     };
     let flushed = out.flush();
     result.and(flushed.map_err(Failure::from)).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn open(session: &mut Session, args: &Open, out: &mut dyn Write) -> Result<(), Failure> {
+    let mut export = prepare(Format::Html)?;
+    let mut opened = match &args.files[..] {
+        [] => vec![session.compare(&args.sides.before, &args.sides.after, &args.view, true)?],
+        files => session.open(files, &args.view, true)?,
+    };
+    // The view belongs to the first profile. The page offers the others in its switcher.
+    session.check(&opened[0])?;
+    let view = View { tab: args.tab.unwrap_or_default(), ..opened.remove(0).view };
+    export.others = opened.into_iter().map(|other| other.view).collect();
+
+    // The file is created so that only its owner can read it, since others may share the folder.
+    let mut file = tempfile::Builder::new().prefix("callsight-").suffix(".html").tempfile()?;
+    let mut page = BufWriter::new(&mut file);
+    session.export(&view, export, &mut page)?;
+    page.into_inner().map_err(io::Error::from)?;
+    let (_, path) = file.keep().map_err(io::Error::from)?;
+    writeln!(out, "{}", path.display())?;
+    out.flush()?;
+    if !browser::show(&path) {
+        eprintln!("callsight: no browser could be started. Open that file in one, or set BROWSER.");
+    }
+    Ok(())
+}
+
+/// An export in this format. A page fails here if there is no viewer, before any profile is read.
+fn prepare(format: Format) -> Result<Export, Error> {
+    let mut export = Export::from(format);
+    if format == Format::Html {
+        export.page.viewer = viewer::files()?;
+    }
+    Ok(export)
+}
+
+fn completions(shell: Shell, out: &mut dyn Write) -> Result<(), Failure> {
+    // The library panics if it cannot write, as to a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "callsight", &mut script);
+    Ok(out.write_all(&script)?)
 }
 
 fn top(session: &mut Session, args: &Top, out: &mut dyn Write) -> Result<(), Failure> {
@@ -71,14 +117,15 @@ fn print_table(
 }
 
 fn export(session: &mut Session, args: &ExportArgs, out: &mut dyn Write) -> Result<(), Failure> {
-    let mut opened = session.open(&args.files, &args.view, args.to == Format::Json)?;
+    let mut export = prepare(args.to)?;
+    let mut opened = session.open(&args.files, &args.view, args.to.stores_profiles())?;
     let holds = format!("the input holds {}", counted(opened.len() as f64, "profile"));
     match args.profile.map(|number| number as usize) {
         Some(number) if number <= opened.len() => opened = vec![opened.swap_remove(number - 1)],
         Some(number) => {
             return Err(Failure::Usage(format!("{holds}, so there is no --profile {number}.")));
         }
-        None if opened.len() > 1 && args.to != Format::Json => {
+        None if opened.len() > 1 && !args.to.stores_profiles() => {
             return Err(Failure::Usage(format!(
                 "{holds}, and this format one. Choose with --profile N."
             )));
@@ -86,51 +133,29 @@ fn export(session: &mut Session, args: &ExportArgs, out: &mut dyn Write) -> Resu
         None => {}
     }
     opened.iter().try_for_each(|opened| session.check(opened))?;
-    let views: Vec<View> = opened.into_iter().map(|opened| opened.view).collect();
-    let workspace = &mut session.workspace;
-    let kind = match args.to {
-        Format::Json => {
-            let profiles = views.iter().map(|view| workspace.profile(view));
-            return Ok(write_json(&profiles.collect::<Result<Vec<_>, _>>()?, out)?);
+    let view = opened.remove(0).view;
+    export.others = opened.into_iter().map(|other| other.view).collect();
+    if !args.to.stores_profiles() {
+        for problem in session.workspace.problems(&view)? {
+            eprintln!("callsight: {}", printable(&problem.message()));
         }
-        Format::GraphSvg => {
-            return Ok(out.write_all(workspace.diagram(&views[0])?.0.draw().svg.as_bytes())?);
-        }
-        Format::Folded => Export::Folded,
-        Format::Csv => Export::Csv,
-        Format::Markdown => Export::Markdown,
-        Format::FlameSvg => Export::FlameSvg,
-        Format::Dot => Export::Dot,
-    };
-    for problem in workspace.problems(&views[0])? {
-        eprintln!("callsight: {}", printable(&problem.message()));
     }
-    Ok(workspace.export(&views[0], kind, out)?)
+    Ok(session.export(&view, export, out)?)
 }
 
 fn diff(session: &mut Session, args: &Diff, out: &mut dyn Write) -> Result<(), Failure> {
-    let (before, after) = args.pair.split_at_checked(1).unwrap_or((&args.before, &args.after));
-    let before = session.open(before, &args.view, false)?;
-    let mut after = session.open(after, &args.view, false)?;
-    for Opened { label, view } in before.iter().chain(&after) {
-        for problem in session.workspace.problems(view)? {
-            eprintln!("callsight: {}", printable(&format!("{label}: {}", problem.message())));
-        }
-    }
-    let mut shown = after.remove(0);
-    shown.view.scope.baseline = before.iter().map(|run| run.view.scope.profile).collect();
-    shown.view.scope.repeats = after.iter().map(|run| run.view.scope.profile).collect();
+    let export = args.to.map(prepare).transpose()?;
+    let (before, after) =
+        args.pair.split_at_checked(1).unwrap_or((&args.sides.before, &args.sides.after));
+    let shown = session.compare(before, after, &args.view, args.to == Some(Format::Html))?;
     session.check(&shown)?;
     let view = &shown.view;
     let regressions =
         args.fail_over.map(|points| session.workspace.regressions(view, points / 100.0));
-    let workspace = &mut session.workspace;
-    let printed = match args.to {
-        None => print_table(workspace, view, args.rows, out),
-        Some(DiffFormat::Json) => workspace.export_changes(view, out),
-        Some(DiffFormat::Csv) => workspace.export(view, Export::Csv, out),
-        Some(DiffFormat::Markdown) => workspace.export(view, Export::Markdown, out),
-        Some(DiffFormat::FlameSvg) => workspace.export(view, Export::FlameSvg, out),
+    let printed = match export {
+        None => print_table(&mut session.workspace, view, args.rows, out),
+        Some(Export { format: Format::Json, .. }) => session.workspace.export_changes(view, out),
+        Some(export) => session.export(view, export, out),
     };
     let grown = regressions.transpose()?.unwrap_or_default();
     if grown.is_empty() {

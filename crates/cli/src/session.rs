@@ -1,9 +1,11 @@
 //! Opens profiles, and turns options into a view of each.
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use callsight_analysis::{
-    Direction, Pattern, ProfileId, Scope, Sort, SortKey, Transform, View, Workspace,
+    Direction, Error, Export, Pattern, ProfileId, Scope, Sort, SortKey, Transform, View, Workspace,
+    printable,
 };
 use callsight_profile::{Profile, Thread};
 
@@ -20,7 +22,8 @@ pub struct Opened {
 #[derive(Default)]
 pub struct Session {
     pub workspace: Workspace,
-    opened: u32,
+    /// What each open profile is called. Its position is its id.
+    labels: Vec<String>,
 }
 
 impl Session {
@@ -32,13 +35,45 @@ impl Session {
     ) -> Result<Vec<Opened>, Failure> {
         let mut opened = Vec::new();
         for Input { label, profile } in input::read(paths, lines)? {
-            let id = ProfileId(self.opened);
-            self.opened += 1;
+            let id = ProfileId(self.labels.len() as u32);
+            self.labels.push(label.clone());
             let threads = threads(&profile, &args.thread);
             self.workspace.open(id, profile);
             opened.push(Opened { label, view: view(id, threads, args) });
         }
         Ok(opened)
+    }
+
+    /// Opens both sides of a comparison, and warns of what could not be read in either.
+    pub fn compare(
+        &mut self,
+        before: &[PathBuf],
+        after: &[PathBuf],
+        args: &ViewArgs,
+        lines: bool,
+    ) -> Result<Opened, Failure> {
+        let before = self.open(before, args, lines)?;
+        let mut after = self.open(after, args, lines)?;
+        for Opened { label, view } in before.iter().chain(&after) {
+            for problem in self.workspace.problems(view)? {
+                eprintln!("callsight: {}", printable(&format!("{label}: {}", problem.message())));
+            }
+        }
+        let mut shown = after.remove(0);
+        shown.view.scope.baseline = before.iter().map(|run| run.view.scope.profile).collect();
+        shown.view.scope.repeats = after.iter().map(|run| run.view.scope.profile).collect();
+        Ok(shown)
+    }
+
+    /// Writes an export. A saved page calls the profiles what the command does.
+    pub fn export(
+        &mut self,
+        view: &View,
+        mut export: Export,
+        out: &mut dyn Write,
+    ) -> Result<(), Error> {
+        export.page.labels = (0..).map(ProfileId).zip(self.labels.iter().cloned()).collect();
+        self.workspace.export(view, &export, out)
     }
 
     /// Refuses options that name something the profile does not have.

@@ -125,3 +125,20 @@ fn bad_input_exits_1_and_bad_usage_2() {
         );
     }
 }
+
+#[test]
+fn without_the_viewer_a_page_is_refused_in_one_line() {
+    for command in ["open absent.txt", "export absent.txt --to html", "diff a b --to html"] {
+        let (status, text, error) = run(command, "");
+        assert_eq!((status, &*text, error.lines().count()), (1, "", 1));
+        assert!(error.contains("./scripts/build"), "{error}");
+    }
+}
+
+#[test]
+fn completions_offer_the_commands_and_the_formats() {
+    for shell in ["bash", "zsh", "fish"] {
+        let (status, script, _) = run(&format!("completions {shell}"), "");
+        assert!(status == 0 && script.contains("flame-svg") && script.contains("open"), "{shell}");
+    }
+}

@@ -15,44 +15,27 @@ pub(crate) const HEAD: usize = 64 << 10;
 
 /// Reads every profile in `input`.
 pub fn read(mut input: impl Read) -> Result<Vec<Profile>, Error> {
-    read_with::<true>(&mut input)
+    read_packed(&mut input)
 }
 
-/// Like [`read`], in half the code, for a page that must download it. Packed input, input with a
-/// byte-order mark and the rarer formats give [`Error::Uncommon`].
-pub fn read_common(mut input: impl Read) -> Result<Vec<Profile>, Error> {
-    read_with::<false>(&mut input)
-}
-
-/// Without `ALL`, the compiler leaves out the readers that only [`read`] has.
-fn read_with<const ALL: bool>(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
+fn read_packed(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     let head = binary_head(input)?;
     let input: &mut dyn Read = &mut head.chain(input);
-    if gzip::claims(&head) {
-        if ALL { gzip::read(input, read_unpacked::<ALL>) } else { Err(Error::Uncommon) }
-    } else {
-        read_unpacked::<ALL>(input)
-    }
+    if gzip::claims(&head) { gzip::read(input, read_unpacked) } else { read_unpacked(input) }
 }
 
-fn read_unpacked<const ALL: bool>(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
+fn read_unpacked(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     let head = binary_head(input)?;
     let input: &mut dyn Read = &mut head.chain(input);
     if gdb::pickle::claims(&head) {
-        return if ALL { gdb::pickle::read(input) } else { Err(Error::Uncommon) };
-    }
-    if machine::pprof::claims(&head) {
-        return if ALL { machine::pprof::read(input) } else { Err(Error::Uncommon) };
-    }
-    if perf_data::claims(&head) {
+        gdb::pickle::read(input)
+    } else if machine::pprof::claims(&head) {
+        machine::pprof::read(input)
+    } else if perf_data::claims(&head) {
         Err(perf_data::refusal())
-    } else if ALL {
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        read_text::<ALL>(Lines::new(decoder.utf8_passthru(true).strip_bom(true).build(input)))
-    } else if encoding_rs::Encoding::for_bom(&head).is_some() {
-        Err(Error::Uncommon)
     } else {
-        read_text::<ALL>(Lines::new(input))
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        read_text(Lines::new(decoder.utf8_passthru(true).strip_bom(true).build(input)))
     }
 }
 
@@ -62,12 +45,12 @@ fn binary_head(input: &mut dyn Read) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
-fn read_text<const ALL: bool>(mut lines: Lines) -> Result<Vec<Profile>, Error> {
+fn read_text(mut lines: Lines) -> Result<Vec<Profile>, Error> {
     let head = lines.peek(HEAD)?;
     if head.trim_ascii().is_empty() {
         return Err(Error::Empty);
     }
-    if let Some(read) = machine::text_reader::<ALL>(head) {
+    if let Some(read) = machine::text_reader(head) {
         return read(&mut lines);
     }
     // A log can hold a stray NUL, but binary data has many and is not worth searching.

@@ -28,9 +28,6 @@ pub enum Error {
     /// A known kind of input that cannot be used. The text gives the cause and the next step.
     #[error("{0}")]
     Unusable(String),
-    /// [`crate::read_common`] met input that only [`crate::read`] reads.
-    #[error("this kind of file needs the full reader.")]
-    Uncommon,
     /// The input is too large in some way.
     #[error("{0}. Record a shorter run, or split the file.")]
     Limit(#[from] Limit),

@@ -19,5 +19,5 @@ mod saved;
 mod text;
 mod unread;
 
-pub use detect::{read, read_common};
+pub use detect::read;
 pub use error::Error;

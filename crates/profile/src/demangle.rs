@@ -7,7 +7,7 @@ use std::fmt::{self, Write};
 const LONGEST_NAME: usize = 1 << 18;
 
 /// Whether [`demangle`] could change this name.
-pub fn may_be_mangled(name: &str) -> bool {
+fn may_be_mangled(name: &str) -> bool {
     let is_rust = || {
         name.strip_prefix("_R").is_some_and(|rest| rest.starts_with(['C', 'I', 'M', 'N', 'X', 'Y']))
     };

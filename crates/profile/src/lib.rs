@@ -33,7 +33,7 @@ mod stacks_builder;
 mod strings;
 
 pub use bytes::{common_prefix, same_bytes};
-pub use demangle::{demangle, may_be_mangled};
+pub use demangle::demangle;
 pub use functions::{FunctionId, Functions, FunctionsBuilder, PlaceId};
 pub use graph::{Arc, Graph, GraphCosts, Inclusive};
 pub use growth::push_row;

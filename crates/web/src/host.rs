@@ -1,4 +1,4 @@
-//! The functions of `www/host.js`, and small helpers for the browser's own.
+//! The functions of the scripts in `www/page`, and small helpers for the browser's own.
 
 use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;
@@ -8,9 +8,10 @@ use web_sys::{AbortSignal, Blob, DataTransfer, Document, Element, File, HtmlElem
 extern "C" {
     #[wasm_bindgen(js_name = startWorker)]
     pub fn start_worker(name: &str) -> Promise;
-    pub fn pack(contents: Array) -> Promise;
-    #[wasm_bindgen(js_name = carriedFiles)]
-    pub fn carried_files() -> Promise;
+    #[wasm_bindgen(js_name = viewerFiles)]
+    pub fn viewer_files() -> Promise;
+    #[wasm_bindgen(js_name = savedFiles)]
+    pub fn saved_files() -> Promise;
     pub fn download(url: &str, signal: &AbortSignal) -> Promise;
     #[wasm_bindgen(js_name = droppedFolders)]
     pub fn dropped_folders(transfer: &DataTransfer) -> Promise;

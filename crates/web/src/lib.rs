@@ -9,4 +9,4 @@ mod ui;
 mod worker;
 
 pub use ui::run_page;
-pub use worker::{run_demangler, run_extras, run_layout, run_profiles, run_symbols};
+pub use worker::{run_layout, run_native, run_profiles};

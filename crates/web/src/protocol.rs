@@ -3,7 +3,7 @@
 //! A message is `[header, attachment]`. The header is one of the enums here. The attachment is
 //! files, or a buffer that is moved and not copied. A worker answers its requests in order.
 
-use callsight_analysis::{Export, ProfileId};
+use callsight_analysis::ProfileId;
 use callsight_parser::gmon::Part;
 use js_sys::{Array, ArrayBuffer, Uint8Array};
 use serde::de::DeserializeOwned;
@@ -20,20 +20,14 @@ pub enum Request {
     },
     /// Read the attached files, of which the first so many are programs and the rest gmon files.
     ReadPair(usize),
-    /// Demangle the attached names.
-    Demangle,
-    /// Keep profiles under this id and those that follow. Attached are the demangled names or
-    /// null, and the profiles unless they are held.
+    /// Keep the attached profiles, or else those that are held, under this id and those that follow.
     Keep(ProfileId),
     Close(ProfileId),
     /// Answer the attached view and query.
     Ask,
-    /// Export the attached view. The reply carries a blob.
-    Export(Export),
-    /// Give the profile of each attached view.
-    Copy,
-    /// Write the attached profiles as JSON. The reply carries a blob.
-    Json,
+    /// Export a view. Attached are the view with the `Export`, the viewer's files as pairs of name and
+    /// bytes, and source files. The reply carries a blob.
+    Export,
     /// Lay out and draw the attached diagram.
     Draw,
 }
@@ -43,12 +37,10 @@ pub enum Reply {
     /// Not yet the answer: this many bytes have been read.
     Progress(f64),
     Done,
-    /// Attached are the summaries, the mangled names or null, and the profiles unless they are held.
+    /// Attached are the summaries, and the profiles unless they are held.
     Loaded,
     /// The file is half of a profile.
     Part(Part),
-    /// The file needs the `extras` module.
-    Uncommon,
     /// The file is text, but no profile.
     NoProfile(String),
     /// The message, which kind of file is at fault, and whether it only lacks a debug file.

@@ -96,7 +96,7 @@ impl Comparison {
         let no_evidence = Evidence::Stacks(Stacks::default());
         let union = Profile::new("", vec![Metric::samples()], matcher.finish(), no_evidence);
         let mut comparison = Self {
-            names: Names::new(Rc::new(union), &|name| name.into()),
+            names: Names::new(Rc::new(union)),
             changes: Vec::new(),
             scales,
             has_calls: runs.iter().all(|run| run.lens.has_calls()),

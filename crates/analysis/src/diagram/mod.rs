@@ -71,7 +71,7 @@ impl Diagram {
         1.0 + edge.share * 40.0 + if self.is_in_cycle(edge) { 3.0 } else { 0.0 }
     }
 
-    /// Lays it out and draws it. This is slow, and large in a download, so it stands apart.
+    /// Lays it out and draws it. This is slow, so the page does it in a worker that it can stop.
     pub fn draw(&self) -> Drawing {
         let layout = layout::lay_out(self);
         Drawing { svg: svg::draw(self, &layout), size: layout.size, nodes: layout.nodes }

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::rc::Rc;
 
+use callsight_profile::Profile;
 use callsight_profile::saved::{Document, SavedFinding, SavedProfile, VERSION};
-use callsight_profile::{Profile, demangle};
 use serde::Serialize;
 
 use crate::Error;
@@ -17,10 +17,9 @@ use crate::subject::Subject;
 const MOST_RANGES: usize = 20_000;
 
 /// Writes profiles in Callsight's stored format, with their totals and findings.
-pub fn write_json(profiles: &[Rc<Profile>], out: &mut dyn Write) -> Result<(), Error> {
+pub(crate) fn write_json(profiles: &[Rc<Profile>], out: &mut dyn Write) -> Result<(), Error> {
     let save = |profile: &Rc<Profile>| {
-        Lens::new(Rc::new(Subject::new(profile.clone(), &demangle)), 0, None)
-            .map(|lens| saved(&lens))
+        Lens::new(Rc::new(Subject::new(profile.clone())), 0, None).map(|lens| saved(&lens))
     };
     let profiles = profiles.iter().map(save).collect::<Result<_, _>>()?;
     serde_json::to_writer(&mut *out, &Document { version: VERSION, profiles })

@@ -4,34 +4,161 @@ mod dot;
 mod escape;
 mod flame_svg;
 mod folded;
+mod html;
 mod json;
 mod remains;
 mod tables;
 
 use serde::{Deserialize, Serialize};
 
+use crate::View;
 pub(crate) use dot::dot;
 pub use escape::printable;
 pub(crate) use escape::{svg_start, text_width, xml};
 pub(crate) use flame_svg::{FLAME_WINDOW, flame_svg};
 pub(crate) use folded::folded;
-pub(crate) use json::changes_json;
-pub use json::write_json;
+pub(crate) use html::html;
+pub use html::{Attachment, PageIndex, PageParts};
+pub(crate) use json::{changes_json, write_json};
 pub(crate) use remains::remains;
 pub(crate) use tables::{csv, markdown};
 
-/// A kind of file that [`crate::Workspace::export`] writes. The call graph's SVG comes from
-/// [`crate::Diagram::draw`], and JSON from [`write_json`].
+/// A kind of file that [`crate::Workspace::export`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Export {
+pub enum Format {
+    /// One page that holds the viewer, the profiles and the view.
+    Html,
     /// The table, for a spreadsheet.
     Csv,
     /// The table, for a bug report.
     Markdown,
-    /// The flame graph.
+    /// The flame graph as an image.
     FlameSvg,
+    /// The call graph as an image.
+    GraphSvg,
     /// The call graph, for Graphviz.
     Dot,
     /// The stacks, one to a line.
     Folded,
+    /// Callsight's stored format.
+    Json,
+}
+
+/// How the command and the page present a [`Format`].
+#[derive(Clone, Copy, Debug)]
+pub struct FormatInfo {
+    /// The format.
+    pub format: Format,
+    /// The value of the command's `--to`.
+    pub name: &'static str,
+    /// A shorter value that the command also takes.
+    pub alias: Option<&'static str>,
+    /// What the page calls it.
+    pub title: &'static str,
+    /// What it holds, or what it is for.
+    pub purpose: &'static str,
+    /// The end of a file's name, after a dot.
+    pub extension: &'static str,
+    /// Whether it shows both sides of a comparison.
+    pub compares: bool,
+}
+
+/// Every format, in the order in which they are offered.
+pub const FORMATS: [FormatInfo; 8] = [
+    FormatInfo {
+        format: Format::Html,
+        name: "html",
+        alias: None,
+        title: "Save as HTML",
+        purpose: "One file with the viewer, the whole profile and this view. It opens offline.",
+        extension: "html",
+        compares: true,
+    },
+    FormatInfo {
+        format: Format::Csv,
+        name: "csv",
+        alias: None,
+        title: "Table as CSV",
+        purpose: "For a spreadsheet",
+        extension: "csv",
+        compares: true,
+    },
+    FormatInfo {
+        format: Format::Markdown,
+        name: "markdown",
+        alias: Some("md"),
+        title: "Table as Markdown",
+        purpose: "For a bug report",
+        extension: "md",
+        compares: true,
+    },
+    FormatInfo {
+        format: Format::FlameSvg,
+        name: "flame-svg",
+        alias: Some("svg"),
+        title: "Flame graph as SVG",
+        purpose: "As it is zoomed",
+        extension: "flame.svg",
+        compares: true,
+    },
+    FormatInfo {
+        format: Format::GraphSvg,
+        name: "graph-svg",
+        alias: None,
+        title: "Call graph as SVG",
+        purpose: "As it is shown",
+        extension: "graph.svg",
+        compares: false,
+    },
+    FormatInfo {
+        format: Format::Dot,
+        name: "dot",
+        alias: None,
+        title: "Call graph as DOT",
+        purpose: "For Graphviz",
+        extension: "dot",
+        compares: false,
+    },
+    FormatInfo {
+        format: Format::Folded,
+        name: "folded",
+        alias: None,
+        title: "Folded stacks",
+        purpose: "For inferno and speedscope",
+        extension: "folded",
+        compares: false,
+    },
+    FormatInfo {
+        format: Format::Json,
+        name: "json",
+        alias: None,
+        title: "Callsight JSON",
+        purpose: "For scripts; it opens here again",
+        extension: "callsight.json",
+        compares: true,
+    },
+];
+
+impl Format {
+    /// Whether it stores profiles whole: several at once, with their lines and what could not be read.
+    pub fn stores_profiles(self) -> bool {
+        matches!(self, Self::Json | Self::Html)
+    }
+}
+
+/// What to export, beside the view.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Export {
+    /// The kind of file.
+    pub format: Format,
+    /// Views of further profiles, for a format that [stores profiles](Format::stores_profiles).
+    pub others: Vec<View>,
+    /// What [`Format::Html`] needs.
+    pub page: PageParts,
+}
+
+impl From<Format> for Export {
+    fn from(format: Format) -> Self {
+        Self { format, others: Vec::new(), page: PageParts::default() }
+    }
 }

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use callsight_profile::{FunctionId, Profile};
+use callsight_profile::{FunctionId, Profile, demangle};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -20,9 +20,6 @@ const KEY_BYTES: usize = 160;
 /// A label that needs more than this to be unique gets a number instead.
 const LABEL_BYTES: usize = 110;
 const HINT_BYTES: usize = 600;
-
-/// Gives the readable form of a name, as [`callsight_profile::demangle`] does.
-pub type Demangle<'a> = &'a dyn Fn(&str) -> Cow<str>;
 
 /// A function as a view shows it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,7 +51,7 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    pub fn new(profile: Rc<Profile>, demangle: Demangle) -> Self {
+    pub fn new(profile: Rc<Profile>) -> Self {
         let functions = &profile.functions;
         let mut readable: HashMap<FunctionId, String> = HashMap::new();
         for id in functions.ids() {

@@ -1,6 +1,6 @@
 //! Shapes that would overflow a stack, or unfold for ever, pass through every view.
 
-use callsight_analysis::{Direction, Export, Query, Tab, Transform, Window};
+use callsight_analysis::{Direction, Format, Query, Tab, Transform, Window};
 use callsight_profile::Profile;
 
 use crate::support::{Viewer, all_fixtures, graph, parse};
@@ -31,7 +31,7 @@ fn visit_everything(profile: Profile, function: &str) -> f64 {
             viewer.workspace.answer(&viewer.view, query).unwrap();
         }
     }
-    let folded = viewer.with(Transform::Hide(function.to_owned())).export(Export::Folded);
+    let folded = viewer.with(Transform::Hide(function.to_owned())).export(Format::Folded);
     folded.lines().map(|line| line.rsplit_once(' ').unwrap().1.parse::<f64>().unwrap()).sum()
 }
 

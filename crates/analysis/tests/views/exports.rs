@@ -1,6 +1,6 @@
 //! Exports keep every figure, and keep names as text.
 
-use callsight_analysis::{Export, Transform};
+use callsight_analysis::{Format, Transform};
 use callsight_profile::Profile;
 
 use crate::support::{
@@ -107,7 +107,7 @@ fn json_holds_only_what_the_transforms_leave() {
 fn folded_stacks_come_back_with_the_same_figures() {
     for name in ["perf/default.txt", "gdb/tree.txt", "folded/inferno.folded"] {
         let mut viewer = Viewer::new(fixture(name));
-        let mut reopened = Viewer::new(parse(viewer.export(Export::Folded)));
+        let mut reopened = Viewer::new(parse(viewer.export(Format::Folded)));
         assert_eq!(reopened.folded(), viewer.folded());
         assert_eq!(reopened.rows()[0].cells, viewer.rows()[0].cells);
     }
@@ -115,7 +115,7 @@ fn folded_stacks_come_back_with_the_same_figures() {
 
 #[test]
 fn inferno_draws_the_folded_stacks() {
-    let folded = hostile().export(Export::Folded);
+    let folded = hostile().export(Format::Folded);
     let mut svg = Vec::new();
     inferno::flamegraph::from_lines(&mut Default::default(), folded.lines(), &mut svg).unwrap();
     let svg = String::from_utf8(svg).unwrap();
@@ -127,7 +127,7 @@ fn inferno_draws_the_folded_stacks() {
 #[test]
 fn csv_has_plain_numbers_with_ranges() {
     let csv =
-        Viewer::new(graph("main>a 1, main>work 1, a>work 3, work 80, a 20")).export(Export::Csv);
+        Viewer::new(graph("main>a 1, main>work 1, a>work 3, work 80, a 20")).export(Format::Csv);
     let lines: Vec<_> = csv.lines().collect();
     assert!(lines[0].starts_with("Function,Self (seconds),Self %,Total (seconds),Total %,Total % at least,Total % at most,Calls,"));
     assert_eq!(
@@ -139,18 +139,18 @@ fn csv_has_plain_numbers_with_ranges() {
 #[test]
 fn names_stay_text_in_every_export() {
     let mut viewer = hostile();
-    let csv = viewer.export(Export::Csv);
+    let csv = viewer.export(Format::Csv);
     assert!(csv.contains("\n'=cmd(),") && csv.contains("\n\"\"\"];\\\","), "{csv}");
-    let markdown = viewer.export(Export::Markdown);
+    let markdown = viewer.export(Format::Markdown);
     assert!(
         markdown.contains("`<script>alert(1)</script>`") && markdown.contains("a&#124;b&#96;c"),
         "{markdown}"
     );
-    let dot = viewer.export(Export::Dot);
+    let dot = viewer.export(Format::Dot);
     assert!(dot.contains(r#"label="\"];\\\n"#), "{dot}");
-    assert!(viewer.export(Export::Folded).contains("main;\"]:\\ "));
+    assert!(viewer.export(Format::Folded).contains("main;\"]:\\ "));
     let graph = viewer.workspace.diagram(&viewer.view).unwrap().0.draw().svg;
-    for svg in [&viewer.export(Export::FlameSvg), &graph] {
+    for svg in [&viewer.export(Format::FlameSvg), &graph] {
         assert!(svg.contains("&lt;script&gt;") && !svg.contains("<script"));
     }
     let terminal = viewer.workspace.rows(&viewer.view, 0, 9).unwrap().to_terminal();
@@ -160,8 +160,8 @@ fn names_stay_text_in_every_export() {
         dot,
         graph,
         terminal,
-        viewer.export(Export::Folded),
-        viewer.export(Export::FlameSvg),
+        viewer.export(Format::Folded),
+        viewer.export(Format::FlameSvg),
     ] {
         assert!(!text.contains('\u{1b}'));
     }

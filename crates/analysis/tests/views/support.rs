@@ -1,10 +1,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::rc::Rc;
 
-use callsight_analysis::{
-    Export, Fold, ProfileId, Row, Tab, Transform, View, Workspace, write_json,
-};
+use callsight_analysis::{Fold, Format, ProfileId, Row, Tab, Transform, View, Workspace};
 use callsight_profile::{Arc, Evidence, FunctionsBuilder, Graph, GraphCosts, Metric, Profile};
 use serde_json::Value;
 
@@ -59,9 +56,7 @@ pub fn graph(text: &str) -> Profile {
 }
 
 pub fn json_of(profile: &Profile) -> Vec<u8> {
-    let mut json = Vec::new();
-    write_json(&[Rc::new(profile.clone())], &mut json).unwrap();
-    json
+    Viewer::new(profile.clone()).export(Format::Json).into_bytes()
 }
 
 pub fn saved(profile: &Profile) -> Value {
@@ -135,15 +130,15 @@ impl Viewer {
         self.tree_rows().iter().map(draw).collect()
     }
 
-    pub fn export(&mut self, kind: Export) -> String {
+    pub fn export(&mut self, kind: Format) -> String {
         let mut bytes = Vec::new();
-        self.workspace.export(&self.view, kind, &mut bytes).unwrap();
+        self.workspace.export(&self.view, &kind.into(), &mut bytes).unwrap();
         String::from_utf8(bytes).unwrap()
     }
 
     /// In the form that [`stacks`] reads, sorted.
     pub fn folded(&mut self) -> String {
-        let text = self.export(Export::Folded);
+        let text = self.export(Format::Folded);
         let mut lines: Vec<_> = text.lines().collect();
         lines.sort_unstable();
         lines.join(", ")

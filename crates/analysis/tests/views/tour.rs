@@ -1,10 +1,9 @@
 //! Takes a profile through every view and export. The fuzz targets use this too.
 
 use std::io::sink;
-use std::rc::Rc;
 
 use callsight_analysis::{
-    Direction, Export, ProfileId, Query, Tab, Transform, View, Window, Workspace, write_json,
+    Direction, Format, ProfileId, Query, Tab, Transform, View, Window, Workspace,
 };
 use callsight_profile::Profile;
 
@@ -12,7 +11,7 @@ use callsight_profile::Profile;
 pub fn tour(profile: &Profile) {
     let mut workspace = Workspace::default();
     (0..2).for_each(|id| workspace.open(ProfileId(id), profile.clone()));
-    write_json(&[Rc::new(profile.clone())], &mut sink()).unwrap();
+    workspace.export(&View::default(), &Format::Json.into(), &mut sink()).unwrap();
     let mut view = View { graph_nodes: 8, ..View::default() };
     let hottest = workspace.rows(&view, 0, 1).unwrap().rows.pop().map(|row| row.function.key);
     view.selection.clone_from(&hottest);
@@ -49,6 +48,6 @@ fn visit(workspace: &mut Workspace, view: &mut View) {
     for query in [Query::Overview, Query::Panel, Query::Pools, Query::LocateBox] {
         workspace.answer(view, &query).unwrap();
     }
-    workspace.export(view, Export::Dot, &mut sink()).unwrap();
+    workspace.export(view, &Format::Dot.into(), &mut sink()).unwrap();
     workspace.profile(view).unwrap();
 }

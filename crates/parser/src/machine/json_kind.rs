@@ -10,32 +10,32 @@ use crate::lines::Lines;
 /// How many lines of a tool's chatter may come before the JSON.
 const CHATTER_LINES: usize = 30;
 
-pub(super) fn reader<const ALL: bool>(head: &[u8]) -> Option<TextReader> {
+pub(super) fn reader(head: &[u8]) -> Option<TextReader> {
     let mut lines = Lines::new(head);
     skip_chatter(&mut lines).ok()?;
     let mut found = None;
     // The head is seldom the whole document, so only what was found matters.
     let _ = Json::new(&mut lines).object(|json, key| match key {
         b"profile" if json.peek()? == b'{' => {
-            json.object(|json, key| inspect::<ALL>(json, key, &mut found))
+            json.object(|json, key| inspect(json, key, &mut found))
         }
-        _ => inspect::<ALL>(json, key, &mut found),
+        _ => inspect(json, key, &mut found),
     });
     found
 }
 
-fn inspect<const ALL: bool>(json: &mut Json, key: &[u8], found: &mut Option<TextReader>) -> Step {
+fn inspect(json: &mut Json, key: &[u8], found: &mut Option<TextReader>) -> Step {
     // Once the format is known, the walk is ended as if the text had.
     let mut decide = |reader: TextReader| {
         *found = Some(reader);
         Err(Stop::CutOff)
     };
     match key {
-        b"shared" => decide(read_speedscope::<ALL>),
+        b"shared" => decide(read_speedscope),
         b"timeDeltas" | b"startTime" => decide(read_cpuprofile),
         b"traceEvents" => decide(refuse_trace),
         b"$schema" if memchr::memmem::find(json.string()?, b"speedscope").is_some() => {
-            decide(read_speedscope::<ALL>)
+            decide(read_speedscope)
         }
         b"$schema" => Ok(()),
         b"samples" => json.list(|json| json.index().and_then(|_| decide(read_cpuprofile))),
@@ -43,10 +43,10 @@ fn inspect<const ALL: bool>(json: &mut Json, key: &[u8], found: &mut Option<Text
             json.object(|json, inner| match (key, inner) {
                 (b"nodes", b"callFrame") => decide(read_cpuprofile),
                 (b"profiles", b"type" | b"events" | b"samples" | b"weights" | b"startValue") => {
-                    decide(read_speedscope::<ALL>)
+                    decide(read_speedscope)
                 }
                 (b"profiles", b"format" | b"functions" | b"arcs" | b"threads" | b"findings") => {
-                    decide(read_saved::<ALL>)
+                    decide(read_saved)
                 }
                 _ => json.skip(),
             })
@@ -72,14 +72,14 @@ fn read_cpuprofile(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     cpuprofile::read(&mut Json::new(lines))
 }
 
-fn read_speedscope<const ALL: bool>(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+fn read_speedscope(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     skip_chatter(lines)?;
-    if ALL { speedscope::read(&mut Json::new(lines)) } else { Err(Error::Uncommon) }
+    speedscope::read(&mut Json::new(lines))
 }
 
-fn read_saved<const ALL: bool>(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+fn read_saved(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     skip_chatter(lines)?;
-    if ALL { crate::saved::read(lines) } else { Err(Error::Uncommon) }
+    crate::saved::read(lines)
 }
 
 fn refuse_trace(_: &mut Lines) -> Result<Vec<Profile>, Error> {

@@ -21,8 +21,8 @@ use crate::lines::Lines;
 type TextReader = fn(&mut Lines) -> Result<Vec<Profile>, Error>;
 
 /// The reader for text that starts with `head`.
-pub(crate) fn text_reader<const ALL: bool>(head: &[u8]) -> Option<TextReader> {
-    if let Some(read) = json_kind::reader::<ALL>(head) {
+pub(crate) fn text_reader(head: &[u8]) -> Option<TextReader> {
+    if let Some(read) = json_kind::reader(head) {
         return Some(read);
     }
     let read: TextReader = if callgrind::claims(head) {

@@ -41,31 +41,15 @@ impl Engine {
     pub(super) async fn read(&self, source: &Source) -> Option<Reading> {
         let (file, size) = (&source.files[0], source.files.iter().map(|file| file.size()).sum());
         self.dispatch.emit(Action::Loading(Some(Loading { name: file.name(), size, read: 0.0 })));
-        let mut reading = if source.programs > 0 {
+        if source.programs > 0 {
             let (request, files) =
                 (Request::ReadPair(source.programs), Array::from_iter(&source.files));
-            self.run(self.start_worker("symbols"), file, &request, &files).await?
+            self.run(self.start_worker("native"), file, &request, &files).await
         } else {
             // With nothing open, nothing is lost if the loader is cancelled.
             let request = Request::Read { hold: self.origins.borrow().is_empty() };
-            self.run(self.take_spare(), file, &request, file).await?
-        };
-        if let Reply::Uncommon = reading.reply {
-            reading = self
-                .run(self.start_worker("extras"), file, &Request::Read { hold: false }, file)
-                .await?;
+            self.run(self.take_spare(), file, &request, file).await
         }
-        let buffers: &Array = reading.attachment.unchecked_ref();
-        if matches!(reading.reply, Reply::Loaded) && buffers.get(1).is_truthy() {
-            match self
-                .run(self.start_worker("demangler"), file, &Request::Demangle, &buffers.get(1))
-                .await?
-            {
-                Reading { reply: Reply::Done, attachment, .. } => buffers.set(1, attachment),
-                failure => return Some(failure),
-            }
-        }
-        Some(reading)
     }
 
     /// Has a worker do one job that the user can cancel.
@@ -90,7 +74,7 @@ impl Engine {
         let holder = match (request, &reply) {
             (Request::Read { hold: true }, Reply::Loaded) => Some(worker),
             // It has read only the start of the file, and is as good as new.
-            (_, Reply::Uncommon | Reply::Part(_)) => {
+            (_, Reply::Part(_)) => {
                 self.opening.borrow_mut().spare = Some(worker);
                 None
             }

@@ -1,17 +1,15 @@
 //! All that the page shows, and the one reducer that changes it. Nothing here touches the DOM.
 
 mod change;
-mod link;
 
 use std::rc::Rc;
 
-use callsight_analysis::{ProfileId, Scope, View};
+use callsight_analysis::{Link, ProfileId, Scope, View};
 use web_sys::File;
 use yew::Reducible;
 
 use crate::engine::Intent;
 pub use change::{Change, Role};
-pub use link::Link;
 
 /// A flood of bad files must not bury the page.
 const MOST_ALERTS: usize = 5;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use callsight_analysis::Link;
 use gloo_timers::callback::Timeout;
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
@@ -9,7 +10,7 @@ use yew::prelude::*;
 use super::App;
 use super::hooks::use_events;
 use crate::host;
-use crate::state::{Action, Link};
+use crate::state::Action;
 
 /// Browsers ignore a page that rewrites its URL too often.
 const SETTLE_MILLISECONDS: u32 = 80;

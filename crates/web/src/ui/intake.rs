@@ -65,7 +65,7 @@ pub fn use_intake(app: &App) -> bool {
     let (engine, urls) = (app.engine.clone(), app.state.link().urls);
     use_effect_with((), move |()| {
         if host::is_saved() {
-            spawn_local(async move { _ = engine.open_carried().await });
+            spawn_local(async move { _ = engine.open_saved().await });
         } else if !urls.is_empty() {
             engine.open(Batch { urls, is_linked: true, ..Batch::default() });
         }

@@ -19,13 +19,13 @@ mod welcome;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use callsight_analysis::{Answer, Overview, Query, Tab, View};
+use callsight_analysis::{Answer, Link, Overview, Query, Tab, View};
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::engine::{Engine, Intent};
 use crate::host;
-use crate::state::{Action, Change, Link, State};
+use crate::state::{Action, Change, State};
 use answer::use_answer;
 
 /// Renders the page into the document's body.

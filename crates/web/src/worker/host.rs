@@ -1,4 +1,4 @@
-//! The functions of `www/worker-host.js`.
+//! The functions of `www/worker.js`.
 
 use wasm_bindgen::prelude::*;
 use web_sys::File;

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use callsight_analysis::file_name;
 use callsight_parser::Error;
 use callsight_parser::gmon::{self, Part};
-use callsight_profile::{Profile, labels, may_be_mangled};
+use callsight_profile::{Profile, labels};
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::File;
@@ -68,9 +68,7 @@ pub struct Loaded {
     pub profiles: Vec<Profile>,
 }
 
-type Parse = fn(&mut dyn Read) -> Result<Vec<Profile>, Error>;
-
-pub fn read(file: &File, parse: Parse) -> Result<Loaded, Reply> {
+pub fn read(file: &File) -> Result<Loaded, Reply> {
     let mut stream = FileStream::new(file);
     let mut head = Vec::new();
     stream
@@ -81,17 +79,22 @@ pub fn read(file: &File, parse: Parse) -> Result<Loaded, Reply> {
     if let Some(part) = Part::of(&head, file.size() as u64) {
         return Err(Reply::Part(part));
     }
-    let profiles = parse(&mut head.chain(stream)).map_err(|error| refusal(file, &error))?;
+    let profiles =
+        callsight_parser::read(head.chain(stream)).map_err(|error| refusal(file, &error))?;
     Ok(Loaded { name: file.name(), profiles })
+}
+
+/// The whole content of a file.
+pub fn read_whole(file: &File) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(file.size() as usize);
+    FileStream::new(file).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 pub fn read_pair(files: &[File], programs: usize) -> Result<Loaded, Reply> {
     let mut contents = Vec::new();
     for file in files {
-        let mut bytes = Vec::with_capacity(file.size() as usize);
-        FileStream::new(file)
-            .read_to_end(&mut bytes)
-            .map_err(|error| refusal(file, &error.into()))?;
+        let bytes = read_whole(file).map_err(|error| refusal(file, &error.into()))?;
         contents.push((file.name(), bytes));
     }
     let parts: Vec<_> = contents.iter().map(|(name, bytes)| gmon::File { name, bytes }).collect();
@@ -111,7 +114,6 @@ pub fn read_pair(files: &[File], programs: usize) -> Result<Loaded, Reply> {
 fn refusal(file: &File, error: &Error) -> Reply {
     let message = format!("{}: {error}", file.name());
     match error {
-        Error::Uncommon => Reply::Uncommon,
         Error::Unknown => Reply::NoProfile(message),
         _ => Reply::Failed(message),
     }
@@ -120,15 +122,7 @@ fn refusal(file: &File, error: &Error) -> Reply {
 impl Loaded {
     /// The start of what is attached to [`Reply::Loaded`].
     pub fn describe(&self) -> Array {
-        Array::of2(&self.summaries(), &self.mangled_names())
-    }
-
-    fn mangled_names(&self) -> JsValue {
-        let functions = self.profiles.iter().map(|profile| &profile.functions);
-        let names = functions.flat_map(|functions| functions.ids().map(|id| functions.name(id)));
-        let mut mangled: Vec<&str> = names.filter(|name| may_be_mangled(name)).collect();
-        mangled.sort_unstable();
-        if mangled.is_empty() { JsValue::NULL } else { to_buffer(&mangled) }
+        Array::of1(&self.summaries())
     }
 
     fn summaries(&self) -> JsValue {

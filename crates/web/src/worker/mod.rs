@@ -8,8 +8,7 @@ mod warm_up;
 
 use std::cell::RefCell;
 
-use callsight_analysis::{Diagram, Error, write_json};
-use callsight_profile::demangle;
+use callsight_analysis::{Diagram, Error};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
 
@@ -27,9 +26,7 @@ pub fn run_profiles() {
             bare(Reply::Done)
         }
         Request::Read { hold } => {
-            let loaded = loader::read(&attachment.unchecked_into(), |input| {
-                callsight_parser::read_common(input)
-            });
+            let loaded = loader::read(&attachment.unchecked_into());
             loaded.map_or_else(
                 bare,
                 |loaded| if hold { store.hold(loaded) } else { loaded.hand_over() },
@@ -39,36 +36,8 @@ pub fn run_profiles() {
     });
 }
 
-/// Does what the first module leaves out to stay small: gzip, UTF-16, the rarer formats, and writing JSON.
-pub fn run_extras() {
-    serve(|request, attachment| match request {
-        Request::Read { .. } => {
-            loader::read(&attachment.unchecked_into(), |input| callsight_parser::read(input))
-                .map_or_else(bare, Loaded::hand_over)
-        }
-        Request::Json => {
-            done(blob::write(|out| write_json(&from_buffer::<Vec<_>>(&attachment), out)))
-        }
-        _ => unexpected(),
-    });
-}
-
-/// Pairs each name with its readable form.
-pub fn run_demangler() {
-    serve(|request, attachment| match request {
-        Request::Demangle => {
-            let names: Vec<String> = from_buffer(&attachment);
-            (
-                Reply::Done,
-                to_buffer(&names.iter().map(|name| (name, demangle(name))).collect::<Vec<_>>()),
-            )
-        }
-        _ => unexpected(),
-    });
-}
-
 /// Reads gmon files with their executable.
-pub fn run_symbols() {
+pub fn run_native() {
     serve(|request, attachment| match request {
         Request::ReadPair(programs) => {
             loader::read_pair(&crate::host::items(&attachment), programs)

@@ -1,12 +1,14 @@
 //! Holds the open profiles, and answers the page's questions with just what is on screen.
 
-use callsight_analysis::{ProfileId, Query, View, Workspace};
+use callsight_analysis::{Attachment, Error, Export, ProfileId, Query, View, Workspace};
 use callsight_profile::Profile;
-use js_sys::Array;
+use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
+use web_sys::File;
 
-use super::loader::Loaded;
+use super::loader::{Loaded, read_whole};
 use super::{Outcome, blob, done, unexpected};
+use crate::host::items;
 use crate::protocol::{Reply, Request, from_buffer, to_buffer};
 
 #[derive(Default)]
@@ -38,31 +40,32 @@ impl Store {
                 let (view, query): (View, Query) = from_buffer(attachment);
                 workspace.answer(&view, &query).map(|answer| to_buffer(&answer))
             }
-            Request::Export(kind) => {
-                blob::write(|out| workspace.export(&from_buffer(attachment), kind, out))
-            }
-            Request::Copy => {
-                let views: Vec<View> = from_buffer(attachment);
-                let profiles: Result<Vec<_>, _> =
-                    views.iter().map(|view| workspace.profile(view)).collect();
-                profiles.map(|profiles| to_buffer(&profiles))
-            }
+            Request::Export => self.export(attachment.unchecked_ref()),
             _ => return unexpected(),
         })
     }
 
     fn keep(&mut self, first: ProfileId, buffers: &Array) {
-        let buffer = |position: u32| Some(buffers.get(position)).filter(JsValue::is_truthy);
-        // The loader listed the names in order.
-        let names: Vec<(String, String)> =
-            buffer(0).map_or_else(Vec::new, |names| from_buffer(&names));
+        let attached = Some(buffers.get(0)).filter(JsValue::is_truthy);
         let profiles =
-            buffer(1).map_or_else(|| std::mem::take(&mut self.held), |all| from_buffer(&all));
+            attached.map_or_else(|| std::mem::take(&mut self.held), |all| from_buffer(&all));
         for (id, profile) in (first.0..).zip(profiles) {
-            self.workspace.open_with(ProfileId(id), profile, &|name| {
-                let found = names.binary_search_by(|(mangled, _)| mangled.as_str().cmp(name));
-                found.map_or(name.into(), |at| names[at].1.clone().into())
-            });
+            self.workspace.open(ProfileId(id), profile);
         }
+    }
+
+    fn export(&mut self, parts: &Array) -> Result<JsValue, Error> {
+        let (view, mut export): (View, Export) = from_buffer(&parts.get(0));
+        for pair in items::<Array>(&parts.get(1)) {
+            let name = pair.get(0).as_string().unwrap_or_default();
+            export
+                .page
+                .viewer
+                .push(Attachment { name, bytes: Uint8Array::from(pair.get(1)).to_vec() });
+        }
+        for file in items::<File>(&parts.get(2)) {
+            export.page.sources.push(Attachment { name: file.name(), bytes: read_whole(&file)? });
+        }
+        blob::write(|out| self.workspace.export(&view, &export, out))
     }
 }

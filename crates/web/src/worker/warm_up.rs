@@ -44,9 +44,9 @@ fn text([start, part, end]: [&str; 3]) -> String {
 /// Gives how many of the samples were shown.
 pub fn rehearse() -> usize {
     let show = |sample| {
-        let profile = callsight_parser::read_common(text(sample).as_bytes()).ok()?.pop()?;
+        let profile = callsight_parser::read(text(sample).as_bytes()).ok()?.pop()?;
         let mut workspace = Workspace::default();
-        workspace.open_with(ProfileId::default(), profile, &|name| name.into());
+        workspace.open(ProfileId::default(), profile);
         let flame = Query::Flame(Window { width: 1000, first_row: 0, rows: 40 });
         for query in [Query::Overview, Query::Rows { first: 0, count: 40 }, flame, Query::Panel] {
             postcard::to_stdvec(&workspace.answer(&View::default(), &query).ok()?).ok()?;

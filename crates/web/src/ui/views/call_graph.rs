@@ -15,6 +15,7 @@ use crate::state::{Action, Change};
 use crate::ui::answer::use_answer;
 use crate::ui::commands::has_modifier;
 use crate::ui::hooks::{Gesture, position_in, use_gestures, use_size};
+use crate::ui::parts::button;
 use crate::ui::{App, Props, menu};
 
 const FEWEST_NODES: u32 = 5;
@@ -53,16 +54,21 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
     };
     let picture = use_state(|| None::<Rc<Picture>>);
     let is_drawn = picture.as_ref().map(|picture| &picture.diagram) == diagram.as_ref();
-    let (drawer, setter) = (app.clone(), picture.setter());
-    use_effect_with(diagram, move |diagram| {
-        let Some(diagram) = diagram.clone() else { return };
+    // The attempts to draw are counted, so that the user can ask for another after one has failed.
+    let (attempt, failed_attempt) = (use_state(|| 0_u32), use_state(|| None));
+    let (drawer, setter, set_failed) = (app.clone(), picture.setter(), failed_attempt.setter());
+    use_effect_with((diagram, *attempt), move |(diagram, attempt)| {
+        let (Some(diagram), attempt) = (diagram.clone(), *attempt) else { return };
         spawn_local(async move {
             match drawer.engine.draw(&diagram).await {
                 Some(Ok(drawing)) => {
                     let image = Html::from_html_unchecked(drawing.svg.clone().into());
                     setter.set(Some(Rc::new(Picture { diagram, drawing, image })));
                 }
-                Some(Err(message)) => drawer.act(Action::Alert(message)),
+                Some(Err(message)) => {
+                    drawer.act(Action::Alert(message));
+                    set_failed.set(Some(attempt));
+                }
                 None => {}
             }
         });
@@ -102,13 +108,19 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
         let change = controls.resized(more);
         html! { <button type="button" disabled={change.is_none()} onclick={change.map(|change| app.changing(change))}>{ text }</button> }
     };
+    let has_failed = !is_drawn && *failed_attempt == Some(*attempt);
     let note = match &controls.picture {
         Some(picture) if is_drawn => format!(
             "{}. Colour is self cost, width is flow; dotted paths pass through functions not shown.",
             picture.diagram.note
         ),
+        _ if has_failed => "The call graph could not be drawn.".to_owned(),
         _ => "Laying out…".to_owned(),
     };
+    let try_again = app.click(move |app| {
+        app.act(Action::DismissAlerts);
+        attempt.set(*attempt + 1);
+    });
     html! {
         <div class="graph-frame">
             <div ref={node} class={classes!("call-graph", "focus-target", is_searching.then_some("searching"))} tabindex="0" role="application"
@@ -121,6 +133,9 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
             <p class="spoken" aria-live="polite">{ controls.spoken().unwrap_or_default() }</p>
             <div class="graph-tools">
                 <p class="note" title={note.clone()}>{ note }</p>
+                if has_failed {
+                    { button("Try again", try_again) }
+                }
                 <div class="segments" role="group" aria-label="Number of functions">{ resize("Fewer", false) }{ resize("More", true) }</div>
                 { zoom_buttons(&zoom_by) }
             </div>

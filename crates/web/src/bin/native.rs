@@ -1,5 +1,5 @@
 //! The worker that reads gmon.out with its executable.
 
 fn main() {
-    callsight_web::run_symbols();
+    callsight_web::run_native();
 }

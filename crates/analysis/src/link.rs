@@ -1,8 +1,9 @@
 //! The view as a URL fragment. `docs/sharing.md` lists the keys, which links in the wild rely on.
 
-use callsight_analysis::{Direction, Pattern, ProfileId, Sort, SortKey, Tab, Transform, View};
+use crate::{Direction, Pattern, ProfileId, Sort, SortKey, Tab, Transform, View};
 
-const TABS: [(&str, Tab); 5] = [
+/// What a link, and the command, call each view.
+pub const TABS: [(&str, Tab); 5] = [
     ("functions", Tab::Functions),
     ("tree", Tab::Tree),
     ("flame", Tab::Flame),
@@ -21,6 +22,7 @@ const SORT_KEYS: [(&str, SortKey); 6] = [
 /// All that a fragment says.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link {
+    /// What to show.
     pub view: View,
     /// Profiles to fetch.
     pub urls: Vec<String>,

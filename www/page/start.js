@@ -1,0 +1,66 @@
+// Starts the page. The build puts this last, after the other scripts of this folder.
+
+/** Tells whoever times the page that the frame now being drawn shows a new profile. */
+function markShown() {
+  requestAnimationFrame(() => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => {
+      performance.mark("callsight:shown");
+      port1.close();
+    };
+    port2.postMessage(null);
+  });
+}
+
+/** Asks the browser to keep the site for use offline. It waits until the download is in nobody's way. */
+async function keepOffline() {
+  await prepareModule("worker").catch(() => {});
+  const register = () => navigator.serviceWorker?.register("service-worker.js").catch(() => {});
+  addEventListener("online", register);
+  register();
+  // While a tab holds this lock, the service worker keeps the files of its build.
+  navigator.locks?.request(SITE_FILES["saved.html"], { mode: "shared" }, () => new Promise(() => {})).catch(() => {});
+}
+
+/** Starts the app. On the site it keeps trying, and says what is wrong meanwhile. */
+async function start() {
+  const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+  if (isSaved) await parsed;
+  for (;;) {
+    try {
+      const [module] = await Promise.all([compile("app"), parsed]);
+      await wasm_bindgen({ module_or_path: module });
+      return isSaved || keepOffline();
+    } catch (error) {
+      const isTooOld = isSaved || error instanceof WebAssembly.CompileError || error instanceof WebAssembly.RuntimeError;
+      const advice = isTooOld ? "Reload the page, or try a current Chrome, Firefox or Safari." : "It will keep trying.";
+      const textContent = `Callsight could not start (${/** @type {Error} */ (error).message}). ${advice}`;
+      document.body.replaceChildren(Object.assign(document.createElement("p"), { role: "alert", className: "empty", textContent }));
+      if (isTooOld) return;
+      await sleep(STALL_MILLISECONDS);
+    }
+  }
+}
+
+// Only a page whose link names a profile to fetch may connect to other sites.
+if (!isSaved && !new URLSearchParams(location.hash.slice(1)).has("url")) {
+  const narrower = { httpEquiv: "Content-Security-Policy", content: "connect-src 'self'" };
+  document.head.append(Object.assign(document.createElement("meta"), narrower));
+}
+
+// crates/web/src/host.rs declares these functions.
+Object.assign(window, {
+  callsight: {
+    startWorker,
+    viewerFiles,
+    savedFiles,
+    download,
+    droppedFolders,
+    save,
+    copy: async (/** @type {string} */ text) => navigator.clipboard.writeText(text),
+    markShown,
+    isSaved: () => isSaved,
+  },
+});
+
+start();
