@@ -15,7 +15,7 @@ pub fn read_as(formats: &[&str], bytes: &[u8]) -> Corpus {
     let profiles = callsight_parser::read(bytes).unwrap_or_default();
     profiles.iter().for_each(assert_sound);
     match profiles.first() {
-        Some(profile) if !formats.contains(&profile.format.as_str()) => Corpus::Reject,
+        Some(profile) if !formats.contains(&profile.source.format.as_str()) => Corpus::Reject,
         _ => Corpus::Keep,
     }
 }

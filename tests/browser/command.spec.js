@@ -38,8 +38,8 @@ test("open writes a private page, shows it in BROWSER and prints its path", asyn
 });
 
 test("BROWSER can list commands with arguments, and none of them need work", () => {
-  const path = callsight(["open", "-"], "/nowhere:false:./browser --new-window 'file://%s'").stdout.trim();
-  expect(readFileSync(join(folder, "shown"), "utf8")).toBe(`--new-window\nfile://${path}\n`);
+  const path = callsight(["open", "-"], "/nowhere:false:./browser --new-window '--page=%s'").stdout.trim();
+  expect(readFileSync(join(folder, "shown"), "utf8")).toBe(`--new-window\n--page=${path}\n`);
   const { stdout, stderr } = callsight(["open", "-"], "false");
   expect(statSync(stdout.trim()).isFile()).toBe(true);
   expect(stderr).toContain("no browser could be started");

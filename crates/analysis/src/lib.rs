@@ -12,55 +12,44 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod compare;
-mod diagram;
+// The layers, lowest first. Each imports only from those before it, which a test checks.
 mod error;
-mod export;
-mod findings;
-mod flame;
-mod flow;
-mod forest;
-mod lens;
-mod link;
+
+mod sorting;
+
+mod text;
+
 mod names;
-mod order;
-mod outline;
-mod overview;
-mod owners;
-mod panel;
-mod paths;
-mod query;
-mod scale;
-mod scene;
-mod shelf;
-mod subject;
-mod table;
-mod threads;
-mod transform;
-mod tree;
-mod view;
+
+mod state;
+
+mod derived;
+
+mod compare;
+
+mod findings;
+
+mod views;
+
+mod export;
+
 mod workspace;
 
-pub use diagram::{Area, Diagram, DiagramNode, Drawing, MOST_GRAPH_NODES};
 pub use error::Error;
-pub use export::{
-    Attachment, Export, FORMATS, Format, FormatInfo, PageIndex, PageParts, printable,
-};
+pub use export::{Attachment, Export, FORMATS, Format, FormatInfo, PageIndex, PageParts};
 pub use findings::{Finding, Phrase};
-pub use flame::{BoxChange, Flame, FlameBox, FlameName, Tint, Window};
-pub use link::{Link, TABS};
 pub use names::{FunctionRef, Label, file_name};
-pub use outline::Fold;
-pub use overview::{Chip, Found, Overview};
-pub use panel::{Listed, Neighbour, Panel};
-pub use paths::Direction;
-pub use query::{Answer, Query};
-pub use scale::{Scale, count, counted};
-pub use table::{Badge, Cell, Column, ColumnKind, Location, Nesting, Page, Row, Trend};
-pub use threads::{Pool, ThreadInfo};
-pub use transform::{Pattern, Transform};
-pub use view::{DEFAULT_GRAPH_NODES, ProfileId, Scope, Sort, SortKey, Tab, View};
-pub use workspace::Workspace;
+pub use state::{
+    DEFAULT_GRAPH_NODES, Direction, Link, Pattern, ProfileId, Scope, Sort, SortKey, TABS, Tab,
+    Transform, View,
+};
+pub use text::{Scale, count, counted, printable};
+pub use views::{
+    Area, Badge, BoxChange, Cell, Chip, Column, ColumnKind, Diagram, DiagramNode, Drawing, Flame,
+    FlameBox, FlameName, Fold, Found, Listed, Location, MOST_GRAPH_NODES, Neighbour, Nesting,
+    Overview, Page, Panel, Pool, Row, ThreadInfo, Tint, Trend, Window,
+};
+pub use workspace::{Answer, Query, Workspace};
 
 /// Property tests run the same cases every time.
 #[cfg(test)]

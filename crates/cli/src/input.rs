@@ -1,99 +1,69 @@
-//! Reads the files named on the command line.
+//! Reads the files that are named on the command line.
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
-use callsight_parser::gmon::{self, Part};
-use callsight_profile::Profile;
+use callsight_parser::gmon::{Options, Part};
+use callsight_parser::{Content, Labelled, Pair};
 use memmap2::Mmap;
 
 use crate::failure::Failure;
 
-/// A profile, and what to call it.
-pub struct Input {
-    pub label: String,
-    pub profile: Profile,
+/// The whole of a gmon file or a program.
+enum Bytes {
+    Read(Vec<u8>),
+    Mapped(Mmap),
 }
 
-/// The whole of a file, in memory or mapped.
-type Bytes = Box<dyn Deref<Target = [u8]>>;
-
-enum Content {
-    Profiles(Vec<Profile>),
-    /// A gmon file or a program, which makes a profile only with the other.
-    Part(Part, Bytes),
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        match self {
+            Self::Read(bytes) => bytes,
+            Self::Mapped(bytes) => bytes,
+        }
+    }
 }
 
 /// `lines` says whether costs by source line will be used. All gmon files and their program make
 /// one profile, which stands where the first of them was named.
-pub fn read(paths: &[PathBuf], lines: bool) -> Result<Vec<Input>, Failure> {
-    let mut inputs = Vec::new();
-    let mut parts = Vec::new();
-    let mut first_part = None;
+pub fn read(paths: &[PathBuf], lines: bool) -> Result<Vec<Labelled>, Failure> {
+    let mut profiles = Vec::new();
+    let (mut pair, mut pair_position) = (Pair::default(), None);
     for path in paths {
-        let name =
-            if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy() };
-        match read_file(path).map_err(|error| Failure::Input(format!("{name}: {error}")))? {
-            Content::Profiles(profiles) => {
-                let labelled =
-                    callsight_profile::labels(&name, &profiles).into_iter().zip(profiles);
-                inputs.extend(labelled.map(|(label, profile)| Input { label, profile }));
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "standard input".into() } else { path.to_string_lossy() };
+        let mut read_file = || -> Result<(), callsight_parser::Error> {
+            let file = (!is_stdin).then(|| File::open(path)).transpose()?;
+            let length =
+                file.as_ref().map(File::metadata).transpose()?.map_or(0, |about| about.len());
+            let mut stream: Box<dyn Read> = match &file {
+                Some(file) => Box::new(file),
+                None => Box::new(io::stdin().lock()),
+            };
+            match callsight_parser::open(&name, &mut stream, length)? {
+                Content::Profiles(found) => profiles.extend(found),
+                Content::Part(part, mut bytes) => {
+                    // Most of a program is never looked at. Gmon files are small, and there can be thousands.
+                    let bytes = match file.as_ref().filter(|_| part == Part::Program).and_then(map)
+                    {
+                        Some(mapped) => Bytes::Mapped(mapped),
+                        None => stream.read_to_end(&mut bytes).map(|_| Bytes::Read(bytes))?,
+                    };
+                    pair_position.get_or_insert(profiles.len());
+                    pair.extend([(part, (name.to_string(), bytes))]);
+                }
             }
-            Content::Part(part, bytes) => {
-                first_part.get_or_insert(inputs.len());
-                parts.push((part, name, bytes));
-            }
-        }
+            Ok(())
+        };
+        read_file().map_err(|error| Failure::Input(format!("{name}: {error}")))?;
     }
-    if let Some(position) = first_part {
-        let [programs, counts] = [Part::Program, Part::Counts].map(|wanted| {
-            let parts = parts.iter().filter(|(part, ..)| *part == wanted);
-            parts.map(|(_, name, bytes)| gmon::File { name, bytes }).collect::<Vec<_>>()
-        });
-        inputs.insert(position, join(&programs, &counts, lines)?);
+    if let Some(position) = pair_position {
+        let profile =
+            pair.read(Options { lines }).map_err(|refusal| Failure::Input(refusal.to_string()))?;
+        profiles.insert(position, profile);
     }
-    Ok(inputs)
-}
-
-fn join(programs: &[gmon::File], counts: &[gmon::File], lines: bool) -> Result<Input, Failure> {
-    let profile = gmon::read(programs, counts, gmon::Options { lines })
-        .map_err(|refusal| Failure::Input(refusal.to_string()))?;
-    let program = profile.title.as_deref().unwrap_or_default();
-    let label = match counts {
-        [only] => format!("{program} with {}", only.name),
-        _ => format!("{program} with {} gmon files", counts.len()),
-    };
-    Ok(Input { label, profile })
-}
-
-fn read_file(path: &Path) -> Result<Content, callsight_parser::Error> {
-    if path == Path::new("-") {
-        read_stream(io::stdin().lock(), None)
-    } else {
-        let file = File::open(path)?;
-        read_stream(&file, Some(&file))
-    }
-}
-
-/// `file` is what `stream` reads, if that may be a file on disk.
-fn read_stream(
-    mut stream: impl Read,
-    file: Option<&File>,
-) -> Result<Content, callsight_parser::Error> {
-    let mut head = Vec::with_capacity(Part::HEAD);
-    stream.by_ref().take(Part::HEAD as u64).read_to_end(&mut head)?;
-    let length = file.map(File::metadata).transpose()?.map_or(0, |metadata| metadata.len());
-    let Some(part) = Part::of(&head, length.max(head.len() as u64)) else {
-        return callsight_parser::read(head.chain(stream)).map(Content::Profiles);
-    };
-    // Most of a program is never looked at. Gmon files are small, and there can be thousands.
-    if let Some(mapped) = file.filter(|_| part == Part::Program).and_then(map) {
-        return Ok(Content::Part(part, Box::new(mapped)));
-    }
-    stream.read_to_end(&mut head)?;
-    Ok(Content::Part(part, Box::new(head)))
+    Ok(profiles)
 }
 
 /// `None` for what cannot be mapped, such as a pipe.

@@ -4,14 +4,15 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use callsight_analysis::{
-    Direction, Error, Export, Pattern, ProfileId, Scope, Sort, SortKey, Transform, View, Workspace,
-    printable,
+    Direction, Error, Export, Format, Pattern, ProfileId, Scope, Sort, SortKey, Transform, View,
+    Workspace, printable,
 };
+use callsight_parser::Labelled;
 use callsight_profile::{Profile, Thread};
 
 use crate::args::{SortBy, ViewArgs};
 use crate::failure::Failure;
-use crate::input::{self, Input};
+use crate::input;
 
 /// An open profile.
 pub struct Opened {
@@ -34,7 +35,7 @@ impl Session {
         lines: bool,
     ) -> Result<Vec<Opened>, Failure> {
         let mut opened = Vec::new();
-        for Input { label, profile } in input::read(paths, lines)? {
+        for Labelled { label, profile } in input::read(paths, lines)? {
             let id = ProfileId(self.labels.len() as u32);
             self.labels.push(label.clone());
             let threads = threads(&profile, &args.thread);
@@ -73,6 +74,9 @@ impl Session {
         out: &mut dyn Write,
     ) -> Result<(), Error> {
         export.page.labels = (0..).map(ProfileId).zip(self.labels.iter().cloned()).collect();
+        if export.format == Format::GraphSvg {
+            export.drawing = Some(self.workspace.diagram(view)?.0.draw());
+        }
         self.workspace.export(view, &export, out)
     }
 
@@ -117,14 +121,15 @@ fn threads(profile: &Profile, wanted: &[String]) -> Option<Vec<u32>> {
 
 fn view(profile: ProfileId, threads: Option<Vec<u32>>, args: &ViewArgs) -> View {
     let hide_matching = |text| Transform::HideMatching(Pattern { text, regex: true });
-    let transforms = (args.focus.iter().cloned().map(Transform::Focus))
+    let mut scope = Scope { profile, metric: args.metric.clone(), threads, ..Scope::default() };
+    (args.focus.iter().cloned().map(Transform::Focus))
         .chain(args.drop.iter().cloned().map(Transform::Drop))
         .chain(args.hide_waiting.then_some(Transform::HideWaiting))
         .chain(args.hide.iter().cloned().map(Transform::Hide))
         .chain(args.hide_matching.iter().cloned().map(hide_matching))
         .chain(args.only_mine.then_some(Transform::OnlyMine))
         .chain(args.collapse_recursion.then_some(Transform::CollapseRecursion))
-        .collect();
+        .for_each(|transform| scope.add_transform(transform));
     let key = args.sort.map(|sort| match sort {
         SortBy::Own => SortKey::Own,
         SortBy::Total => SortKey::Total,
@@ -132,13 +137,7 @@ fn view(profile: ProfileId, threads: Option<Vec<u32>>, args: &ViewArgs) -> View 
         SortBy::Name => SortKey::Name,
     });
     View {
-        scope: Scope {
-            profile,
-            metric: args.metric.clone(),
-            threads,
-            transforms,
-            ..Scope::default()
-        },
+        scope,
         direction: if args.inverted { Direction::Up } else { Direction::Down },
         search: Pattern { text: args.search.clone().unwrap_or_default(), regex: false },
         sort: key.map(|key| Sort { key, reversed: false }),

@@ -28,7 +28,7 @@ fn each_format_is_seeded_near_its_size_and_read_whole() {
         let profiles = callsight_parser::read(&file[..]).unwrap();
         assert_eq!((profiles.len(), &profiles[0].problems[..]), (1, &[][..]), "{name}");
         assert!(
-            profiles[0].format.starts_with(name) && profiles[0].functions.len() > 100,
+            profiles[0].source.format.starts_with(name) && profiles[0].functions.len() > 100,
             "{name}"
         );
     }
@@ -39,5 +39,5 @@ fn awkward_shapes_are_read_whole() {
     let read = |name| callsight_parser::read(&generated(name, 1, 1)[..]).unwrap().remove(0);
     assert_eq!(read("deep").stacks().unwrap().parent.len(), 100_001);
     assert_eq!(read("paths").graph().unwrap().arcs.len(), 2 + 59 * 4);
-    assert_eq!(read("ambiguous").format, "gdbpmp");
+    assert_eq!(read("ambiguous").source.format, "gdbpmp");
 }

@@ -1,23 +1,20 @@
-//! Turns bytes into profiles. The format is detected from the content.
+//! Turns files into profiles. The format is detected from the content.
 //!
 //! ```
 //! let profiles = callsight_parser::read(&b"main;solve 7\nmain;print 1\n"[..])?;
 //! assert_eq!(profiles[0].total(0), 8.0);
 //! # Ok::<(), callsight_parser::Error>(())
 //! ```
+//!
+//! [`read`] is for a stream that holds profiles. [`open`] also recognises a gmon file and its
+//! executable, which make a profile only together.
 
-mod detect;
 mod error;
-mod gdb;
-pub mod gmon;
-mod gprof;
-mod gzip;
-mod lines;
-mod machine;
-mod perf_data;
-mod saved;
-mod text;
-mod unread;
+mod formats;
+mod io;
+mod open;
+mod pasted;
 
-pub use detect::read;
 pub use error::Error;
+pub use formats::{gmon, read, source_of};
+pub use open::{Content, Labelled, Pair, Pairing, open};

@@ -17,14 +17,27 @@ impl FunctionId {
     }
 }
 
-/// An interned source file, module or name of an inlined function.
+/// An interned source file or name of an inlined function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct PlaceId(pub u32);
+
+/// A row of the table of modules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ModuleId(pub u32);
+
+/// An executable or a shared library.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Module {
+    /// As the file gives it.
+    pub path: String,
+    /// In hexadecimal, if the file gives it. It tells one build of the module from another.
+    pub build_id: Option<String>,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Details {
     file: Option<PlaceId>,
-    module: Option<PlaceId>,
+    module: Option<ModuleId>,
     unknown: bool,
     under: Option<FunctionId>,
 }
@@ -36,6 +49,7 @@ pub struct Functions {
     /// May be shorter than `names`: many formats state no details.
     details: Vec<Details>,
     places: Strings,
+    modules: Vec<Module>,
 }
 
 impl Functions {
@@ -71,8 +85,8 @@ impl Functions {
     }
 
     /// The executable or library, where stated.
-    pub fn module(&self, function: FunctionId) -> Option<&str> {
-        self.details(function).module.map(|place| self.place(place))
+    pub fn module(&self, function: FunctionId) -> Option<&Module> {
+        self.details(function).module.map(|module| &self.modules[module.0 as usize])
     }
 
     /// Whether this stands for frames that the profiler could not name.
@@ -101,6 +115,9 @@ pub struct FunctionsBuilder {
     names: Interner,
     details: Vec<Details>,
     places: Interner,
+    /// Interns the paths of `modules`.
+    module_paths: Interner,
+    modules: Vec<Module>,
     unknown: HashMap<Option<FunctionId>, FunctionId>,
 }
 
@@ -133,9 +150,23 @@ impl FunctionsBuilder {
         (details.unknown, details.under) = (true, under);
     }
 
-    /// Interns a source file, a module or the name of an inlined function.
+    /// Interns a source file or the name of an inlined function.
     pub fn place(&mut self, text: &[u8]) -> Result<PlaceId, Limit> {
         self.places.intern(text).map(PlaceId)
+    }
+
+    /// The one module of this path. It keeps the first build ID that is stated for it.
+    pub fn module(&mut self, path: &[u8], build_id: Option<&str>) -> Result<ModuleId, Limit> {
+        let row = self.module_paths.intern(path)?;
+        if row as usize == self.modules.len() {
+            let path = self.module_paths.strings().get(row).to_owned();
+            self.modules.push(Module { path, build_id: None });
+        }
+        let known = &mut self.modules[row as usize].build_id;
+        if known.is_none() {
+            *known = build_id.map(str::to_owned);
+        }
+        Ok(ModuleId(row))
     }
 
     /// States the source file of a function.
@@ -144,7 +175,7 @@ impl FunctionsBuilder {
     }
 
     /// States the executable or library of a function.
-    pub fn set_module(&mut self, function: FunctionId, module: PlaceId) {
+    pub fn set_module(&mut self, function: FunctionId, module: ModuleId) {
         self.details(function).module = Some(module);
     }
 
@@ -165,6 +196,7 @@ impl FunctionsBuilder {
             names: self.names.finish(),
             details: self.details,
             places: self.places.finish(),
+            modules: self.modules,
         }
     }
 

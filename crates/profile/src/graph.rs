@@ -39,6 +39,27 @@ pub struct GraphCosts {
     /// Inclusive cost per arc where it was measured (callgrind). Without it, cost is shared
     /// out by call counts.
     pub arcs: Option<Vec<f64>>,
+    /// The total that the report states, if it states one. Its rows are rounded and may be left out,
+    /// so they need not add up to it.
+    pub stated_total: Option<f64>,
+}
+
+impl GraphCosts {
+    /// The whole cost: the stated total, or else the sum of the self costs.
+    pub fn total(&self) -> f64 {
+        self.stated_total.unwrap_or_else(|| self.own.iter().fold(0.0, |sum, own| sum + own))
+    }
+}
+
+/// One thread's part of a [`Graph`]. Ranks, processes and repeated runs all count as threads.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct GraphThread {
+    /// What to call it, such as the name of its file.
+    pub name: String,
+    /// Per metric, the functions in which it has self cost.
+    pub own: Vec<Vec<(FunctionId, f64)>>,
+    /// The calls that it made.
+    pub arcs: Vec<Arc>,
 }
 
 /// A call graph as recorded.
@@ -51,4 +72,6 @@ pub struct Graph {
     pub arcs: Vec<Arc>,
     /// Per metric.
     pub costs: Vec<GraphCosts>,
+    /// The parts that the graph is the sum of. Empty if it was recorded as one.
+    pub threads: Vec<GraphThread>,
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Functions, Graph, LineCosts, Metric, Stacks};
+use crate::{Functions, Graph, LineCosts, Metric, Source, Stacks};
 
 /// What was measured.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,8 +38,8 @@ pub enum Problem {
 /// One report or run. A file can hold several.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
-    /// The format's key, such as `gprof` or `gdbpmp`.
-    pub format: String,
+    /// The profiler that made it.
+    pub source: Source,
     /// What the file calls this run, if anything.
     pub title: Option<String>,
     /// At least one. The first is the default.
@@ -50,10 +50,6 @@ pub struct Profile {
     pub evidence: Evidence,
     /// Self cost by source line, where known.
     pub lines: LineCosts,
-    /// Samples were taken whether a thread ran or waited.
-    pub wall_clock: bool,
-    /// The program starts threads, and the profiler's call counts are not thread-safe.
-    pub threaded: bool,
     /// What could not be read.
     pub problems: Vec<Problem>,
 }
@@ -61,21 +57,30 @@ pub struct Profile {
 impl Profile {
     /// A profile with nothing but its measurements.
     pub fn new(
-        format: &str,
+        source: Source,
         metrics: Vec<Metric>,
         functions: Functions,
         evidence: Evidence,
     ) -> Self {
         Self {
-            format: format.to_owned(),
+            source,
             title: None,
             metrics,
             functions,
             evidence,
             lines: LineCosts::default(),
-            wall_clock: false,
-            threaded: false,
             problems: Vec::new(),
+        }
+    }
+
+    /// A copy that has other measurements of the same functions.
+    #[must_use]
+    pub fn with_evidence(&self, evidence: Evidence) -> Self {
+        Self {
+            title: self.title.clone(),
+            lines: self.lines.clone(),
+            problems: self.problems.clone(),
+            ..Self::new(self.source.clone(), self.metrics.clone(), self.functions.clone(), evidence)
         }
     }
 
@@ -98,21 +103,9 @@ impl Profile {
     /// The whole cost in one metric.
     pub fn total(&self, metric: usize) -> f64 {
         match &self.evidence {
-            Evidence::Graph(graph) => {
-                graph.costs[metric].own.iter().fold(0.0, |sum, own| sum + own)
-            }
+            Evidence::Graph(graph) => graph.costs[metric].total(),
             Evidence::Stacks(stacks) => (0..stacks.threads.len())
                 .fold(0.0, |sum, thread| sum + stacks.thread_total(thread, metric)),
         }
     }
-}
-
-/// What to call each of the profiles that were read from one file.
-pub fn labels(file: &str, profiles: &[Profile]) -> Vec<String> {
-    let label = |(profile, number): (&Profile, usize)| match (&profile.title, profiles.len()) {
-        (_, 1) => file.to_owned(),
-        (Some(title), _) => format!("{file}, run {number}: {title}"),
-        (None, _) => format!("{file}, run {number}"),
-    };
-    profiles.iter().zip(1..).map(label).collect()
 }

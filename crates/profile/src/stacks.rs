@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::FunctionId;
+use crate::{Frame, FrameId, FunctionId, Limit, Samples, StacksBuilder};
 
 /// The parent of an outermost frame.
 pub const NO_PARENT: u32 = u32::MAX;
@@ -44,6 +44,8 @@ pub struct Thread {
     pub nodes: Range<u32>,
     /// Per metric, cost that belongs to the thread but to no frame in the file.
     pub frameless: Vec<f64>,
+    /// Its samples in order, for each event. Empty if the file gives only sums.
+    pub samples: Vec<Samples>,
 }
 
 /// A tree of frames per thread. Nodes lie in depth-first order, so a parent precedes its
@@ -61,8 +63,14 @@ pub struct Thread {
 pub struct Stacks {
     /// In file order.
     pub threads: Vec<Thread>,
-    /// Per node.
+    /// Per node, the function of its frame. Siblings can be frames of one function.
     pub function: Vec<FunctionId>,
+    /// Per node. Empty if the file gives only functions.
+    pub(crate) frames: Vec<FrameId>,
+    /// The frames that have a place.
+    pub(crate) placed: Vec<Frame>,
+    /// Whether the times of samples are seconds. Without a clock they count the rounds of sampling.
+    pub has_clock: bool,
     /// Per node.
     pub parent: Vec<u32>,
     /// Per node.
@@ -72,6 +80,51 @@ pub struct Stacks {
 }
 
 impl Stacks {
+    /// The frame of a node.
+    #[inline]
+    pub fn frame(&self, node: usize) -> Frame {
+        self.frames
+            .get(node)
+            .map_or_else(|| self.function[node].into(), |id| id.resolve(&self.placed))
+    }
+
+    /// Whether any frame has a place.
+    pub fn has_places(&self) -> bool {
+        !self.placed.is_empty()
+    }
+
+    /// The same costs with the frames of each function merged, and without the samples' order.
+    /// `renumber` gives each function's id in the result.
+    pub fn by_function(&self, renumber: impl Fn(FunctionId) -> FunctionId) -> Result<Self, Limit> {
+        let mut merged = StacksBuilder::new(self.own.len());
+        let mut cursors = Vec::with_capacity(self.parent.len());
+        for thread in &self.threads {
+            let top = merged.numbered_thread(&thread.name, thread.id)?;
+            thread
+                .frameless
+                .iter()
+                .enumerate()
+                .for_each(|(metric, &cost)| merged.add(top, metric, cost));
+            for node in thread.nodes.clone().map(|node| node as usize) {
+                let parent = cursors.get(self.parent[node] as usize).copied().unwrap_or(top);
+                let function = renumber(self.function[node]);
+                // Without places, siblings of one function are apart in the file itself, and stay so.
+                let at = if self.has_places() {
+                    merged.child(parent, function)
+                } else {
+                    merged.push(parent, function)
+                }?;
+                merged.mark(at, self.marks[node]);
+                self.own
+                    .iter()
+                    .enumerate()
+                    .for_each(|(metric, own)| merged.add(at, metric, own[node]));
+                cursors.push(at);
+            }
+        }
+        merged.finish()
+    }
+
     /// A node, then its callers up to the outermost frame.
     pub fn upwards(&self, node: usize) -> impl Iterator<Item = usize> {
         let parent =

@@ -2,19 +2,33 @@
 
 use hashbrown::HashMap;
 
-use crate::{FunctionId, Limit, Marks, NO_PARENT, Stacks, Thread, push_row};
+use crate::frames::FramesBuilder;
+use crate::{
+    Frame, FrameId, FunctionId, Limit, Marks, NO_PARENT, Samples, Stacks, Thread, push_row,
+};
 
 /// A thread or a frame in a [`StacksBuilder`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Cursor(u32);
 
+/// One sample, as a reader gives it. [`Samples`] describes the fields.
+#[derive(Clone, Copy, Debug)]
+pub struct Sample {
+    /// When it was taken.
+    pub time: f64,
+    /// The metric that it adds 1 to.
+    pub counted_in: Option<usize>,
+    /// The metric that it adds a weight to, and that weight.
+    pub weight: Option<(usize, f64)>,
+}
+
 const NO_COSTS: u32 = u32::MAX;
 
-/// A frame; or a thread, with no parent and its position in place of a function. A new stack's
-/// frames lie side by side, so walking down it again seldom leaves the cache line.
+/// A node of the tree. A thread is an entry too: it has no parent, and its position stands in place
+/// of a frame. A new stack's entries lie side by side, so walking down it again is kind to the cache.
 #[derive(Clone, Copy)]
 struct Entry {
-    function: FunctionId,
+    frame: FrameId,
     parent: u32,
     /// Most frames have one child, so only later children are hashed. 0, a thread, means none.
     first_child: u32,
@@ -25,7 +39,8 @@ struct Entry {
 /// Builds [`Stacks`]. Siblings keep the order in which they were first seen.
 pub struct StacksBuilder {
     entries: Vec<Entry>,
-    later_children: HashMap<(Cursor, FunctionId), Cursor>,
+    later_children: HashMap<(Cursor, FrameId), Cursor>,
+    frames: FramesBuilder,
     /// Per entry, up to the last that is marked.
     marks: Vec<Marks>,
     /// Per metric; a column may have fewer rows than `cost_rows`.
@@ -40,6 +55,7 @@ impl StacksBuilder {
         Self {
             entries: Vec::new(),
             later_children: HashMap::new(),
+            frames: FramesBuilder::default(),
             marks: Vec::new(),
             own: vec![Vec::new(); metrics],
             cost_rows: 0,
@@ -55,41 +71,54 @@ impl StacksBuilder {
     /// Starts a thread that the profiler gave a number.
     pub fn numbered_thread(&mut self, name: &str, id: Option<u64>) -> Result<Cursor, Limit> {
         let cursor = self.push(Cursor(NO_PARENT), FunctionId(self.threads.len() as u32))?;
-        self.threads.push(Thread { name: name.to_owned(), id, nodes: 0..0, frameless: Vec::new() });
+        self.threads.push(Thread {
+            name: name.to_owned(),
+            id,
+            nodes: 0..0,
+            frameless: Vec::new(),
+            samples: Vec::new(),
+        });
         Ok(cursor)
     }
 
-    /// The frame of `function` under `parent`, which is added if it is new.
+    /// The id of a frame, for [`StacksBuilder::child`]. A frame without a place needs none: its
+    /// function will do.
+    pub fn frame(&mut self, frame: Frame) -> Result<FrameId, Limit> {
+        self.frames.intern(frame)
+    }
+
+    /// The node of `frame` under `parent`, which is added if it is new.
     #[inline]
-    pub fn child(&mut self, parent: Cursor, function: FunctionId) -> Result<Cursor, Limit> {
-        let first = self.entries[parent.0 as usize].first_child;
+    pub fn child(&mut self, parent: Cursor, frame: impl Into<FrameId>) -> Result<Cursor, Limit> {
+        let (frame, first) = (frame.into(), self.entries[parent.0 as usize].first_child);
         if first == 0 {
-            let child = self.push(parent, function)?;
+            let child = self.push(parent, frame)?;
             self.entries[parent.0 as usize].first_child = child.0;
             Ok(child)
-        } else if self.entries[first as usize].function == function {
+        } else if self.entries[first as usize].frame == frame {
             Ok(Cursor(first))
         } else {
-            self.later_child(parent, function)
+            self.later_child(parent, frame)
         }
     }
 
-    fn later_child(&mut self, parent: Cursor, function: FunctionId) -> Result<Cursor, Limit> {
-        if let Some(&child) = self.later_children.get(&(parent, function)) {
+    fn later_child(&mut self, parent: Cursor, frame: FrameId) -> Result<Cursor, Limit> {
+        if let Some(&child) = self.later_children.get(&(parent, frame)) {
             return Ok(child);
         }
-        let child = self.push(parent, function)?;
-        self.later_children.insert((parent, function), child);
+        let child = self.push(parent, frame)?;
+        self.later_children.insert((parent, frame), child);
         Ok(child)
     }
 
-    /// A new frame that `child` never returns, for input that is already a tree.
+    /// A new node that `child` never returns, for input that is already a tree.
     #[inline]
-    pub fn push(&mut self, parent: Cursor, function: FunctionId) -> Result<Cursor, Limit> {
+    pub fn push(&mut self, parent: Cursor, frame: impl Into<FrameId>) -> Result<Cursor, Limit> {
         if self.entries.len() >= Limit::NODES {
             return Err(Limit::Nodes);
         }
-        let entry = Entry { function, parent: parent.0, first_child: 0, costs: NO_COSTS };
+        let entry =
+            Entry { frame: frame.into(), parent: parent.0, first_child: 0, costs: NO_COSTS };
         push_row(&mut self.entries, entry);
         Ok(Cursor(self.entries.len() as u32 - 1))
     }
@@ -98,11 +127,11 @@ impl StacksBuilder {
     #[inline]
     pub fn function(&self, at: Cursor) -> Option<FunctionId> {
         let entry = self.entries[at.0 as usize];
-        (entry.parent != NO_PARENT).then_some(entry.function)
+        (entry.parent != NO_PARENT).then(|| entry.frame.resolve(&self.frames.placed).function)
     }
 
     /// Adds self cost to a frame, or frameless cost to a thread.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, at: Cursor, metric: usize, cost: f64) {
         if self.own.len() <= metric {
             self.own.resize(metric + 1, Vec::new());
@@ -122,6 +151,39 @@ impl StacksBuilder {
         column[*row as usize] += cost;
     }
 
+    /// Adds the costs of a sample of `thread` whose innermost frame is `at`, and keeps its place in
+    /// the thread's order.
+    #[inline]
+    pub fn add_sample(&mut self, thread: Cursor, at: Cursor, sample: Sample) {
+        let Sample { time, counted_in, weight } = sample;
+        counted_in.into_iter().for_each(|metric| self.add(at, metric, 1.0));
+        weight.into_iter().for_each(|(metric, weight)| self.add(at, metric, weight));
+
+        let events = self.events(thread);
+        let weighed_in = weight.map(|(metric, _)| metric);
+        let is_its_event =
+            |event: &Samples| (event.counted_in, event.weighed_in) == (counted_in, weighed_in);
+        let samples = match events.iter().position(is_its_event) {
+            Some(position) => &mut events[position],
+            None => events.push_mut(Samples { counted_in, weighed_in, ..Samples::default() }),
+        };
+        // Until `finish`, a sample's node is its cursor.
+        push_row(&mut samples.node, at.0);
+        push_row(&mut samples.time, time);
+        weight.into_iter().for_each(|(_, weight)| push_row(&mut samples.weight, weight));
+    }
+
+    /// Keeps the order of many samples at once, without adding their costs. `at` has the innermost
+    /// frame of each, and takes the place of their `node`.
+    pub fn keep_samples(&mut self, thread: Cursor, at: Vec<Cursor>, samples: Samples) {
+        let node = at.into_iter().map(|cursor| cursor.0).collect();
+        self.events(thread).push(Samples { node, ..samples });
+    }
+
+    fn events(&mut self, thread: Cursor) -> &mut Vec<Samples> {
+        &mut self.threads[self.entries[thread.0 as usize].frame.0 as usize].samples
+    }
+
     /// Marks a frame as doubtful.
     pub fn mark(&mut self, at: Cursor, mark: Marks) {
         self.marks.resize(self.marks.len().max(at.0 as usize + 1), Marks::default());
@@ -138,6 +200,9 @@ impl StacksBuilder {
         let nodes = self.entries.len() - self.threads.len();
         let mut stacks = Stacks {
             function: vec![FunctionId(0); nodes],
+            frames: vec![FrameId(0); if self.frames.placed.is_empty() { 0 } else { nodes }],
+            placed: std::mem::take(&mut self.frames).placed,
+            has_clock: false,
             parent: vec![NO_PARENT; nodes],
             marks: vec![Marks::default(); nodes],
             own: self.own.iter().map(|_| vec![0.0; nodes]).collect(),
@@ -148,12 +213,12 @@ impl StacksBuilder {
         let mut next_free = self.count_descendants();
         let mut placed = 0;
         for index in 0..self.entries.len() {
-            let (Entry { function, parent, costs, .. }, below) =
+            let (Entry { frame, parent, costs, .. }, below) =
                 (self.entries[index], next_free[index]);
             let own =
                 self.own.iter().map(|column| column.get(costs as usize).copied().unwrap_or(0.0));
             if parent == NO_PARENT {
-                let thread = &mut stacks.threads[function.index()];
+                let thread = &mut stacks.threads[frame.0 as usize];
                 (thread.nodes, thread.frameless) = (placed..placed + below, own.collect());
                 (next_free[index], self.entries[index].first_child) = (placed, NO_PARENT);
                 placed += below;
@@ -163,7 +228,10 @@ impl StacksBuilder {
             next_free[parent as usize] += below + 1;
             (next_free[index], self.entries[index].first_child) = (position + 1, position);
             let to = position as usize;
-            stacks.function[to] = function;
+            stacks.function[to] = frame.resolve(&stacks.placed).function;
+            if let Some(cell) = stacks.frames.get_mut(to) {
+                *cell = frame;
+            }
             stacks.parent[to] = self.entries[parent as usize].first_child;
             if let Some(&marks) = self.marks.get(index) {
                 stacks.marks[to] = marks;
@@ -171,6 +239,10 @@ impl StacksBuilder {
             if costs != NO_COSTS {
                 stacks.own.iter_mut().zip(own).for_each(|(column, cost)| column[to] = cost);
             }
+        }
+        let events = stacks.threads.iter_mut().flat_map(|thread| &mut thread.samples);
+        for node in events.flat_map(|samples| &mut samples.node) {
+            *node = self.entries[*node as usize].first_child;
         }
         Ok(stacks)
     }
@@ -220,8 +292,30 @@ mod tests {
     }
 
     #[test]
+    fn frames_of_one_function_stay_apart_and_samples_keep_their_order() {
+        let mut builder = StacksBuilder::new(2);
+        let thread = builder.thread("").unwrap();
+        let at_line =
+            |line| Frame { line: Some((crate::PlaceId(0), line)), ..FunctionId(7).into() };
+        for (time, line) in [(0.0, Some(12)), (1.0, Some(3)), (2.0, None), (3.0, Some(12))] {
+            let frame = line.map(|line| builder.frame(at_line(line)).unwrap());
+            let at = frame.map_or(thread, |frame| builder.child(thread, frame).unwrap());
+            builder.add_sample(
+                thread,
+                at,
+                Sample { time, counted_in: Some(0), weight: Some((1, 5.0)) },
+            );
+        }
+        let stacks = builder.finish().unwrap();
+        assert_eq!([stacks.frame(0), stacks.frame(1)], [at_line(12), at_line(3)]);
+        assert_eq!(stacks.own, [[2.0, 1.0], [10.0, 5.0]]);
+        assert_eq!(stacks.threads[0].samples[0].node, [0, 1, NO_PARENT, 0]);
+        assert_eq!(stacks.by_function(|id| id).unwrap().own, [[3.0], [15.0]]);
+    }
+
+    #[test]
     fn a_node_past_the_limit_is_refused() {
-        let entry = Entry { function: FunctionId(0), parent: 0, first_child: 0, costs: 0 };
+        let entry = Entry { frame: FrameId(0), parent: 0, first_child: 0, costs: 0 };
         let mut full =
             StacksBuilder { entries: vec![entry; Limit::NODES], ..StacksBuilder::new(1) };
         assert_eq!(full.push(Cursor(0), FunctionId(0)), Err(Limit::Nodes));

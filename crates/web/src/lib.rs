@@ -1,7 +1,7 @@
 //! Callsight's page and its workers. Each binary of this crate is one WebAssembly module, and
 //! holds only the code that its entry point reaches.
 
-mod engine;
+mod client;
 mod host;
 mod protocol;
 mod state;

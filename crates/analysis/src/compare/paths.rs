@@ -6,8 +6,8 @@
 use callsight_profile::FunctionId;
 
 use super::{BEFORE, Comparison, Run};
-use crate::paths::{Direction, Frame, Paths, Spot, Step};
-use crate::tree::Node;
+use crate::derived::{Node, Paths, Position, Step, TreeFrame};
+use crate::state::Direction;
 
 impl Comparison {
     /// A node's share of the whole, before and after.
@@ -18,29 +18,30 @@ impl Comparison {
 
 impl Run {
     /// `None` for a row that carries no cost.
-    fn common_frame(&self, frame: Frame) -> Option<Frame> {
+    fn common_frame(&self, frame: TreeFrame) -> Option<TreeFrame> {
         match frame {
-            Frame::Function(id) => Some(Frame::Function(self.common[id.index()])),
+            TreeFrame::Function(id) => Some(TreeFrame::Function(self.common[id.index()])),
             // Each run numbers its cycles in its own way.
-            Frame::Cycle(_) => Some(Frame::Cycle(0)),
-            Frame::Cut => Some(Frame::Cut),
-            Frame::Recursion(_) | Frame::Elsewhere(_) => None,
+            TreeFrame::Cycle(_) => Some(TreeFrame::Cycle(0)),
+            TreeFrame::Unlisted => Some(TreeFrame::Unlisted),
+            TreeFrame::Recursion(_) | TreeFrame::Elsewhere(_) => None,
         }
     }
 }
 
 impl Paths for Comparison {
-    fn steps(&self, from: Option<&[Spot]>, direction: Direction, steps: &mut Vec<Step>) {
+    fn steps(&self, from: Option<&[Position]>, direction: Direction, steps: &mut Vec<Step>) {
         let mut own_steps = Vec::new();
         for (index, run) in (0..).zip(&self.runs) {
-            let spots: Option<Vec<Spot>> =
-                from.map(|spots| spots.iter().filter(|spot| spot.run == index).copied().collect());
-            run.lens.evidence().steps(spots.as_deref(), direction, &mut own_steps);
+            let positions: Option<Vec<Position>> = from.map(|positions| {
+                positions.iter().filter(|position| position.run == index).copied().collect()
+            });
+            run.filtered.evidence().steps(positions.as_deref(), direction, &mut own_steps);
             let weight = self.scales[run.side].share(0.5) / self.runs(run.side) as f64;
             steps.extend(own_steps.drain(..).filter_map(|step| {
                 Some(Step {
                     frame: run.common_frame(step.frame)?,
-                    spot: Spot { run: index, ..step.spot },
+                    position: Position { run: index, ..step.position },
                     total: step.total * weight,
                     own: step.own * weight,
                     before: if run.side == BEFORE { step.total * weight } else { 0.0 },
@@ -51,10 +52,10 @@ impl Paths for Comparison {
         }
     }
 
-    fn path_to(&self, function: FunctionId) -> Vec<Frame> {
+    fn path_to(&self, function: FunctionId) -> Vec<TreeFrame> {
         let path_in = |run: &Run| {
-            let id = run.lens.functions().find(|id| run.common[id.index()] == function)?;
-            let path = run.lens.evidence().path_to(id);
+            let id = run.filtered.functions().find(|id| run.common[id.index()] == function)?;
+            let path = run.filtered.evidence().path_to(id);
             Some(path.into_iter().filter_map(|frame| run.common_frame(frame)).collect())
         };
         self.runs.iter().find_map(path_in).unwrap_or_default()

@@ -1,7 +1,8 @@
 //! The call graph in Graphviz's language.
 
-use super::printable;
-use crate::Diagram;
+use crate::names::cut;
+use crate::text::printable;
+use crate::views::Diagram;
 
 /// Graphviz reads backslash escapes and HTML entities inside quotes.
 fn quoted(lines: &[&str]) -> String {
@@ -20,11 +21,7 @@ pub(crate) fn dot(diagram: &Diagram) -> String {
         quoted(&[&diagram.note]),
     );
     for (index, node) in diagram.nodes.iter().enumerate() {
-        let label = quoted(&[
-            crate::names::cut(&node.function.label.text(), 1000),
-            &node.figures,
-            &node.notes,
-        ]);
+        let label = quoted(&[cut(&node.function.label.text(), 1000), &node.figures, &node.notes]);
         let statement = format!("n{index} [label={label}, fillcolor=\"{}\"];", node.fill());
         dot += &match node.cycle.map(|cycle| cycle + 1) {
             Some(cycle) => {

@@ -1,7 +1,7 @@
 //! The flame graph as an image that needs no script.
 
-use super::{svg_start, text_width, xml};
-use crate::{Flame, Label, Window};
+use crate::text::{svg_start, text_width, xml};
+use crate::views::{Flame, Window};
 
 const ROW: f64 = 18.0;
 const FONT: f64 = 11.0;
@@ -52,24 +52,4 @@ pub(crate) fn flame_svg(flame: &Flame, (left, right): (f64, f64)) -> String {
         svg += "</g>\n";
     }
     svg + "</svg>\n"
-}
-
-impl Label {
-    /// As much as fits in `room`: all of it, the name alone, or the start of the name.
-    pub fn fitted(&self, room: f64, measure: impl Fn(&str) -> f64) -> Option<String> {
-        if room < 12.0 {
-            return None;
-        }
-        let whole = self.text();
-        if whole.len() as f64 <= room && measure(&whole) <= room {
-            return Some(whole);
-        }
-        let name = crate::names::cut(&self.name, room as usize);
-        let width = measure(name);
-        if width <= room {
-            return Some(name.to_owned());
-        }
-        let bytes = (name.len() as f64 * room / width) as usize;
-        (bytes > 3).then(|| format!("{}…", crate::names::cut(name, bytes - 2)))
-    }
 }

@@ -4,10 +4,9 @@ use std::io::{self, Write};
 
 use callsight_profile::Unit;
 
-use super::printable;
-use crate::lens::Lens;
-use crate::paths::{Direction, Frame};
-use crate::tree::{ROOT, Tree};
+use crate::derived::{CallTree, FilteredProfile, ROOT, TreeFrame};
+use crate::state::Direction;
+use crate::text::printable;
 
 /// A graph can unfold to any number of paths. Those below this share are cut...
 const SMALLEST_PATH: f64 = 1e-5;
@@ -15,18 +14,18 @@ const SMALLEST_PATH: f64 = 1e-5;
 const MOST_NODES: usize = 1_000_000;
 const CUT: &str = "[cut]";
 
-pub(crate) fn folded(lens: &Lens, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn folded(filtered: &FilteredProfile, out: &mut dyn Write) -> io::Result<()> {
     // Readers of the format want whole numbers.
-    let per_unit = match lens.measure().unit {
+    let per_unit = match filtered.measure().unit {
         Unit::Seconds => 1e6,
         Unit::Percent => 100.0,
         _ => 1.0,
     };
-    let frame_text = |id| printable(lens.names().full(id)).replace(';', ":");
-    let texts: Vec<String> = lens.names().ids().map(frame_text).collect();
-    let paths = lens.evidence();
-    let is_graph = lens.flow().is_some();
-    let mut tree = Tree::new(paths, Direction::Down);
+    let frame_text = |id| printable(filtered.names().full(id)).replace(';', ":");
+    let texts: Vec<String> = filtered.names().ids().map(frame_text).collect();
+    let paths = filtered.evidence();
+    let is_graph = filtered.call_graph().is_some();
+    let mut tree = CallTree::new(paths, Direction::Down);
     let mut line: Vec<u8> = Vec::new();
     // Rounding carries over from line to line, so that the counts add up to the total.
     let (mut exact, mut written) = (0.0, 0.0);
@@ -56,19 +55,19 @@ pub(crate) fn folded(lens: &Lens, out: &mut dyn Write) -> io::Result<()> {
         visited += 1;
         let node = tree.node(index);
         let (total, own) = (node.total, node.own);
-        if is_graph && (total < lens.whole() * SMALLEST_PATH || visited > MOST_NODES) {
+        if is_graph && (total < filtered.whole() * SMALLEST_PATH || visited > MOST_NODES) {
             let rest: f64 = siblings.map(|sibling| tree.node(sibling).total).sum();
             write(&line, CUT, total + rest)?;
             continue;
         }
         let cycle;
         let text = match node.frame {
-            Frame::Function(id) => &texts[id.index()],
-            Frame::Cycle(number) => {
+            TreeFrame::Function(id) => &texts[id.index()],
+            TreeFrame::Cycle(number) => {
                 cycle = format!("<cycle {}>", number + 1);
                 &cycle
             }
-            Frame::Cut | Frame::Recursion(_) | Frame::Elsewhere(_) => {
+            TreeFrame::Unlisted | TreeFrame::Recursion(_) | TreeFrame::Elsewhere(_) => {
                 write(&line, CUT, total)?;
                 continue;
             }

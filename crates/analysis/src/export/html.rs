@@ -13,7 +13,8 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Link, ProfileId, View};
+use crate::Error;
+use crate::state::{Link, ProfileId, View};
 
 /// The viewer's file that a saved page starts with.
 const START: &str = "saved.html";

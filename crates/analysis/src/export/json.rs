@@ -3,23 +3,23 @@
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use callsight_profile::Profile;
 use callsight_profile::saved::{Document, SavedFinding, SavedProfile, VERSION};
+use callsight_profile::{Evidence, Limit, Profile};
 use serde::Serialize;
 
 use crate::Error;
 use crate::compare::{AFTER, BEFORE, Comparison, Figures};
+use crate::derived::{FilteredProfile, OpenProfile};
 use crate::findings::findings;
-use crate::lens::Lens;
-use crate::subject::Subject;
 
 /// Finding every range takes time quadratic in the size of the graph.
 const MOST_RANGES: usize = 20_000;
 
 /// Writes profiles in Callsight's stored format, with their totals and findings.
 pub(crate) fn write_json(profiles: &[Rc<Profile>], out: &mut dyn Write) -> Result<(), Error> {
-    let save = |profile: &Rc<Profile>| {
-        Lens::new(Rc::new(Subject::new(profile.clone())), 0, None).map(|lens| saved(&lens))
+    let save = |profile: &Rc<Profile>| -> Result<_, Error> {
+        let opened = Rc::new(OpenProfile::new(by_function(profile)?));
+        Ok(saved(&FilteredProfile::new(opened, 0, None)?))
     };
     let profiles = profiles.iter().map(save).collect::<Result<_, _>>()?;
     serde_json::to_writer(&mut *out, &Document { version: VERSION, profiles })
@@ -27,13 +27,21 @@ pub(crate) fn write_json(profiles: &[Rc<Profile>], out: &mut dyn Write) -> Resul
     Ok(writeln!(out)?)
 }
 
-fn saved(lens: &Lens) -> SavedProfile {
-    let mut saved = SavedProfile::new(&lens.subject.profile);
-    let ids: Vec<_> = lens.names().ids().collect();
-    let ranges = if ids.len() <= MOST_RANGES { lens.ranges(&ids) } else { Vec::new() };
+/// The stored format has one node for each function on a path, and keeps lines in a list apart.
+fn by_function(profile: &Rc<Profile>) -> Result<Rc<Profile>, Limit> {
+    let Some(stacks) = profile.stacks().filter(|stacks| stacks.has_places()) else {
+        return Ok(profile.clone());
+    };
+    Ok(Rc::new(profile.with_evidence(Evidence::Stacks(stacks.by_function(|id| id)?))))
+}
+
+fn saved(filtered: &FilteredProfile) -> SavedProfile {
+    let mut saved = SavedProfile::new(&filtered.opened.profile);
+    let ids: Vec<_> = filtered.names().ids().collect();
+    let ranges = if ids.len() <= MOST_RANGES { filtered.bounds(&ids) } else { Vec::new() };
     for (function, &id) in saved.functions.iter_mut().zip(&ids) {
-        function.own = Some(lens.own(id));
-        function.total = lens.total(id);
+        function.own = Some(filtered.own(id));
+        function.total = filtered.total(id);
         function.range =
             ranges.get(id.index()).and_then(|range| range.map(|r| [r.least, r.greatest]));
         // Sums taken in another order can differ in the last bit.
@@ -41,7 +49,7 @@ fn saved(lens: &Lens) -> SavedProfile {
             function.total = Some(total.clamp(least, greatest));
         }
     }
-    saved.findings = (findings(lens).into_iter())
+    saved.findings = (findings(filtered).into_iter())
         .map(|finding| SavedFinding {
             function: finding.id.map(|id| id.0),
             message: finding.message(),
@@ -62,11 +70,26 @@ struct Changes<'a> {
 #[derive(Serialize)]
 struct FunctionChange<'a> {
     name: &'a str,
-    before: Option<Figures>,
-    after: Option<Figures>,
+    before: Option<Side>,
+    after: Option<Side>,
     time_changed: bool,
     calls_changed: bool,
     share_change: f64,
+}
+
+/// A function's figures on one side of a comparison.
+#[derive(Serialize)]
+struct Side {
+    #[serde(rename = "self")]
+    own: f64,
+    total: Option<f64>,
+    calls: Option<f64>,
+}
+
+impl From<Figures> for Side {
+    fn from(Figures { own, total, calls }: Figures) -> Self {
+        Self { own: own.value, total: total.known(), calls: calls.known() }
+    }
 }
 
 pub(crate) fn changes_json(
@@ -79,8 +102,8 @@ pub(crate) fn changes_json(
         let change = &comparison.changes[id.index()];
         FunctionChange {
             name: comparison.names.full(id),
-            before: change.sides[BEFORE],
-            after: change.sides[AFTER],
+            before: change.sides[BEFORE].map(Side::from),
+            after: change.sides[AFTER].map(Side::from),
             time_changed: change.time_changed,
             calls_changed: change.calls_changed,
             share_change: comparison.share_change(id),

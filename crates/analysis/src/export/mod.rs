@@ -1,26 +1,24 @@
 //! What is on screen, as a file.
 
 mod dot;
-mod escape;
+mod filtered_profile;
 mod flame_svg;
 mod folded;
 mod html;
 mod json;
-mod remains;
 mod tables;
 
 use serde::{Deserialize, Serialize};
 
-use crate::View;
+use crate::state::View;
+use crate::views::Drawing;
 pub(crate) use dot::dot;
-pub use escape::printable;
-pub(crate) use escape::{svg_start, text_width, xml};
+pub(crate) use filtered_profile::to_profile;
 pub(crate) use flame_svg::{FLAME_WINDOW, flame_svg};
 pub(crate) use folded::folded;
 pub(crate) use html::html;
 pub use html::{Attachment, PageIndex, PageParts};
 pub(crate) use json::{changes_json, write_json};
-pub(crate) use remains::remains;
 pub(crate) use tables::{csv, markdown};
 
 /// A kind of file that [`crate::Workspace::export`] writes.
@@ -155,10 +153,12 @@ pub struct Export {
     pub others: Vec<View>,
     /// What [`Format::Html`] needs.
     pub page: PageParts,
+    /// What [`Format::GraphSvg`] needs. Layout is slow, so the page has a worker of its own do it.
+    pub drawing: Option<Drawing>,
 }
 
 impl From<Format> for Export {
     fn from(format: Format) -> Self {
-        Self { format, others: Vec::new(), page: PageParts::default() }
+        Self { format, others: Vec::new(), page: PageParts::default(), drawing: None }
     }
 }

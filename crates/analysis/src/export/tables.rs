@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::printable;
-use crate::{Cell, Column, ColumnKind, Page, Row, Trend};
+use crate::text::printable;
+use crate::views::{Cell, Column, ColumnKind, Page, Row, Trend};
 
 fn name_of(row: &Row) -> String {
     printable(&row.function.label.text()).into_owned()

@@ -3,10 +3,10 @@
 use callsight_profile::{FunctionId, is_profiler};
 
 use super::Finding;
-use crate::lens::Lens;
-use crate::names::Impostor;
-use crate::order::heaviest_first;
-use crate::scale::{counted, rough_percent};
+use crate::derived::FilteredProfile;
+use crate::names::Misattribution;
+use crate::sorting::heaviest_first;
+use crate::text::{counted, rough_percent};
 
 /// Less than this much of the time, or of the calls, is not worth a warning.
 const NOTABLE_SHARE: f64 = 0.02;
@@ -15,23 +15,25 @@ const NOTABLE_OVERHEAD: f64 = 0.05;
 const MOST_MISATTRIBUTED: usize = 2;
 
 /// Each comes with whether it hides a function, which is worse than library-call stubs.
-pub(super) fn misattributed(lens: &Lens) -> Vec<(bool, Finding)> {
-    let (names, scale) = (lens.names(), lens.scale());
-    let calls = |id| lens.calls(id).unwrap_or(0.0);
-    let all_calls: f64 = lens.functions().map(calls).sum();
-    let suspects: Vec<(FunctionId, Impostor)> = (lens.functions())
-        .filter_map(|id| Some((id, names.impostor(id)?)))
-        .filter(|&(id, impostor)| match impostor {
-            Impostor::Stubs => scale.share(lens.own(id)) >= NOTABLE_STUBS_SHARE,
-            Impostor::StartUp => {
-                scale.share(lens.own(id)) >= NOTABLE_SHARE || calls(id) > NOTABLE_SHARE * all_calls
+pub(super) fn misattributed(filtered: &FilteredProfile) -> Vec<(bool, Finding)> {
+    let (names, scale) = (filtered.names(), filtered.scale());
+    let calls = |id| filtered.calls(id).unwrap_or(0.0);
+    let all_calls: f64 = filtered.functions().map(calls).sum();
+    let suspects: Vec<(FunctionId, Misattribution)> = (filtered.functions())
+        .filter_map(|id| Some((id, names.misattribution(id)?)))
+        .filter(|&(id, misattribution)| match misattribution {
+            Misattribution::Stubs => scale.share(filtered.own(id)) >= NOTABLE_STUBS_SHARE,
+            Misattribution::StartUp => {
+                scale.share(filtered.own(id)) >= NOTABLE_SHARE
+                    || calls(id) > NOTABLE_SHARE * all_calls
             }
         })
         .collect();
-    let finding = |(id, impostor): (FunctionId, Impostor)| {
-        let (name, share) = (names.scope_and_name(id).1, rough_percent(scale.share(lens.own(id))));
-        let finding = match impostor {
-            Impostor::Stubs => Finding::new(
+    let finding = |(id, misattribution): (FunctionId, Misattribution)| {
+        let (name, share) =
+            (names.scope_and_name(id).1, rough_percent(scale.share(filtered.own(id))));
+        let finding = match misattribution {
+            Misattribution::Stubs => Finding::new(
                 "misattributed",
                 format!("{share} is in library-call stubs, not in {name}"),
                 format!(
@@ -39,10 +41,10 @@ pub(super) fn misattributed(lens: &Lens) -> Vec<(bool, Finding)> {
                 ),
                 "Open gmon.out with the executable to name the stubs, or link with -static to see the libraries.",
             ),
-            Impostor::StartUp => {
+            Misattribution::StartUp => {
                 let charged = match calls(id) {
                     0.0 => format!("{share} of the time"),
-                    calls if lens.own(id) == 0.0 => counted(calls, "call"),
+                    calls if filtered.own(id) == 0.0 => counted(calls, "call"),
                     calls => format!("{share} of the time and {}", counted(calls, "call")),
                 };
                 Finding::new(
@@ -55,10 +57,10 @@ pub(super) fn misattributed(lens: &Lens) -> Vec<(bool, Finding)> {
                 )
             }
         };
-        (impostor == Impostor::StartUp, finding.about(lens, id))
+        (misattribution == Misattribution::StartUp, finding.about(filtered, id))
     };
-    let weight = |&(id, impostor): &(FunctionId, Impostor)| {
-        [f64::from(u8::from(impostor == Impostor::StartUp)), lens.own(id)]
+    let weight = |&(id, misattribution): &(FunctionId, Misattribution)| {
+        [f64::from(u8::from(misattribution == Misattribution::StartUp)), filtered.own(id)]
     };
     heaviest_first(&suspects, weight)
         .take(MOST_MISATTRIBUTED)
@@ -66,17 +68,20 @@ pub(super) fn misattributed(lens: &Lens) -> Vec<(bool, Finding)> {
         .collect()
 }
 
-pub(super) fn cycle_blame(lens: &Lens) -> Option<Finding> {
-    let (flow, names, scale) = (lens.flow()?, lens.names(), lens.scale());
-    let blamed =
-        flow.cycles.iter().enumerate().filter_map(|(at, cycle)| Some((at, cycle, cycle.blame?)));
+pub(super) fn cycle_blame(filtered: &FilteredProfile) -> Option<Finding> {
+    let (call_graph, names, scale) = (filtered.call_graph()?, filtered.names(), filtered.scale());
+    let blamed = call_graph
+        .cycles
+        .iter()
+        .enumerate()
+        .filter_map(|(at, cycle)| Some((at, cycle, cycle.blame?)));
     let (at, cycle, blame) = blamed.max_by(|a, b| a.2.charge.total_cmp(&b.2.charge))?;
     let hangs = blame.dominator.map_or_else(|| "the root".to_owned(), |id| names.short(id));
     let finding = Finding::new(
         "cycle-blame",
         format!(
             "A cycle hides who is responsible for {}",
-            rough_percent(scale.share(flow.cycle_total(at)))
+            rough_percent(scale.share(call_graph.cycle_total(at)))
         ),
         format!(
             "{} call each other in a ring, and gprof shares its time out by who entered it most often: {} would get {}. The totals concerned show the range that the calls allow, and trees hang the cycle under {hangs}.",
@@ -86,22 +91,22 @@ pub(super) fn cycle_blame(lens: &Lens) -> Option<Finding> {
         ),
         "Self times hold. For true totals, record whole stacks with perf record -g.",
     );
-    Some(finding.about(lens, blame.accused))
+    Some(finding.about(filtered, blame.accused))
 }
 
-pub(super) fn profiler_overhead(lens: &Lens) -> Option<Finding> {
+pub(super) fn profiler_overhead(filtered: &FilteredProfile) -> Option<Finding> {
     let own: Vec<FunctionId> =
-        lens.functions().filter(|&id| is_profiler(lens.names().full(id))).collect();
-    let share = lens.scale().share(own.iter().map(|&id| lens.own(id)).sum());
-    let worst = own[heaviest_first(&own, |&id| [lens.own(id), 0.0]).next()?];
+        filtered.functions().filter(|&id| is_profiler(filtered.names().full(id))).collect();
+    let share = filtered.scale().share(own.iter().map(|&id| filtered.own(id)).sum());
+    let worst = own[heaviest_first(&own, |&id| [filtered.own(id), 0.0]).next()?];
     let finding = Finding::new(
         "profiler-overhead",
         format!("{} is the profiler's own work", rough_percent(share)),
         format!(
             "{} counts the calls of a -pg build. The real program does not spend this time, and its small functions are cheaper than they look.",
-            lens.names().short(worst)
+            filtered.names().short(worst)
         ),
         "Build with -O2 so that small functions are inlined, or sample with perf.",
     );
-    (share >= NOTABLE_OVERHEAD).then(|| finding.about(lens, worst))
+    (share >= NOTABLE_OVERHEAD).then(|| finding.about(filtered, worst))
 }

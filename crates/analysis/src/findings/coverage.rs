@@ -1,36 +1,29 @@
 //! Findings about what the profile lacks.
 
-use callsight_profile::{Marks, Problem, Profile};
+use callsight_profile::{Advice, Marks, Problem, Profile};
 
 use super::Finding;
-use crate::lens::Lens;
-use crate::scale::{count, counted, rough_percent};
+use crate::derived::FilteredProfile;
+use crate::text::{count, counted, rough_percent};
 
 /// With fewer samples, a share of a half is uncertain by more than 10 points.
 const ENOUGH_SAMPLES: f64 = 100.0;
 
-fn is_from_gprof(lens: &Lens) -> bool {
-    ["gprof", "gmon"].contains(&&*lens.subject.profile.format)
-}
-
-pub(super) fn no_time(lens: &Lens) -> Option<Finding> {
-    let (causes, next_step) = match is_from_gprof(lens) {
-        true => (
-            "No sample fell in the program's own code. The run may have been shorter than one sample, or spent in libraries, system calls or sleep, which gprof cannot see. On Windows, address randomisation also does this.",
-            "Run it for some seconds, link with -static to see libraries, or on MinGW link with -Wl,--disable-dynamicbase.",
-        ),
-        false => ("The profile holds no samples.", "Record for longer, while the program is busy."),
-    };
-    let calls = if lens.has_calls() { " Call counts are still exact." } else { "" };
-    (lens.whole() == 0.0).then(|| {
+pub(super) fn no_time(filtered: &FilteredProfile) -> Option<Finding> {
+    let Advice { why_no_samples: causes, for_no_samples: next_step, .. } =
+        &filtered.opened.profile.source.advice;
+    let calls = if filtered.has_calls() { " Call counts are still exact." } else { "" };
+    (filtered.whole() == 0.0).then(|| {
         Finding::new("no-time", "No time was recorded", [causes, calls].concat(), next_step)
     })
 }
 
-pub(super) fn no_calls(lens: &Lens) -> Option<Finding> {
-    let has_arcs = lens.subject.profile.graph()?.arcs.iter().any(|arc| arc.calls > 0);
-    let is_lacking =
-        is_from_gprof(lens) && !lens.has_calls() && !has_arcs && lens.functions().next().is_some();
+pub(super) fn no_calls(filtered: &FilteredProfile) -> Option<Finding> {
+    let has_arcs = filtered.opened.profile.graph()?.arcs.iter().any(|arc| arc.calls > 0);
+    let is_lacking = filtered.opened.profile.source.counts_calls
+        && !filtered.has_calls()
+        && !has_arcs
+        && filtered.functions().next().is_some();
     is_lacking.then(|| {
         Finding::new(
             "no-calls",
@@ -41,11 +34,11 @@ pub(super) fn no_calls(lens: &Lens) -> Option<Finding> {
     })
 }
 
-pub(super) fn few_samples(lens: &Lens) -> Option<Finding> {
-    let (profile, scale) = (&lens.subject.profile, lens.scale());
+pub(super) fn few_samples(filtered: &FilteredProfile) -> Option<Finding> {
+    let (profile, scale) = (&filtered.opened.profile, filtered.scale());
     let mut samples = scale.samples()?;
     // One look at a hundred threads is still one look.
-    if let Some(stacks) = profile.stacks().filter(|_| profile.wall_clock) {
+    if let Some(stacks) = profile.stacks().filter(|_| profile.source.wall_clock) {
         let busiest = (0..stacks.threads.len())
             .map(|thread| stacks.thread_total(thread, 0))
             .fold(0.0, f64::max);
@@ -60,16 +53,13 @@ pub(super) fn few_samples(lens: &Lens) -> Option<Finding> {
                 rough_percent(1.0 / samples.round()),
                 rough_percent(1.0 - 0.05f64.powf(1.0 / samples)),
             ),
-            match is_from_gprof(lens) {
-                true => "Run for ten seconds or more, or open the gmon.out files of several runs together.",
-                false => "Record for longer: 1,000 samples give shares to about 3 points.",
-            },
-        )
+            &profile.source.advice.for_few_samples,
+)
     })
 }
 
-pub(super) fn threads(lens: &Lens) -> Option<Finding> {
-    (lens.subject.profile.threaded && lens.has_calls()).then(|| {
+pub(super) fn threads(filtered: &FilteredProfile) -> Option<Finding> {
+    (filtered.opened.profile.source.loses_calls && filtered.has_calls()).then(|| {
         Finding::new(
             "threads",
             "Threads make call counts run low",
@@ -101,20 +91,21 @@ pub(crate) fn incomplete(profile: &Profile) -> impl Iterator<Item = Finding> {
     })
 }
 
-pub(super) fn guessed_depth(lens: &Lens) -> Option<Finding> {
-    let forest = lens.forest()?;
-    let marks = &forest.stacks().marks;
+pub(super) fn guessed_depth(filtered: &FilteredProfile) -> Option<Finding> {
+    let stack_tree = filtered.stack_tree()?;
+    let marks = &stack_tree.stacks().marks;
     let guessed = || (0..marks.len()).filter(|&node| marks[node].has(Marks::GUESSED));
-    let heaviest = guessed().max_by(|&a, &b| forest.total[a].total_cmp(&forest.total[b]))?;
+    let heaviest =
+        guessed().max_by(|&a, &b| stack_tree.total[a].total_cmp(&stack_tree.total[b]))?;
     let finding = Finding::new(
         "guessed-depth",
         format!("The caller of {} is guessed", counted(guessed().count() as f64, "line")),
         format!(
             "The text lost its indentation. Bars and sums settle the other {}; the heaviest guess holds {}.",
             counted((marks.len() - guessed().count()) as f64, "line"),
-            rough_percent(lens.scale().share(forest.total[heaviest])),
+            rough_percent(filtered.scale().share(stack_tree.total[heaviest])),
         ),
         "For certainty, open the original file, or copy from the page's raw view.",
     );
-    Some(finding.about(lens, forest.stacks().function[heaviest]))
+    Some(finding.about(filtered, stack_tree.stacks().function[heaviest]))
 }

@@ -4,12 +4,11 @@ use callsight_profile::{FunctionId, Unit};
 use serde::{Deserialize, Serialize};
 
 use crate::compare::{AFTER, BEFORE, Comparison};
-use crate::lens::Lens;
-use crate::order::heaviest_first;
-use crate::owners::Owners;
-use crate::paths::Direction;
-use crate::scale::{counted, rough_percent, signed};
-use crate::scene::Scene;
+use crate::derived::{FilteredProfile, Owners};
+use crate::names::Names;
+use crate::sorting::heaviest_first;
+use crate::state::Direction;
+use crate::text::{counted, rough_percent, signed};
 
 /// All of something, but for rounding.
 const WHOLE: f64 = 1.0 - 1e-9;
@@ -27,28 +26,22 @@ fn words(text: impl Into<String>) -> Phrase {
     Phrase { text: text.into(), key: None }
 }
 
-fn name(names: &crate::names::Names, id: FunctionId) -> Phrase {
+fn name(names: &Names, id: FunctionId) -> Phrase {
     Phrase { text: names.short(id), key: Some(names.key(id)) }
 }
 
-pub(crate) fn headline(scene: &Scene) -> Vec<Phrase> {
-    match &scene.comparison {
-        Some(comparison) => what_changed(comparison),
-        None => where_it_goes(&scene.lens).unwrap_or_default(),
-    }
-}
-
-fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
-    let hottest = lens
+/// The headline of one profile. There is none if nothing has self cost.
+pub(crate) fn where_it_goes(filtered: &FilteredProfile) -> Option<Vec<Phrase>> {
+    let hottest = filtered
         .functions()
-        .reduce(|best, id| if lens.own(id) > lens.own(best) { id } else { best })?;
-    let share = Some(lens.scale().share(lens.own(hottest))).filter(|&share| share > 0.0)?;
-    let (names, percent) = (lens.names(), rough_percent(share));
-    let what = match &lens.measure().unit {
+        .reduce(|best, id| if filtered.own(id) > filtered.own(best) { id } else { best })?;
+    let share = Some(filtered.scale().share(filtered.own(hottest))).filter(|&share| share > 0.0)?;
+    let (names, percent) = (filtered.names(), rough_percent(share));
+    let what = match &filtered.measure().unit {
         Unit::Seconds | Unit::Samples | Unit::Percent => "the time".to_owned(),
-        _ => format!("all {}", lens.measure().name),
+        _ => format!("all {}", filtered.measure().name),
     };
-    let start = match lens.counts_calls() {
+    let start = match filtered.counts_calls() {
         true => format!("{percent} of all calls go to "),
         false if share < 0.1 => {
             format!("No function stands out: the most, {percent} of {what}, is in ")
@@ -56,7 +49,7 @@ fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
         false => format!("{percent} of {what} is in "),
     };
     let mut sentence = vec![words(start), name(names, hottest)];
-    let calls = lens.calls(hottest).filter(|&calls| calls > 0.0);
+    let calls = filtered.calls(hottest).filter(|&calls| calls > 0.0);
     sentence.extend(calls.map(|calls| match calls.round() {
         1.0 => words(", called once"),
         2.0 => words(", called twice"),
@@ -64,8 +57,8 @@ fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
     }));
 
     let responsible = match calls {
-        Some(calls) => main_caller(lens, hottest, calls).map(|(id, part)| (id, part, "from")),
-        None => main_owner(lens, hottest).map(|(id, part)| (id, part, "under")),
+        Some(calls) => main_caller(filtered, hottest, calls).map(|(id, part)| (id, part, "from")),
+        None => main_owner(filtered, hottest).map(|(id, part)| (id, part, "under")),
     };
     if let Some((id, part, from)) = responsible {
         sentence.push(words(match part {
@@ -82,8 +75,12 @@ fn where_it_goes(lens: &Lens) -> Option<Vec<Phrase>> {
 }
 
 /// The function that makes most of the calls, and its part of them.
-fn main_caller(lens: &Lens, id: FunctionId, calls: f64) -> Option<(FunctionId, f64)> {
-    let mut callers = lens.evidence().links(id, Direction::Up);
+fn main_caller(
+    filtered: &FilteredProfile,
+    id: FunctionId,
+    calls: f64,
+) -> Option<(FunctionId, f64)> {
+    let mut callers = filtered.evidence().relatives(id, Direction::Up);
     callers.retain(|link| link.function != id);
     let caller =
         callers[heaviest_first(&callers, |link| [link.calls.unwrap_or(0.0), 0.0]).next()?];
@@ -91,21 +88,23 @@ fn main_caller(lens: &Lens, id: FunctionId, calls: f64) -> Option<(FunctionId, f
 }
 
 /// The function on whose behalf most of the self cost is spent, and its part of that.
-fn main_owner(lens: &Lens, id: FunctionId) -> Option<(FunctionId, f64)> {
-    let forest = lens.forest()?;
-    let stacks = forest.stacks();
-    let mut costs = vec![0.0; lens.names().ids().len()];
-    let mut owners = Owners::new(stacks, lens.names());
+fn main_owner(filtered: &FilteredProfile, id: FunctionId) -> Option<(FunctionId, f64)> {
+    let stack_tree = filtered.stack_tree()?;
+    let stacks = stack_tree.stacks();
+    let mut costs = vec![0.0; filtered.names().ids().len()];
+    let mut owners = Owners::new(stacks, filtered.names());
     for node in (0..stacks.function.len()).filter(|&node| stacks.function[node] == id) {
         if let Some(owner) = owners.above(node).filter(|&owner| owner != id) {
-            costs[owner.index()] += forest.own(node);
+            costs[owner.index()] += stack_tree.own(node);
         }
     }
-    let owner = lens.names().ids().max_by(|a, b| costs[a.index()].total_cmp(&costs[b.index()]))?;
-    Some((owner, costs[owner.index()] / lens.own(id))).filter(|&(_, part)| part > 0.0)
+    let owner =
+        filtered.names().ids().max_by(|a, b| costs[a.index()].total_cmp(&costs[b.index()]))?;
+    Some((owner, costs[owner.index()] / filtered.own(id))).filter(|&(_, part)| part > 0.0)
 }
 
-fn what_changed(comparison: &Comparison) -> Vec<Phrase> {
+/// The headline of a comparison.
+pub(crate) fn what_changed(comparison: &Comparison) -> Vec<Phrase> {
     let [before, after] = [BEFORE, AFTER].map(|side| {
         let scale = &comparison.scales[side];
         match comparison.runs(side) {

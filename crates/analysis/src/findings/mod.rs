@@ -8,12 +8,12 @@ mod waiting;
 use callsight_profile::FunctionId;
 use serde::{Deserialize, Serialize};
 
-use crate::Transform;
-use crate::lens::Lens;
+use crate::derived::FilteredProfile;
 use crate::names::FunctionRef;
+use crate::state::Transform;
 pub(crate) use coverage::incomplete;
 pub use headline::Phrase;
-pub(crate) use headline::headline;
+pub(crate) use headline::{what_changed, where_it_goes};
 
 /// Something that a user should know before believing the figures.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,8 +52,8 @@ impl Finding {
         }
     }
 
-    fn about(self, lens: &Lens, id: FunctionId) -> Self {
-        Self { function: Some(lens.names().reference(id, false)), id: Some(id), ..self }
+    fn about(self, filtered: &FilteredProfile, id: FunctionId) -> Self {
+        Self { function: Some(filtered.names().reference(id, false)), id: Some(id), ..self }
     }
 
     /// The whole finding as a paragraph.
@@ -62,21 +62,21 @@ impl Finding {
     }
 }
 
-/// Worst first. `lens` shows the whole profile in its first metric.
-pub(crate) fn findings(lens: &Lens) -> Vec<Finding> {
-    let misattributed = attribution::misattributed(lens);
+/// Worst first. `filtered` shows the whole profile in its first metric.
+pub(crate) fn findings(filtered: &FilteredProfile) -> Vec<Finding> {
+    let misattributed = attribution::misattributed(filtered);
     let grave = misattributed.iter().take_while(|(is_grave, _)| *is_grave).count();
     let mut misattributed = misattributed.into_iter().map(|(_, finding)| finding);
     let mut findings: Vec<_> = misattributed.by_ref().take(grave).collect();
-    findings.extend(coverage::no_time(lens));
-    findings.extend(attribution::cycle_blame(lens));
-    findings.extend(coverage::few_samples(lens));
-    findings.extend(incomplete(&lens.subject.profile));
-    findings.extend(attribution::profiler_overhead(lens));
+    findings.extend(coverage::no_time(filtered));
+    findings.extend(attribution::cycle_blame(filtered));
+    findings.extend(coverage::few_samples(filtered));
+    findings.extend(incomplete(&filtered.opened.profile));
+    findings.extend(attribution::profiler_overhead(filtered));
     findings.extend(misattributed);
-    findings.extend(coverage::no_calls(lens));
-    findings.extend(coverage::threads(lens));
-    findings.extend(waiting::waiting(lens));
-    findings.extend(coverage::guessed_depth(lens));
+    findings.extend(coverage::no_calls(filtered));
+    findings.extend(coverage::threads(filtered));
+    findings.extend(waiting::waiting(filtered));
+    findings.extend(coverage::guessed_depth(filtered));
     findings
 }

@@ -4,12 +4,11 @@ use callsight_profile::FunctionId;
 use hashbrown::HashMap;
 
 use super::Finding;
-use crate::Transform;
-use crate::lens::Lens;
+use crate::derived::{FilteredProfile, Owners};
 use crate::names::Wait;
-use crate::order::heaviest_first;
-use crate::owners::Owners;
-use crate::scale::rough_percent;
+use crate::sorting::heaviest_first;
+use crate::state::Transform;
+use crate::text::rough_percent;
 
 const NOTABLE_SHARE: f64 = 0.05;
 /// A kind of wait is named from this share up.
@@ -18,21 +17,21 @@ const NAMED_SHARE: f64 = 0.01;
 /// The wait, the function that blocks, and whose wait it is.
 type Place = (Wait, FunctionId, Option<FunctionId>);
 
-pub(super) fn waiting(lens: &Lens) -> Option<Finding> {
-    let (forest, names, scale) = (lens.forest()?, lens.names(), lens.scale());
-    let (stacks, waits) = (forest.stacks(), lens.subject.waits());
+pub(super) fn waiting(filtered: &FilteredProfile) -> Option<Finding> {
+    let (stack_tree, names, scale) = (filtered.stack_tree()?, filtered.names(), filtered.scale());
+    let (stacks, waits) = (stack_tree.stacks(), filtered.opened.waits());
     let mut owners = Owners::new(stacks, names);
     let blocks: Vec<bool> = waits.iter().map(Option::is_some).collect();
     let mut places: Vec<(Place, f64)> = Vec::new();
     let mut positions: HashMap<Place, usize> = HashMap::new();
-    for node in forest.outermost(&blocks) {
+    for node in stack_tree.outermost(&blocks) {
         let id = stacks.function[node];
         let place = (waits[id.index()]?, id, owners.above(node));
         let at = *positions.entry(place).or_insert_with(|| {
             places.push((place, 0.0));
             places.len() - 1
         });
-        places[at].1 += forest.total[node];
+        places[at].1 += stack_tree.total[node];
     }
     let share = scale.share(places.iter().map(|place| place.1).sum());
     if share < NOTABLE_SHARE {
@@ -65,5 +64,5 @@ pub(super) fn waiting(lens: &Lens) -> Option<Finding> {
         ),
         "Hide waiting to see only the work.",
     );
-    Some(Finding { remedy: Some(Transform::HideWaiting), ..finding.about(lens, named[0].0.1) })
+    Some(Finding { remedy: Some(Transform::HideWaiting), ..finding.about(filtered, named[0].0.1) })
 }

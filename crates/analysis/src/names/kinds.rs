@@ -27,15 +27,15 @@ const START_UP: &[&str] = &[
 
 /// A symbol that gprof charged for unnamed code which lies after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Impostor {
+pub(crate) enum Misattribution {
     StartUp,
     /// `_init` with no calls in or out: the stubs through which libraries are called.
     Stubs,
 }
 
-impl Impostor {
+impl Misattribution {
     pub fn of(profile: &Profile, id: FunctionId, name: &str) -> Option<Self> {
-        let graph = profile.graph().filter(|_| profile.format == "gprof")?;
+        let graph = profile.graph().filter(|_| profile.source.drops_symbols)?;
         let calls = graph.calls[id.index()].unwrap_or(0);
         // A static initialiser can be slow, but it runs once in each of the runs that were summed.
         if name.starts_with("_GLOBAL__") || name.starts_with("__static_initialization_and_") {
@@ -105,7 +105,9 @@ pub(crate) fn is_from_system(functions: &Functions, id: FunctionId) -> bool {
         "[vdso",
     ];
     const FILES: &[&str] = &["/usr/include/", "../sysdeps/", "./nptl/", "node:"];
-    functions.module(id).is_some_and(|module| starts_with_any(super::file_name(module), MODULES))
+    functions
+        .module(id)
+        .is_some_and(|module| starts_with_any(super::file_name(&module.path), MODULES))
         || functions.file(id).is_some_and(|file| starts_with_any(file, FILES))
 }
 

@@ -1,5 +1,6 @@
 //! How functions are called on screen and in links.
 
+mod fitting;
 mod kinds;
 mod short;
 
@@ -11,7 +12,7 @@ use callsight_profile::{FunctionId, Profile, demangle};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use kinds::{Impostor, Wait, is_from_system, is_library, is_plumbing, wait_of};
+pub(crate) use kinds::{Misattribution, Wait, is_from_system, is_library, is_plumbing, wait_of};
 use short::Detail;
 pub use short::Label;
 
@@ -91,8 +92,8 @@ impl Names {
         short::scope_and_name(self.full(id))
     }
 
-    pub fn impostor(&self, id: FunctionId) -> Option<Impostor> {
-        Impostor::of(&self.profile, id, self.full(id))
+    pub fn misattribution(&self, id: FunctionId) -> Option<Misattribution> {
+        Misattribution::of(&self.profile, id, self.full(id))
     }
 
     /// The shortest label that no other function has, or else the whole name.
@@ -105,8 +106,8 @@ impl Names {
         if let Some(number) = number {
             label.tail += &format!(" #{number}");
         }
-        if let Some(impostor) = self.impostor(id) {
-            label.name.insert_str(0, impostor.prefix());
+        if let Some(misattribution) = self.misattribution(id) {
+            label.name.insert_str(0, misattribution.prefix());
         }
         label
     }
@@ -160,7 +161,10 @@ impl Names {
         }
         let (scope, name) = self.scope_and_name(id);
         let family = if scope.is_empty() {
-            self.profile.functions.module(id).map_or_else(|| c_prefix(name), file_name)
+            self.profile
+                .functions
+                .module(id)
+                .map_or_else(|| c_prefix(name), |module| file_name(&module.path))
         } else {
             scope.trim_start_matches('<').split([':', '<']).next().unwrap_or(scope)
         };

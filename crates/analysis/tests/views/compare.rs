@@ -4,7 +4,7 @@ use callsight_analysis::{Error, Transform, Trend, Window};
 use callsight_profile::Profile;
 use serde_json::{Value, json};
 
-use crate::support::{Viewer, graph, stacks};
+use crate::support::{Viewer, graph, stacks, threaded};
 
 fn run(parse: u32, solve: u32, print: u32) -> Profile {
     graph(&format!(
@@ -78,7 +78,7 @@ fn calls_are_exact_unless_threads_lose_some() {
         [&all[0]["before"], &all[2]["after"], &all[3]["after"]["calls"]],
         [&Value::Null, &Value::Null, &json!(0.0)]
     );
-    let mut viewer = Viewer::comparing(vec![before], vec![Profile { threaded: true, ..after }]);
+    let mut viewer = Viewer::comparing(vec![before], vec![threaded(after)]);
     assert_eq!(marked(&mut viewer, "calls_changed"), ["new", "old"]);
 }
 
@@ -86,7 +86,7 @@ fn calls_are_exact_unless_threads_lose_some() {
 fn names_match_across_spellings_and_formats() {
     let before = graph("main>_Z3mixiPc 1, main>at(0ul) 1");
     let after = Profile {
-        format: "gmon".into(),
+        source: callsight_parser::source_of("gmon"),
         ..graph("main>mix(int,char*) 1, main>at((unsigned long)0) 1")
     };
     let all = changes(&mut Viewer::comparing(vec![before], vec![after]));

@@ -29,7 +29,12 @@ fn every_fixture_comes_back_from_json_whole() {
         all_fixtures().flat_map(|bytes| callsight_parser::read(&bytes[..]).unwrap_or_default())
     {
         let reopened = parse(json_of(&profile));
-        assert_eq!(reopened.evidence, profile.evidence);
+        match profile.stacks() {
+            Some(stacks) => {
+                assert_eq!(reopened.stacks(), Some(&stacks.by_function(|id| id).unwrap()))
+            }
+            None => assert_eq!(reopened.evidence, profile.evidence),
+        }
         assert_eq!(saved(&reopened), saved(&profile));
         checked += 1;
     }

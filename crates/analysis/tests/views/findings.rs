@@ -2,7 +2,7 @@
 
 use callsight_profile::{Problem, Profile};
 
-use crate::support::{Viewer, graph, parse, saved, stacks};
+use crate::support::{Viewer, graph, parse, saved, stacks, threaded};
 
 const HEALTHY: &str = "main>work 10, work 400";
 
@@ -91,10 +91,7 @@ fn profiler_overhead() {
 
 #[test]
 fn threads() {
-    assert!(
-        check("threads", &Profile { threaded: true, ..graph(HEALTHY) }, &graph(HEALTHY))
-            .contains("one thread")
-    );
+    assert!(check("threads", &threaded(graph(HEALTHY)), &graph(HEALTHY)).contains("one thread"));
 }
 
 #[test]

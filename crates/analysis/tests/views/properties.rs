@@ -49,8 +49,11 @@ fn transform() -> impl Strategy<Value = Transform> {
     })
 }
 
+/// Only a row that says that its cost is counted elsewhere may lack a figure.
 fn cell(row: &Row, column: usize) -> f64 {
-    row.cells[column].value.unwrap_or(0.0)
+    let value = row.cells[column].value;
+    assert!(value.is_some() || row.nesting.is_some() && !row.badges.is_empty(), "{row:?}");
+    value.unwrap_or(0.0)
 }
 
 #[track_caller]
@@ -87,6 +90,19 @@ fn checked_whole(viewer: &mut Viewer) -> f64 {
     whole
 }
 
+/// The sum of the outermost rows of a function in a top-down tree.
+fn cost_under(tree: &[Row], function: Option<&str>) -> f64 {
+    let mut outer = u32::MAX;
+    let outermost = tree.iter().filter(|row| {
+        let depth = row.nesting.unwrap().depth;
+        outer = if depth <= outer { u32::MAX } else { outer };
+        let is_outermost = outer == u32::MAX && Some(&*row.function.key) == function;
+        outer = if is_outermost { depth } else { outer };
+        is_outermost
+    });
+    outermost.map(|row| cell(row, 0)).sum()
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
@@ -97,8 +113,14 @@ proptest! {
             let truth: u32 = samples.iter().filter(|stack| stack.0.contains(&id)).map(|stack| stack.1).sum();
             let [least, most] = [0, 1].map(|end| function["range"][end].as_f64().unwrap());
             let mut viewer = Viewer::new(as_graph(&samples));
-            // The table's estimate, unlike the file's, is not clamped.
-            let estimate = viewer.row(function["name"].as_str().unwrap()).cells[1].value.unwrap_or(least);
+            // The estimates of the tree and the table, unlike the file's, are not clamped.
+            let name = function["name"].as_str().unwrap();
+            let estimate = cost_under(&viewer.tree_rows(), Some(name));
+            let shown = &viewer.row(name).cells[1];
+            match shown.value {
+                Some(total) => assert_close(total, estimate),
+                None => prop_assert!(shown.range.is_some() && shown.percent.contains('–'), "{shown:?}"),
+            }
             for total in [f64::from(truth) / 100.0, estimate] {
                 prop_assert!(least - 1e-9 <= total && total <= most + 1e-9, "{function}: {total}");
             }
@@ -108,18 +130,12 @@ proptest! {
     #[test]
     fn totals_add_up_after_each_transform(samples in samples(), transforms in prop::collection::vec(transform(), 0..4)) {
         for profile in [as_stacks(&samples), as_graph(&samples)] {
+            let recorded = profile.total(0);
             let mut viewer = Viewer::new(profile);
             let mut whole = checked_whole(&mut viewer);
+            assert_close(whole, recorded);
             for transform in &transforms {
-                let tree = viewer.tree_rows();
-                let mut outer = u32::MAX;
-                let under: f64 = tree.iter().filter(|row| {
-                    let depth = row.nesting.unwrap().depth;
-                    outer = if depth <= outer { u32::MAX } else { outer };
-                    let is_outermost = outer == u32::MAX && Some(&*row.function.key) == transform.function();
-                    outer = if is_outermost { depth } else { outer };
-                    is_outermost
-                }).map(|row| cell(row, 0)).sum();
+                let under = cost_under(&viewer.tree_rows(), transform.function());
                 let expected = match transform {
                     Transform::Focus(_) => under,
                     Transform::Drop(_) => whole - under,

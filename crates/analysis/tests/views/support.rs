@@ -51,8 +51,24 @@ pub fn graph(text: &str) -> Profile {
         .collect();
     let arcs =
         arcs.into_iter().map(|((caller, callee), calls)| Arc { caller, callee, calls }).collect();
-    let graph = Graph { calls, arcs, costs: vec![GraphCosts { own, ..GraphCosts::default() }] };
-    Profile::new("gprof", vec![Metric::time(Some(0.01))], functions, Evidence::Graph(graph))
+    let graph = Graph {
+        calls,
+        arcs,
+        costs: vec![GraphCosts { own, ..GraphCosts::default() }],
+        threads: Vec::new(),
+    };
+    Profile::new(
+        callsight_parser::source_of("gprof"),
+        vec![Metric::time(Some(0.01))],
+        functions,
+        Evidence::Graph(graph),
+    )
+}
+
+/// The profile as that of a program that started threads.
+pub fn threaded(mut profile: Profile) -> Profile {
+    profile.source.loses_calls = true;
+    profile
 }
 
 pub fn json_of(profile: &Profile) -> Vec<u8> {

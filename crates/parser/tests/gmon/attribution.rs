@@ -102,9 +102,9 @@ fn code_whose_symbol_was_stripped_is_not_charged_to_a_neighbour() {
 
 #[test]
 fn threads_are_reported_only_for_a_run_that_started_one() {
-    assert!(!recorded("workers").threaded);
-    assert!(read(&["workers"], &[&fixture("workers-threaded.gmon")]).unwrap().threaded);
-    assert!(recorded("parallel").threaded);
+    assert!(!recorded("workers").source.loses_calls);
+    assert!(read(&["workers"], &[&fixture("workers-threaded.gmon")]).unwrap().source.loses_calls);
+    assert!(recorded("parallel").source.loses_calls);
 }
 
 #[test]

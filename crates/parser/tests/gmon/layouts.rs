@@ -82,7 +82,8 @@ fn each_file_is_timed_by_its_own_clock() {
 fn gprofs_own_sum_is_read_with_a_warning() {
     let counts = fixture("graph.gmon");
     let profile = read(&["graph"], &[&fixture("graph.sum")]).unwrap();
-    assert_eq!(profile.evidence, read(&["graph"], &[&counts, &counts]).unwrap().evidence);
+    let added = read(&["graph"], &[&counts, &counts]).unwrap().graph().unwrap().clone();
+    assert_eq!(profile.graph(), Some(&callsight_profile::Graph { threads: Vec::new(), ..added }));
     assert_misses(&profile, "gprof -s");
 }
 

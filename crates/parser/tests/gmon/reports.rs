@@ -42,11 +42,24 @@ fn every_machine_gives_the_calls_that_the_source_makes() {
         let calls: Vec<_> = rows(&profile).iter().map(|row| row.2).collect();
         assert_eq!(calls, [None, Some(30), Some(15), Some(31), Some(1)], "{name}");
         assert!(own(&profile, "scan") > own(&profile, "walk"), "{name}");
-        assert_eq!((&*profile.format, profile.title.as_deref()), ("gmon", Some(name)));
+        assert_eq!((&*profile.source.format, profile.title.as_deref()), ("gmon", Some(name)));
         if name != "graph.exe" {
             assert_close(profile.lines.costs[0].iter().sum(), profile.total(0));
         }
         assert_eq!(profile.metrics[0].sample_size, Some(0.01));
-        assert_eq!((profile.problems, profile.threaded), (vec![], false), "{name}");
+        assert_eq!((profile.problems, profile.source.loses_calls), (vec![], false), "{name}");
     }
+}
+
+#[test]
+fn each_of_several_files_is_a_thread() {
+    let files = ["workers.gmon", "workers-threaded.gmon"].map(crate::fixture);
+    let both = crate::read(&["workers"], &[&files[0], &files[1]]).unwrap();
+    for (thread, file) in both.graph().unwrap().threads.iter().zip(&files) {
+        let alone = crate::read(&["workers"], &[file]).unwrap();
+        crate::assert_close(thread.own[0].iter().map(|(_, cost)| cost).sum(), alone.total(0));
+        let calls = |arcs: &[callsight_profile::Arc]| arcs.iter().map(|arc| arc.calls).sum::<u64>();
+        assert_eq!(calls(&thread.arcs), calls(&alone.graph().unwrap().arcs));
+    }
+    assert_eq!(both.graph().unwrap().threads.len(), 2);
 }

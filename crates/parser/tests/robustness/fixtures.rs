@@ -51,14 +51,28 @@ fn the_size_of_chunks_changes_nothing() {
 #[test]
 fn the_size_of_chunks_changes_nothing_past_the_head() {
     for (path, bytes) in fixtures() {
-        let long = match bytes.iter().position(|&byte| byte == b',') {
-            Some(comma) if bytes.starts_with(b"{\"") && bytes.len() > 1000 => {
-                [&bytes[..comma], &[b' '; 1 << 16], &bytes[comma..]].concat()
+        let bytes = unpacked(bytes);
+        // In JSON, the padding comes after the first keys, by which the format is recognised.
+        let long = match bytes.iter().skip(200).position(|&byte| byte == b'[') {
+            Some(bracket) if bytes.starts_with(b"{\"") => {
+                let (start, rest) = bytes.split_at(200 + bracket + 1);
+                [start, &[b' '; 1 << 16], rest].concat()
+            }
+            // A pprof file is made long by comments, which are field 13.
+            _ if path.extension() == Some("gz".as_ref()) => {
+                [[13 << 3, 0].repeat(1000), bytes.clone(), [13 << 3, 0].repeat(1 << 15)].concat()
             }
             _ => bytes.repeat((1 << 16) / bytes.len() + 2),
         };
-        assert!(read(Chunked(&long, 3)).ok() == read(&long[..]).ok(), "{path:?}");
+        let whole = read(&long[..]).unwrap_or_else(|error| panic!("{path:?}: {error}"));
+        assert!(!whole.is_empty() && read(Chunked(&long, 3)).unwrap() == whole, "{path:?}");
     }
+}
+
+fn unpacked(bytes: Vec<u8>) -> Vec<u8> {
+    let mut unpacked = Vec::new();
+    let is_packed = flate2::read::GzDecoder::new(&bytes[..]).read_to_end(&mut unpacked).is_ok();
+    if is_packed { unpacked } else { bytes }
 }
 
 fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
@@ -81,12 +95,9 @@ fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
 
 #[test]
 fn cut_and_corrupt_copies_give_an_error_or_a_sound_profile() {
-    for (path, mut bytes) in fixtures() {
+    for (path, bytes) in fixtures() {
         // Damage to packed bytes would only ever test the checksum.
-        let mut unpacked = Vec::new();
-        if flate2::read::GzDecoder::new(&bytes[..]).read_to_end(&mut unpacked).is_ok() {
-            bytes = unpacked;
-        }
+        let bytes = unpacked(bytes);
         for seed in 0..DAMAGED_COPIES {
             let copy = damaged(&bytes, &mut Rng::with_seed(seed));
             let outcome =

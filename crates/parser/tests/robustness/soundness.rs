@@ -35,6 +35,13 @@ fn assert_sound_graph(graph: &Graph, functions: usize, metrics: usize) {
         assert!(arc.caller.index() < functions && arc.callee.index() < functions);
         assert!(pairs.insert((arc.caller, arc.callee)), "a second {arc:?}");
     }
+    for (metric, costs) in graph.costs.iter().enumerate().filter(|_| !graph.threads.is_empty()) {
+        let mut sums = vec![0.0; functions];
+        for (function, cost) in graph.threads.iter().flat_map(|thread| &thread.own[metric]) {
+            sums[function.index()] += cost;
+        }
+        assert_add_up(&sums, &costs.own);
+    }
     for costs in &graph.costs {
         assert_figures(&costs.own, functions);
         costs.arcs.iter().for_each(|column| assert_figures(column, graph.arcs.len()));
@@ -70,6 +77,35 @@ fn assert_sound_stacks(stacks: &Stacks, functions: usize, metrics: usize) {
         }
     }
     assert_eq!(next as usize, nodes);
+    assert!((0..nodes).all(|node| stacks.frame(node).function == stacks.function[node]));
+    assert_samples_add_up(stacks);
+}
+
+/// Where a thread keeps its samples in order, they are all of its costs.
+fn assert_samples_add_up(stacks: &Stacks) {
+    for thread in stacks.threads.iter().filter(|thread| !thread.samples.is_empty()) {
+        let nodes = thread.nodes.start as usize..thread.nodes.end as usize;
+        for (metric, own) in stacks.own.iter().enumerate() {
+            // The last cell is for samples without frames.
+            let mut sums = vec![0.0; nodes.len() + 1];
+            for samples in &thread.samples {
+                assert_eq!(samples.time.len(), samples.node.len());
+                for (position, &node) in samples.node.iter().enumerate() {
+                    let cell =
+                        if node == NO_PARENT { nodes.len() } else { node as usize - nodes.start };
+                    sums[cell] += samples.cost(position, metric);
+                }
+            }
+            assert_add_up(&sums, &[&own[nodes.clone()], &[thread.frameless[metric]]].concat());
+        }
+    }
+}
+
+#[track_caller]
+fn assert_add_up(sums: &[f64], costs: &[f64]) {
+    for (sum, cost) in sums.iter().zip(costs) {
+        assert!((sum - cost).abs() <= 1e-6 * cost, "the parts add up to {sum}, not {cost}");
+    }
 }
 
 #[track_caller]

@@ -63,9 +63,10 @@ pub fn arcs(profile: &Profile) -> Vec<String> {
     sorted(arcs.map(|arc| format!("{} > {} {}", name(arc.caller), name(arc.callee), arc.calls)))
 }
 
-/// `outer;inner self` for each node, in order, with `?` if guessed and `…` if pruned.
+/// `outer;inner self` for each node, in order, with `?` if guessed and `…` if pruned. The frames of
+/// one function are merged.
 pub fn paths(profile: &Profile) -> Vec<String> {
-    let stacks = profile.stacks().unwrap();
+    let stacks = profile.stacks().unwrap().by_function(|id| id).unwrap();
     let mut paths: Vec<String> = Vec::new();
     for (&function, &parent) in stacks.function.iter().zip(&stacks.parent) {
         let above = paths.get(parent as usize).map_or(String::new(), |path| format!("{path};"));

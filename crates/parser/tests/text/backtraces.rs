@@ -28,9 +28,15 @@ fn each_backtrace_is_a_sample_of_its_thread() {
         paths(&profile).into_iter().filter(|path| !path.ends_with(" 0")).collect();
     assert_eq!(sampled, ["clone;??;<signal handler called>;poll 2", "main;step 2"]);
     assert_eq!(threads(&profile), [(Some(2), "io", 2.0), (Some(1), "", 2.0)]);
-    assert_eq!((&*profile.format, profile.wall_clock, &profile.problems), ("gdb", true, &vec![]));
+    assert_eq!(
+        (&*profile.source.format, profile.source.wall_clock, &profile.problems),
+        ("gdb", true, &vec![])
+    );
     let functions = &profile.functions;
-    assert_eq!(functions.module(functions.find("clone").unwrap()), Some("/lib/libc.so.6"));
+    assert_eq!(
+        functions.module(functions.find("clone").unwrap()).map(|module| &*module.path),
+        Some("/lib/libc.so.6")
+    );
     assert_eq!(functions.file(functions.find("step").unwrap()), Some("solver.c"));
     assert_eq!((profile.lines.lines.number(0), profile.lines.costs), (57, vec![vec![2.0]]));
 }
@@ -75,7 +81,10 @@ fn summaries_of_a_run_give_the_stacks_that_gdb_saw() {
     for (summary, format) in [("chains", "gdbpmp"), ("pt-pmp", "gdb")] {
         let profile = one(fixture(&format!("gdb/{summary}.txt")));
         assert_eq!(sorted(paths(&profile).into_iter()), seen);
-        assert_eq!((&*profile.format, profile.total(0), profile.problems.len()), (format, 80.0, 0));
+        assert_eq!(
+            (&*profile.source.format, profile.total(0), profile.problems.len()),
+            (format, 80.0, 0)
+        );
     }
 }
 

@@ -111,8 +111,10 @@ fn reports_of_several_kinds_keep_their_order_and_titles() {
     let [tree, report, dump] =
         ["gdb/tree.txt", "gprof/full.txt", "gdb/backtraces.txt"].map(fixture);
     let profiles = all(format!("==> slow.txt <==\n{tree}\n## With -O2\n{report}\n{dump}"));
-    let found: Vec<_> =
-        profiles.iter().map(|profile| (&*profile.format, profile.title.as_deref())).collect();
+    let found: Vec<_> = profiles
+        .iter()
+        .map(|profile| (&*profile.source.format, profile.title.as_deref()))
+        .collect();
     assert_eq!(found, [("gdbpmp", Some("slow.txt")), ("gprof", Some("With -O2")), ("gdb", None)]);
 }
 

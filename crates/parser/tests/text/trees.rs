@@ -29,7 +29,7 @@ fn percents_become_samples_and_small_lines_are_pruned() {
     assert_eq!(paths(&profile), expected);
     assert_eq!(threads(&profile), [(Some(3), "pool (a)", 2000.0)]);
     assert_eq!(profile.functions.ids().filter(|&id| profile.functions.is_unknown(id)).count(), 3);
-    assert!(profile.wall_clock && profile.problems.is_empty());
+    assert!(profile.source.wall_clock && profile.problems.is_empty());
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use super::{EvidenceKind, SavedProfile, SavedThread};
 use crate::{
     Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit, Line,
-    LineCosts, Marks, Metric, Profile, StacksBuilder, Unit,
+    LineCosts, Marks, Metric, Profile, Source, StacksBuilder, Unit,
 };
 
 /// No sum of figures below this can overflow.
@@ -31,8 +31,8 @@ pub enum Flaw {
 }
 
 impl SavedProfile {
-    /// The profile that was saved.
-    pub fn open(self) -> Result<Profile, Flaw> {
+    /// The profile that was saved. `source_of` describes the profiler behind a format.
+    pub fn open(self, source_of: fn(&str) -> Source) -> Result<Profile, Flaw> {
         let metrics = self.open_metrics();
         let mut functions = self.open_functions()?;
         let is_stacks =
@@ -47,13 +47,16 @@ impl SavedProfile {
             Evidence::Graph(self.open_graph(metrics.len())?)
         };
         let lines = self.open_lines(metrics.len(), &mut functions)?;
+        let source = Source {
+            wall_clock: self.wall_clock,
+            loses_calls: self.threaded,
+            ..source_of(&self.format)
+        };
         Ok(Profile {
             title: self.title,
             lines,
-            wall_clock: self.wall_clock,
-            threaded: self.threaded,
             problems: self.problems,
-            ..Profile::new(&self.format, metrics, functions.finish(), evidence)
+            ..Profile::new(source, metrics, functions.finish(), evidence)
         })
     }
 
@@ -87,7 +90,7 @@ impl SavedProfile {
                 functions.set_file(id, file);
             }
             if let Some(module) = &saved.module {
-                let module = functions.place(module.as_bytes())?;
+                let module = functions.module(module.as_bytes(), None)?;
                 functions.set_module(id, module);
             }
         }
@@ -108,6 +111,7 @@ impl SavedProfile {
             calls: self.functions.iter().map(|function| function.calls).collect(),
             arcs: arcs.collect::<Result<_, Flaw>>()?,
             costs: (0..metrics).map(|metric| self.open_costs(metric)).collect::<Result<_, _>>()?,
+            threads: Vec::new(),
         })
     }
 

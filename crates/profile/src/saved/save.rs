@@ -10,14 +10,14 @@ impl SavedProfile {
     /// All that `profile` holds. Totals, findings and the self cost of stacks are left to fill in.
     pub fn new(profile: &Profile) -> Self {
         Self {
-            format: profile.format.clone(),
+            format: profile.source.format.clone(),
             title: profile.title.clone(),
             unit: profile.metrics[0].unit.word().to_owned(),
             total: profile.total(0),
             evidence: Some(profile.graph().map_or(EvidenceKind::Stacks, |_| EvidenceKind::Graph)),
             metrics: profile.metrics.iter().map(metric).collect(),
-            wall_clock: profile.wall_clock,
-            threaded: profile.threaded,
+            wall_clock: profile.source.wall_clock,
+            threaded: profile.source.loses_calls,
             functions: profile.functions.ids().map(|id| function(profile, id)).collect(),
             arcs: profile.graph().map(arcs).unwrap_or_default(),
             threads: profile.stacks().map(threads).unwrap_or_default(),
@@ -51,7 +51,7 @@ fn function(profile: &Profile, id: FunctionId) -> SavedFunction {
         more: costs.iter().skip(1).map(|costs| costs.own[row]).collect(),
         inclusive: inclusive.filter(|_| is_special).collect(),
         file: functions.file(id).map(str::to_owned),
-        module: functions.module(id).map(str::to_owned),
+        module: functions.module(id).map(|module| module.path.clone()),
         unknown: functions.is_unknown(id),
         under: functions.unknown_under(id).map(|caller| caller.0),
     }

@@ -83,13 +83,7 @@ impl Change {
                         if let Transform::HideMatching(_) = transform {
                             view.search.text.clear();
                         }
-                        // Hiding a function first would fold the waits in it out of reach.
-                        let position = if transform == Transform::HideWaiting {
-                            0
-                        } else {
-                            scope.transforms.len()
-                        };
-                        scope.transforms.insert(position, transform);
+                        scope.add_transform(transform);
                     }
                 }
             }

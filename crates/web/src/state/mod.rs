@@ -8,7 +8,7 @@ use callsight_analysis::{Link, ProfileId, Scope, View};
 use web_sys::File;
 use yew::Reducible;
 
-use crate::engine::Intent;
+use crate::client::Intent;
 pub use change::{Change, Role};
 
 /// A flood of bad files must not bury the page.

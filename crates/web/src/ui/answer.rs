@@ -8,7 +8,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use super::App;
-use crate::engine::Engine;
+use crate::client::Client;
 
 #[derive(PartialEq)]
 struct Question {
@@ -75,15 +75,15 @@ pub fn use_answer(app: &App, question: Option<(View, Query)>, revision: u32) -> 
     }
     let is_current = state.unanswered().is_none();
     if !is_current && !std::mem::replace(&mut state.is_asking, true) {
-        spawn_local(ask(app.engine.clone(), slot.clone(), update));
+        spawn_local(ask(app.client.clone(), slot.clone(), update));
     }
     Answered { last: state.last.clone(), is_current }
 }
 
-async fn ask(engine: Rc<Engine>, slot: Rc<RefCell<Slot>>, update: UseForceUpdateHandle) {
+async fn ask(client: Rc<Client>, slot: Rc<RefCell<Slot>>, update: UseForceUpdateHandle) {
     let question = slot.borrow().unanswered();
     let result = match &question {
-        Some(question) => engine.ask(&question.view, &question.query).await,
+        Some(question) => client.ask(&question.view, &question.query).await,
         None => None,
     };
     let mut slot = slot.borrow_mut();

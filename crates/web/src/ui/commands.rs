@@ -10,7 +10,7 @@ use yew::prelude::*;
 
 use super::App;
 use super::hooks::use_events;
-use crate::engine::Intent;
+use crate::client::Intent;
 use crate::host;
 use crate::state::{Action, Change, Dialog};
 
@@ -39,7 +39,7 @@ pub const GENERAL: &[Command] = &[
     command("e", "Export", |app| app.act(Action::Dialog(Some(Dialog::Export)))),
     command("[", "Previous profile", |app| step_profile(app, -1)),
     command("]", "Next profile", |app| step_profile(app, 1)),
-    command("X", "Close the profile", |app| app.engine.close(app.view().scope.profile)),
+    command("X", "Close the profile", |app| app.client.close(app.view().scope.profile)),
     command("t", "Choose threads", choose_threads),
     command("m", "Next metric", next_metric),
     command("/", "Search", |app| app.handles.search_input.cast().iter().for_each(focus_and_select)),
@@ -147,7 +147,7 @@ fn remove_last_transform(app: &App) {
 pub fn go_to_match(app: &App, forward: bool) {
     let app = app.clone();
     spawn_local(async move {
-        let answer = app.engine.ask(app.view(), &Query::NextMatch { forward }).await;
+        let answer = app.client.ask(app.view(), &Query::NextMatch { forward }).await;
         if let Some(Ok(Answer::NextMatch(Some(key)))) = answer {
             app.act(Change::Select(Some(key)));
         }
@@ -157,7 +157,7 @@ pub fn go_to_match(app: &App, forward: bool) {
 fn copy_name(app: &App, key: String) {
     let (app, view) = (app.clone(), View { selection: Some(key), ..app.scoped() });
     spawn_local(async move {
-        let Some(Ok(Answer::Panel(Some(panel)))) = app.engine.ask(&view, &Query::Panel).await
+        let Some(Ok(Answer::Panel(Some(panel)))) = app.client.ask(&view, &Query::Panel).await
         else {
             return;
         };
@@ -191,17 +191,17 @@ fn press(app: &App, event: &KeyboardEvent) {
     }
     let key = event.key();
     let usable = if app.state.profiles.is_empty() { ALWAYS } else { usize::MAX };
-    let subject = app.state.menu.as_ref().map(|menu| &menu.key).or(app.view().selection.as_ref());
+    let target = app.state.menu.as_ref().map(|menu| &menu.key).or(app.view().selection.as_ref());
     if let Some(command) =
         [GENERAL, VIEWS, TRANSFORMS].into_iter().flatten().take(usable).find(|c| c.key == key)
     {
         (command.run)(app);
     } else if let Some((command, function)) =
-        FOR_FUNCTION.iter().find(|command| command.key == key).zip(subject)
+        FOR_FUNCTION.iter().find(|command| command.key == key).zip(target)
     {
         (command.run)(app, function.clone());
     } else if key == "Escape" && app.state.loading.is_some() {
-        app.engine.cancel();
+        app.client.cancel();
     } else if key == "Escape" && !app.state.alerts.is_empty() {
         app.act(Action::DismissAlerts);
     } else if key == "Escape" && app.state.menu.is_none() {

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::commands::{go_to_match, hide_matches};
 use super::parts::{Icon, button, flag, icon, icon_button, toggle};
 use super::{App, Props, intake, views};
-use crate::engine::Intent;
+use crate::client::Intent;
 use crate::state::{Action, Change, Dialog};
 
 /// More metrics than this get a menu in place of buttons.
@@ -79,7 +79,7 @@ fn profile_switcher(app: &App) -> Html {
             } else {
                 { menu("Profile", &labels, chosen, on_choose) }
             }
-            { icon_button(Icon::Close, "Close this profile", app.click(move |app| app.engine.close(shown))) }
+            { icon_button(Icon::Close, "Close this profile", app.click(move |app| app.client.close(shown))) }
         </div>
     }
 }

@@ -10,7 +10,7 @@ use yew::prelude::*;
 
 use super::App;
 use super::hooks::use_events;
-use crate::engine::{Batch, Intent};
+use crate::client::{Batch, Intent};
 use crate::host;
 use crate::state::{Action, Dialog};
 
@@ -50,7 +50,7 @@ pub fn file_input(app: &App) -> Html {
             Some(Dialog::Compare) => Intent::Baseline,
             _ => picker.handles.intent.take(),
         };
-        picker.engine.open(Batch { files: files_of(input.files()), intent, ..Batch::default() });
+        picker.client.open(Batch { files: files_of(input.files()), intent, ..Batch::default() });
         // So that picking the same file again is a change.
         input.set_value("");
     });
@@ -62,12 +62,12 @@ pub fn file_input(app: &App) -> Html {
 /// Says whether something is being dragged over the page.
 #[hook]
 pub fn use_intake(app: &App) -> bool {
-    let (engine, urls) = (app.engine.clone(), app.state.link().urls);
+    let (client, urls) = (app.client.clone(), app.state.link().urls);
     use_effect_with((), move |()| {
         if host::is_saved() {
-            spawn_local(async move { _ = engine.open_saved().await });
+            spawn_local(async move { _ = client.open_saved().await });
         } else if !urls.is_empty() {
-            engine.open(Batch { urls, is_linked: true, ..Batch::default() });
+            client.open(Batch { urls, is_linked: true, ..Batch::default() });
         }
     });
 
@@ -104,7 +104,7 @@ fn paste(app: &App, event: &ClipboardEvent) {
     };
     event.prevent_default();
     let files = contents(&transfer, "Pasted text");
-    app.engine.open(Batch { files, intent: intent_of(app, event), ..Batch::default() });
+    app.client.open(Batch { files, intent: intent_of(app, event), ..Batch::default() });
 }
 
 fn drop_in(app: &App, transfer: &DataTransfer, intent: Intent) {
@@ -128,6 +128,6 @@ fn drop_in(app: &App, transfer: &DataTransfer, intent: Intent) {
             ))));
             app.act(Action::Sources(sources));
         }
-        app.engine.open(Batch { files, intent, ..Batch::default() });
+        app.client.open(Batch { files, intent, ..Batch::default() });
     });
 }

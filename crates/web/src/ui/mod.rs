@@ -23,7 +23,7 @@ use callsight_analysis::{Answer, Link, Overview, Query, Tab, View};
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
-use crate::engine::{Engine, Intent};
+use crate::client::{Client, Intent};
 use crate::host;
 use crate::state::{Action, Change, State};
 use answer::use_answer;
@@ -47,7 +47,7 @@ struct Handles {
 #[derive(Clone)]
 pub struct App {
     state: UseReducerHandle<State>,
-    engine: Rc<Engine>,
+    client: Rc<Client>,
     handles: Rc<Handles>,
     /// Of the profile shown. It can lag behind a change of search or transforms.
     overview: Option<Rc<Overview>>,
@@ -110,10 +110,10 @@ fn Page() -> Html {
         Rc::unwrap_or_clone(Rc::<State>::default().reduce(Link::from_fragment(&fragment).into()))
     });
     let dispatcher = state.dispatcher();
-    let engine =
-        use_state(|| Engine::start(Callback::from(move |action| dispatcher.dispatch(action))));
+    let client =
+        use_state(|| Client::start(Callback::from(move |action| dispatcher.dispatch(action))));
     let handles = use_memo((), |()| Handles::default());
-    let mut app = App { state, engine: (*engine).clone(), handles, overview: None };
+    let mut app = App { state, client: (*client).clone(), handles, overview: None };
 
     let is_open = !app.state.profiles.is_empty() && !app.state.is_recovering;
     let question = (View { search: app.view().search.clone(), ..app.scoped() }, Query::Overview);

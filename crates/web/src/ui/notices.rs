@@ -24,14 +24,14 @@ pub fn notices(app: &App) -> Html {
                 <div class="notice request">
                     <p role="status">{ request }</p>
                     { button("Choose it…", app.click(|app| app.pick_files(app.handles.intent.get()))) }
-                    { icon_button(Icon::Close, "Never mind", app.click(|app| app.engine.forget_parts())) }
+                    { icon_button(Icon::Close, "Never mind", app.click(|app| app.client.forget_parts())) }
                 </div>
             }
             if let Some(Loading { name, size, read }) = &state.loading {
                 <div class="notice loading">
                     <p>{ format!("Reading {name}") }</p>
                     <progress role="progressbar" aria-label="Progress" max="1000" value={(*read > 0.0).then(|| thousandths(read / size).to_string())} />
-                    { button("Cancel", app.click(|app| app.engine.cancel())) }
+                    { button("Cancel", app.click(|app| app.client.cancel())) }
                 </div>
             }
             <Toast app={app.clone()} />

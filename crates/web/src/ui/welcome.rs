@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::App;
 use super::parts::span;
-use crate::engine::{Batch, Intent};
+use crate::client::{Batch, Intent};
 use crate::host;
 
 /// A title, what it shows, and its files under `examples/`.
@@ -40,7 +40,7 @@ pub fn welcome(app: &App) -> Html {
     )| {
         let onclick = app.click(move |app| {
             let urls = files.iter().map(|file| format!("examples/{file}")).collect();
-            app.engine.open(Batch { urls, ..Batch::default() });
+            app.client.open(Batch { urls, ..Batch::default() });
         });
         html! { <button type="button" class="example" {onclick}>{ span("title", title) }{ " " }{ span("about", about) }</button> }
     };

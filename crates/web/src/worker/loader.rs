@@ -3,9 +3,9 @@
 use std::io::{self, Read};
 
 use callsight_analysis::file_name;
-use callsight_parser::Error;
-use callsight_parser::gmon::{self, Part};
-use callsight_profile::{Profile, labels};
+use callsight_parser::gmon::Options;
+use callsight_parser::{Content, Error, Labelled, Pair};
+use callsight_profile::Profile;
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::File;
@@ -62,26 +62,15 @@ impl Read for FileStream {
     }
 }
 
-/// Profiles, and the name of what they were read from.
-pub struct Loaded {
-    name: String,
-    pub profiles: Vec<Profile>,
-}
+/// The profiles that were read from one input.
+pub struct Loaded(pub Vec<Labelled>);
 
 pub fn read(file: &File) -> Result<Loaded, Reply> {
-    let mut stream = FileStream::new(file);
-    let mut head = Vec::new();
-    stream
-        .by_ref()
-        .take(Part::HEAD as u64)
-        .read_to_end(&mut head)
-        .map_err(|error| refusal(file, &error.into()))?;
-    if let Some(part) = Part::of(&head, file.size() as u64) {
-        return Err(Reply::Part(part));
+    match callsight_parser::open(&file.name(), FileStream::new(file), file.size() as u64) {
+        Ok(Content::Profiles(profiles)) => Ok(Loaded(profiles)),
+        Ok(Content::Part(part, _)) => Err(Reply::Part(part)),
+        Err(error) => Err(refusal(file, &error)),
     }
-    let profiles =
-        callsight_parser::read(head.chain(stream)).map_err(|error| refusal(file, &error))?;
-    Ok(Loaded { name: file.name(), profiles })
 }
 
 /// The whole content of a file.
@@ -97,18 +86,13 @@ pub fn read_pair(files: &[File], programs: usize) -> Result<Loaded, Reply> {
         let bytes = read_whole(file).map_err(|error| refusal(file, &error.into()))?;
         contents.push((file.name(), bytes));
     }
-    let parts: Vec<_> = contents.iter().map(|(name, bytes)| gmon::File { name, bytes }).collect();
-    let (programs, counts) = parts.split_at(programs);
-    let profile =
-        gmon::read(programs, counts, gmon::Options { lines: true }).map_err(|refusal| {
-            Reply::Unpaired(refusal.to_string(), refusal.blames(), refusal.needs_symbols())
-        })?;
-    let counts = match counts {
-        [only] => only.name.to_owned(),
-        several => format!("{} runs", several.len()),
-    };
-    let name = format!("{} + {counts}", profile.title.as_deref().unwrap_or("program"));
-    Ok(Loaded { name, profiles: vec![profile] })
+    let counts = contents.split_off(programs);
+    match (Pair { programs: contents, counts }).read(Options { lines: true }) {
+        Ok(profile) => Ok(Loaded(vec![profile])),
+        Err(refusal) => {
+            Err(Reply::Unpaired(refusal.to_string(), refusal.blames(), refusal.needs_symbols()))
+        }
+    }
 }
 
 fn refusal(file: &File, error: &Error) -> Reply {
@@ -126,32 +110,30 @@ impl Loaded {
     }
 
     fn summaries(&self) -> JsValue {
-        let summary = |(label, profile): (String, &Profile)| {
+        let summary = |Labelled { label, profile }: &Labelled| {
             let mut is_listed = Vec::new();
             let files = profile.lines.lines.runs().map(|(line, _)| line.file).filter(|file| {
                 is_listed.resize(is_listed.len().max(file.0 as usize + 1), false);
                 !std::mem::replace(&mut is_listed[file.0 as usize], true)
             });
             Summary {
-                label,
+                label: label.clone(),
                 threads: profile.stacks().map_or(0, |stacks| stacks.threads.len() as u32),
                 source_names: files
                     .map(|file| file_name(profile.functions.place(file)).to_owned())
                     .collect(),
             }
         };
-        to_buffer(
-            &labels(&self.name, &self.profiles)
-                .into_iter()
-                .zip(&self.profiles)
-                .map(summary)
-                .collect::<Vec<_>>(),
-        )
+        to_buffer(&self.0.iter().map(summary).collect::<Vec<_>>())
+    }
+
+    pub fn into_profiles(self) -> Vec<Profile> {
+        self.0.into_iter().map(|labelled| labelled.profile).collect()
     }
 
     pub fn hand_over(self) -> Outcome {
         let attachment = self.describe();
-        attachment.push(&to_buffer(&self.profiles));
+        attachment.push(&to_buffer(&self.into_profiles()));
         (Reply::Loaded, attachment.into())
     }
 }

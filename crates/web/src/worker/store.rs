@@ -21,7 +21,7 @@ pub struct Store {
 impl Store {
     pub fn hold(&mut self, loaded: Loaded) -> Outcome {
         let description = loaded.describe();
-        self.held = loaded.profiles;
+        self.held = loaded.into_profiles();
         (Reply::Loaded, description.into())
     }
 

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::engine::Intent;
+use crate::client::Intent;
 use crate::state::{Action, Change, Opened, Role};
 use crate::ui::App;
 use crate::ui::parts::{button, span, toggle};

@@ -62,7 +62,7 @@ fn used_sources(app: &App) -> Vec<web_sys::File> {
 async fn save(app: App, format: Format, extension: &str, with_source: bool) {
     let sources =
         if with_source && format == Format::Html { used_sources(&app) } else { Vec::new() };
-    let blob = app.engine.export(&app.state, format, &sources).await;
+    let blob = app.client.export(&app.state, format, &sources).await;
     let label = app.state.label(app.view().scope.profile);
     let stem = label.split([',', '.', ' ']).find(|part| !part.is_empty()).unwrap_or("profile");
     blob.iter().for_each(|blob| host::save(blob, &format!("{stem}.{extension}")));

@@ -60,7 +60,7 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
     use_effect_with((diagram, *attempt), move |(diagram, attempt)| {
         let (Some(diagram), attempt) = (diagram.clone(), *attempt) else { return };
         spawn_local(async move {
-            match drawer.engine.draw(&diagram).await {
+            match drawer.client.draw(&diagram).await {
                 Some(Ok(drawing)) => {
                     let image = Html::from_html_unchecked(drawing.svg.clone().into());
                     setter.set(Some(Rc::new(Picture { diagram, drawing, image })));

@@ -164,7 +164,7 @@ impl Controls {
         let controls = self.clone();
         spawn_local(async move {
             let Some(Ok(Answer::Row(row))) =
-                controls.app.engine.ask(controls.app.view(), &query).await
+                controls.app.client.ask(controls.app.view(), &query).await
             else {
                 return;
             };

@@ -155,7 +155,7 @@ impl Controls {
         let controls = self.clone();
         spawn_local(async move {
             let Some(Ok(Answer::LocateBox(found))) =
-                controls.app.engine.ask(controls.app.view(), &Query::LocateBox).await
+                controls.app.client.ask(controls.app.view(), &Query::LocateBox).await
             else {
                 return;
             };

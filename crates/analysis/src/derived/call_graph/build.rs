@@ -1,0 +1,296 @@
+//! Makes a [`CallGraph`] from a recorded graph.
+
+use std::collections::BinaryHeap;
+
+use callsight_profile::{FunctionId, Graph};
+
+use super::adjacency::Adjacency;
+use super::{Blame, CallGraph, Cycle, Edge, EdgeKind, GraphStructure};
+
+/// A cycle is blamed on its dominator when it holds this much of the profile...
+const BLAME_CYCLE_SHARE: f64 = 0.25;
+/// ...counts would charge this much of the profile to other callers...
+const BLAME_CHARGE_SHARE: f64 = 0.10;
+/// ...and it makes this many calls inside for each that enters, so entries vary widely in cost.
+const BLAME_CALLS_PER_ENTRY: f64 = 20.0;
+
+impl CallGraph {
+    /// `measured` holds the cost of each arc, if the profiler recorded that.
+    pub fn new(
+        graph: &Graph,
+        structure: &GraphStructure,
+        own: &[f64],
+        measured: Option<&[f64]>,
+    ) -> Self {
+        let mut call_graph = Self::without_edges(structure, own);
+        call_graph.add_edges(graph, structure, measured);
+        call_graph.index_edges();
+        call_graph.order_nodes(structure);
+        call_graph.share_out();
+        if measured.is_none() && call_graph.move_blame(structure) {
+            call_graph.index_edges();
+            call_graph.share_out();
+        }
+        call_graph
+    }
+
+    fn without_edges(structure: &GraphStructure, own: &[f64]) -> Self {
+        let mut cycles = Vec::new();
+        let mut cycle_of = vec![None; own.len()];
+        for members in (0..structure.components.count())
+            .map(|component| structure.components.members.of(component))
+        {
+            if members.len() > 1 {
+                members.iter().for_each(|&m| cycle_of[m as usize] = Some(cycles.len() as u32));
+                cycles.push(Cycle { members: Vec::new(), entries: 0, blame: None });
+            }
+        }
+        let nodes = own.len() + 1 + cycles.len();
+        Self {
+            root: own.len() as u32,
+            edges: Vec::new(),
+            edges_out: Adjacency::default(),
+            edges_in: Adjacency::default(),
+            order: Vec::with_capacity(nodes),
+            rank: vec![u32::MAX; nodes],
+            own: own.iter().copied().chain(std::iter::repeat(0.0)).take(nodes).collect(),
+            total: Vec::new(),
+            kept: vec![1.0; nodes],
+            hidden: vec![false; nodes],
+            hides_more: vec![false; nodes],
+            shows_recursion: true,
+            cycles,
+            cycle_of,
+        }
+    }
+
+    /// Until `share_out`, an edge's share is a weight.
+    fn add_edges(&mut self, graph: &Graph, structure: &GraphStructure, measured: Option<&[f64]>) {
+        // Calls settle the shares of a callee that cost nothing.
+        let weigh = |cost: Option<f64>, calls: f64| match cost {
+            Some(cost) => cost + (calls + 1.0) * 1e-30,
+            None => calls.max(1.0),
+        };
+        let mut entry = vec![(0.0, 0.0); self.cycle_of.len()];
+        let mut enter = |call_graph: &mut Self, from: u32, callee: u32, share: f64, calls: f64| {
+            let to = call_graph.cycle_of[callee as usize]
+                .map_or(callee, |cycle| call_graph.cycle_node(cycle));
+            call_graph.edges.push(Edge { from, to, callee, kind: EdgeKind::Shared, share, calls });
+            entry[callee as usize].0 += share;
+            entry[callee as usize].1 += calls;
+        };
+        self.edges.reserve(graph.arcs.len());
+        for (index, arc) in graph.arcs.iter().enumerate() {
+            let (from, to, calls) = (arc.caller.0, arc.callee.0, arc.calls as f64);
+            let share = weigh(measured.map(|costs| costs[index]), calls);
+            let (kind, share) = match structure.taken[index] {
+                true if structure.components.together(from, to) => (EdgeKind::Shared, share),
+                true => {
+                    enter(self, from, to, share, calls);
+                    continue;
+                }
+                false if from == to => (EdgeKind::Recursive, 0.0),
+                false => (EdgeKind::Unweighted, 0.0),
+            };
+            self.edges.push(Edge { from, to, callee: to, kind, share, calls });
+        }
+        let unexplained =
+            measured.map(|costs| unexplained_costs(graph, structure, &self.own, costs));
+        for (function, &calls) in (0..).zip(&structure.from_root) {
+            let cost = unexplained.as_ref().map(|costs| costs[function as usize]);
+            if calls > 0.0 || cost.is_some_and(|cost| cost > 0.0) {
+                let known = if graph.calls[function as usize].is_some() { calls } else { 0.0 };
+                enter(self, self.root, function, weigh(cost, calls), known);
+            }
+        }
+        for (to, (share, calls)) in (0..).zip(entry).filter(|(_, entry)| entry.0 > 0.0) {
+            if let Some(cycle) = self.cycle_of[to as usize] {
+                let from = self.cycle_node(cycle);
+                self.edges.push(Edge {
+                    from,
+                    to,
+                    callee: to,
+                    kind: EdgeKind::Shared,
+                    share,
+                    calls,
+                });
+                self.cycles[cycle as usize].entries += 1;
+            }
+        }
+    }
+
+    pub(super) fn index_edges(&mut self) {
+        let nodes = self.rank.len();
+        self.edges_out = Adjacency::new(nodes, self.edges.iter().map(|edge| edge.from).zip(0..));
+        self.edges_in = Adjacency::new(nodes, self.edges.iter().map(|edge| edge.to).zip(0..));
+    }
+
+    fn place(&mut self, node: u32) {
+        self.rank[node as usize] = self.order.len() as u32;
+        self.order.push(node);
+    }
+
+    fn order_nodes(&mut self, structure: &GraphStructure) {
+        self.place(self.root);
+        let mut weights =
+            vec![(0.0, 0.0); if self.cycles.is_empty() { 0 } else { self.rank.len() }];
+        for members in (0..structure.components.count())
+            .map(|component| structure.components.members.of(component))
+        {
+            match self.cycle_of[members[0] as usize] {
+                Some(cycle) => self.order_cycle(cycle, members, structure, &mut weights),
+                None => self.place(members[0]),
+            }
+        }
+        for edge in &mut self.edges {
+            if edge.kind == EdgeKind::Shared
+                && self.rank[edge.from as usize] > self.rank[edge.to as usize]
+            {
+                (edge.kind, edge.share) = (EdgeKind::Recursive, 0.0);
+            }
+        }
+    }
+
+    /// Places next the member with most of its callers placed, so that little weight leads back.
+    /// `weights` holds, per member, the weight that has arrived and all that can.
+    fn order_cycle(
+        &mut self,
+        cycle: u32,
+        members: &[u32],
+        structure: &GraphStructure,
+        weights: &mut [(f64, f64)],
+    ) {
+        let root = self.root;
+        for &member in members {
+            let can_precede = |edge: &&Edge| {
+                edge.from > root || !structure.dominators().dominates(member, edge.from)
+            };
+            let all = self.entering(member).filter(can_precede).map(|edge| edge.share).sum();
+            weights[member as usize] = (0.0, all);
+        }
+        let mut ready = BinaryHeap::from([(0, 0, self.cycle_node(cycle))]);
+        while let Some((_, _, node)) = ready.pop() {
+            if self.rank[node as usize] != u32::MAX {
+                continue;
+            }
+            self.place(node);
+            if node < root {
+                self.cycles[cycle as usize].members.push(FunctionId(node));
+            }
+            let inside = |edge: &&Edge| self.is_member(edge.to, cycle);
+            for edge in self.leaving(node).filter(inside).filter(|edge| edge.share > 0.0) {
+                let (arrived, all) = &mut weights[edge.to as usize];
+                *arrived += edge.share;
+                // The bits of a positive float sort as it does.
+                ready.push(((*arrived / *all).to_bits(), arrived.to_bits(), edge.to));
+            }
+        }
+        self.hidden[(root + 1 + cycle) as usize] = self.cycles[cycle as usize].entries == 1;
+    }
+
+    pub(super) fn share_out(&mut self) {
+        let mut sums = vec![0.0; self.order.len()];
+        self.edges.iter().for_each(|edge| sums[edge.to as usize] += edge.share);
+        for edge in self.edges.iter_mut().filter(|edge| edge.share > 0.0) {
+            edge.share /= sums[edge.to as usize];
+        }
+        self.settle();
+    }
+
+    /// Hangs each cycle that counts would misattribute, and each of its members, under its
+    /// dominator. Says if there was one.
+    fn move_blame(&mut self, structure: &GraphStructure) -> bool {
+        let mut hung = Vec::new();
+        for cycle in 0..self.cycles.len() as u32 {
+            let Some(blame) = self.blame(cycle, structure) else { continue };
+            self.cycles[cycle as usize].blame = Some(blame);
+            let node = self.cycle_node(cycle);
+            self.hidden[node as usize] = false;
+            hung.push((blame.dominator.map_or(self.root, |dominator| dominator.0), node));
+            hung.extend(self.cycles[cycle as usize].members.iter().map(|member| {
+                let dominator = structure.dominators().parent[member.index()];
+                (if self.is_member(dominator, cycle) { dominator } else { node }, member.0)
+            }));
+        }
+        for &(from, to) in &hung {
+            let mut is_called_directly = false;
+            for &edge in self.edges_in.of(to) {
+                let edge = &mut self.edges[edge as usize];
+                if edge.kind == EdgeKind::Shared && edge.from == from && edge.callee == to {
+                    is_called_directly = true;
+                } else if edge.kind == EdgeKind::Shared {
+                    (edge.kind, edge.share) = (EdgeKind::Unweighted, 0.0);
+                }
+            }
+            if !is_called_directly {
+                let kind = EdgeKind::Shared;
+                self.edges.push(Edge { from, to, callee: to, kind, share: 1.0, calls: 0.0 });
+            }
+        }
+        !hung.is_empty()
+    }
+
+    fn is_member(&self, node: u32, cycle: u32) -> bool {
+        self.cycle_of.get(node as usize) == Some(&Some(cycle))
+    }
+
+    fn blame(&self, cycle: u32, structure: &GraphStructure) -> Option<Blame> {
+        let node = self.cycle_node(cycle);
+        let (whole, total) = (self.total[self.root as usize], self.total[node as usize]);
+        if total <= whole * BLAME_CYCLE_SHARE {
+            return None;
+        }
+        let members = &self.cycles[cycle as usize].members;
+        let inside = |node: u32| self.is_member(node, cycle);
+        let dominator =
+            (members.iter().map(|member| structure.dominators().parent[member.index()]))
+                .find(|&dominator| !inside(dominator))?;
+        let others = || self.entering(node).filter(|e| e.from != dominator && e.from != self.root);
+        let inner_calls: f64 = (members.iter().flat_map(|member| self.entering(member.0)))
+            .filter(|edge| inside(edge.from) && edge.from != edge.to)
+            .map(|edge| edge.calls)
+            .sum();
+        let entries: f64 = self.entering(node).map(|edge| edge.calls).sum();
+        let charged = total * others().map(|edge| edge.share).sum::<f64>();
+        if charged < whole * BLAME_CHARGE_SHARE || inner_calls < entries * BLAME_CALLS_PER_ENTRY {
+            return None;
+        }
+        let mut charges = vec![0.0; self.root as usize];
+        others().for_each(|edge| charges[edge.from as usize] += total * edge.share);
+        let (caller, &charge) = (0..).zip(&charges).max_by(|a, b| a.1.total_cmp(b.1))?;
+        let above = |&node: &u32| {
+            Some(structure.dominators().parent[node as usize]).filter(|&above| above != dominator)
+        };
+        let accused = std::iter::successors(Some(caller), above).last()?;
+        let charge = charge.max(self.total[accused as usize]);
+        let dominator = (dominator != self.root).then_some(FunctionId(dominator));
+        Some(Blame { accused: FunctionId(accused), charge, dominator })
+    }
+}
+
+/// Per function, measured cost that no recorded caller accounts for. A cycle's goes to one member.
+fn unexplained_costs(
+    graph: &Graph,
+    structure: &GraphStructure,
+    own: &[f64],
+    arc_costs: &[f64],
+) -> Vec<f64> {
+    let components = &structure.components;
+    let mut sums = vec![(0.0, 0.0); components.count() as usize];
+    components.of.iter().zip(own).for_each(|(&component, own)| sums[component as usize].0 += own);
+    for (arc, cost) in graph.arcs.iter().zip(arc_costs) {
+        if !components.together(arc.caller.0, arc.callee.0) {
+            sums[components.of[arc.caller.index()] as usize].0 += cost;
+            sums[components.of[arc.callee.index()] as usize].1 += cost;
+        }
+    }
+    let mut unexplained = vec![0.0; components.of.len()];
+    for (component, (spent, received)) in (0..).zip(sums) {
+        let members = components.members.of(component);
+        let entry = members.iter().find(|&&member| structure.from_root[member as usize] > 0.0);
+        if spent - received > spent * 1e-9 {
+            unexplained[*entry.unwrap_or(&members[0]) as usize] = spent - received;
+        }
+    }
+    unexplained
+}

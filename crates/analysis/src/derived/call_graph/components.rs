@@ -1,0 +1,55 @@
+//! Strongly connected components, which gprof's manual calls cycles when they have several members.
+
+use super::adjacency::Adjacency;
+
+/// A partition of the functions. Every arc leads to the same component or a later one.
+pub(super) struct Components {
+    pub of: Vec<u32>,
+    pub members: Adjacency,
+}
+
+impl Components {
+    /// Kosaraju's algorithm. Its second walk is skipped if the first shows that no arc leads back.
+    ///
+    /// petgraph's `kosaraju_scc` needs its own copy of the graph, and a vector for each component.
+    /// With it, `callsight top` takes 11% longer on 100 MB of callgrind.
+    pub fn find(callees: &Adjacency) -> Self {
+        let functions = callees.nodes();
+        let mut seen = vec![false; functions];
+        let mut finished = Vec::with_capacity(functions);
+        for start in 0..functions as u32 {
+            callees.depth_first(start, &mut seen, |_, _| {}, |node| finished.push(node));
+        }
+        let mut of = vec![0; functions];
+        let mut components = functions as u32;
+        (0..)
+            .zip(finished.iter().rev())
+            .for_each(|(component, &node)| of[node as usize] = component);
+        if callees.pairs().any(|(from, to)| of[from as usize] > of[to as usize]) {
+            let callers = Adjacency::new(functions, callees.pairs().map(|(from, to)| (to, from)));
+            seen.fill(false);
+            components = 0;
+            for &start in finished.iter().rev() {
+                if !seen[start as usize] {
+                    callers.depth_first(
+                        start,
+                        &mut seen,
+                        |node, _| of[node as usize] = components,
+                        |_| {},
+                    );
+                    components += 1;
+                }
+            }
+        }
+        let members = Adjacency::new(components as usize, of.iter().copied().zip(0..));
+        Self { of, members }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.members.nodes() as u32
+    }
+
+    pub fn together(&self, one: u32, other: u32) -> bool {
+        self.of[one as usize] == self.of[other as usize]
+    }
+}

@@ -1,0 +1,179 @@
+//! A call graph made acyclic, so that cost can be shared out along it.
+//!
+//! Each edge takes a *share* of its callee's total, and the shares into a node add up to 1.
+//! Outside cycles this is gprof's rule. A cycle gets a node of its own, which its callers share;
+//! below it, the members lie in an order in which calls that lead back carry no cost. Every path
+//! here is a path in the recorded graph, so each total lies in the range that the arcs allow.
+
+mod adjacency;
+mod build;
+mod components;
+mod dominators;
+mod structure;
+mod transform;
+mod walk;
+
+use callsight_profile::FunctionId;
+
+use adjacency::Adjacency;
+pub(crate) use structure::GraphStructure;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum EdgeKind {
+    /// Carries its share.
+    Shared,
+    /// A call to itself, or back to an earlier member of its cycle.
+    Recursive,
+    /// Was never taken, or its callee hangs under a dominator instead.
+    Unweighted,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Edge {
+    from: u32,
+    to: u32,
+    /// The function called, which differs from `to` when that is a cycle's node.
+    callee: u32,
+    kind: EdgeKind,
+    share: f64,
+    calls: f64,
+}
+
+/// Functions that call each other in a ring.
+#[derive(Clone, Debug)]
+pub(crate) struct Cycle {
+    /// In order of first entry.
+    pub members: Vec<FunctionId>,
+    /// How many members are called from outside.
+    entries: usize,
+    /// Set if call counts are no guide to who caused the cycle's cost.
+    pub blame: Option<Blame>,
+}
+
+/// What sharing by call counts would have said about a cycle, and where it hangs instead.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blame {
+    /// The outermost function below the dominator that would have been charged most.
+    pub accused: FunctionId,
+    /// What it would have been charged.
+    pub charge: f64,
+    /// `None` if only the root dominates the cycle.
+    pub dominator: Option<FunctionId>,
+}
+
+/// Nodes are the functions, then the root, then the cycles.
+#[derive(Clone)]
+pub(crate) struct CallGraph {
+    root: u32,
+    edges: Vec<Edge>,
+    edges_out: Adjacency,
+    edges_in: Adjacency,
+    /// The nodes, each after all that share in it.
+    order: Vec<u32>,
+    /// Per node, its position in `order`.
+    rank: Vec<u32>,
+    own: Vec<f64>,
+    total: Vec<f64>,
+    /// Per node, how much of it the transforms left, from 0 to 1.
+    kept: Vec<f64>,
+    /// Per node, whether views look through it to what it calls.
+    hidden: Vec<bool>,
+    /// Per hidden node, whether anything visible lies below it.
+    hides_more: Vec<bool>,
+    shows_recursion: bool,
+    pub cycles: Vec<Cycle>,
+    /// Per function, its position in `cycles`.
+    pub cycle_of: Vec<Option<u32>>,
+}
+
+impl CallGraph {
+    fn leaving(&self, node: u32) -> impl Iterator<Item = &Edge> {
+        self.edges_out.of(node).iter().map(|&edge| &self.edges[edge as usize])
+    }
+
+    fn entering(&self, node: u32) -> impl Iterator<Item = &Edge> {
+        self.edges_in.of(node).iter().map(|&edge| &self.edges[edge as usize])
+    }
+
+    fn cycle_node(&self, cycle: u32) -> u32 {
+        self.root + 1 + cycle
+    }
+
+    /// The totals that follow from these self costs, per function.
+    pub fn totals_of(&self, own: &[f64]) -> Vec<f64> {
+        let mut total = own.to_vec();
+        total.resize(self.order.len(), 0.0);
+        for &node in self.order.iter().rev() {
+            let below: f64 = self.leaving(node).map(|e| e.share * total[e.to as usize]).sum();
+            total[node as usize] += below;
+        }
+        total
+    }
+
+    /// Whether a tree has any row below a node. One that leads only to hidden leaves has none.
+    fn leads_on(&self, node: u32) -> bool {
+        self.leaving(node).any(|edge| match edge.kind {
+            _ if !self.is_live(edge) => false,
+            EdgeKind::Shared => !self.hidden[edge.to as usize] || self.hides_more[edge.to as usize],
+            _ => self.is_shown_aside(edge),
+        })
+    }
+
+    /// Recomputes all that follows from self costs, shares and visibility.
+    fn settle(&mut self) {
+        self.total = self.totals_of(&self.own);
+        for position in (0..self.order.len()).rev() {
+            let node = self.order[position];
+            self.hides_more[node as usize] = self.hidden[node as usize] && self.leads_on(node);
+        }
+    }
+
+    fn is_live(&self, edge: &Edge) -> bool {
+        let kept = |node: u32| self.kept[node as usize] > 0.0;
+        kept(edge.from) && kept(edge.callee) && (edge.kind != EdgeKind::Shared || edge.share > 0.0)
+    }
+
+    /// Whether a tree shows this edge as a row that carries no cost.
+    fn is_shown_aside(&self, edge: &Edge) -> bool {
+        self.shows_recursion
+            && edge.kind != EdgeKind::Shared
+            && edge.calls > 0.0
+            && edge.from < self.root
+            && !self.hidden[edge.from as usize]
+            && !self.hidden[edge.callee as usize]
+    }
+
+    fn visible_among(&self, functions: &[bool]) -> Vec<bool> {
+        functions.iter().zip(&self.hidden).map(|(among, hidden)| *among && !hidden).collect()
+    }
+
+    /// Per node, the part of it that runs under one of `targets`, from 0 to 1.
+    fn parts_under(&self, targets: &[bool]) -> Vec<f64> {
+        let mut part = vec![0.0; self.order.len()];
+        for &node in &self.order {
+            part[node as usize] = if targets.get(node as usize) == Some(&true) {
+                1.0
+            } else {
+                self.entering(node).map(|edge| edge.share * part[edge.from as usize]).sum()
+            };
+        }
+        part
+    }
+
+    /// The total of a whole cycle.
+    pub fn cycle_total(&self, cycle: usize) -> f64 {
+        self.total[self.cycle_node(cycle as u32) as usize]
+    }
+
+    /// How much of a function the transforms left, from 0 to 1.
+    pub fn kept(&self, function: FunctionId) -> f64 {
+        self.kept[function.index()]
+    }
+
+    /// How often a function calls itself.
+    pub fn self_calls(&self, function: FunctionId) -> f64 {
+        self.leaving(function.0)
+            .filter(|edge| edge.to == function.0)
+            .fold(0.0, |sum, e| sum + e.calls)
+    }
+}

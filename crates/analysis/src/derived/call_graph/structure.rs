@@ -1,0 +1,167 @@
+//! What the arcs alone say: cycles, entry points, dominators, and the range of each total.
+
+use std::cell::OnceCell;
+
+use callsight_profile::{Functions, Graph};
+
+use super::adjacency::Adjacency;
+use super::components::Components;
+use super::dominators::Dominators;
+
+/// The structure of a graph, whatever the metric. The root is numbered after the functions.
+pub(crate) struct GraphStructure {
+    pub(super) components: Components,
+    /// Per arc of the graph, whether it was taken and joins two different functions.
+    pub(super) taken: Vec<bool>,
+    /// Per function, the calls that came from no recorded caller. An entry point has at least one.
+    pub(super) from_root: Vec<f64>,
+    /// Along the taken arcs, and from the root to whatever may be an entry point.
+    callees: Adjacency,
+    dominators: OnceCell<Dominators>,
+}
+
+impl GraphStructure {
+    pub fn new(graph: &Graph, functions: &Functions) -> Self {
+        let has_cost = |arc: usize| {
+            graph.costs.iter().any(|costs| costs.arcs.as_ref().is_some_and(|all| all[arc] > 0.0))
+        };
+        let taken: Vec<bool> = (graph.arcs.iter().enumerate())
+            .map(|(index, arc)| arc.caller != arc.callee && (arc.calls > 0 || has_cost(index)))
+            .collect();
+        let taken_arcs = || graph.arcs.iter().zip(&taken).filter(|pair| *pair.1).map(|pair| pair.0);
+        let mut callees =
+            Adjacency::new(functions.len(), taken_arcs().map(|arc| (arc.caller.0, arc.callee.0)));
+        let components = Components::find(&callees);
+
+        let mut unexplained: Vec<u64> =
+            graph.calls.iter().map(|calls| calls.unwrap_or(0)).collect();
+        let mut entered = vec![false; components.count() as usize];
+        for arc in taken_arcs() {
+            let calls = &mut unexplained[arc.callee.index()];
+            *calls = calls.saturating_sub(arc.calls);
+            entered[components.of[arc.callee.index()] as usize] |=
+                !components.together(arc.caller.0, arc.callee.0);
+        }
+        let mut from_root: Vec<f64> = unexplained.iter().map(|&calls| calls as f64).collect();
+        let mut entries = Vec::new();
+        for component in 0..components.count() {
+            let (members, found) = (components.members.of(component), entries.len());
+            entries.extend(members.iter().filter(|&&member| from_root[member as usize] > 0.0));
+            if !entered[component as usize] && entries.len() == found {
+                // Any member may be the entry point, so none can be said to dominate another.
+                entries.extend(members);
+                from_root[likeliest_entry(members, graph, functions) as usize] = 1.0;
+            }
+        }
+        callees.push_node(&entries);
+        Self { components, taken, from_root, callees, dominators: OnceCell::new() }
+    }
+
+    pub(super) fn dominators(&self) -> &Dominators {
+        self.dominators.get_or_init(|| Dominators::find(&self.callees, self.from_root.len() as u32))
+    }
+
+    /// The components that a component's members call, itself included if it is a cycle.
+    fn components_called_by(&self, component: u32) -> impl Iterator<Item = usize> {
+        let callees = self
+            .components
+            .members
+            .of(component)
+            .iter()
+            .flat_map(|&member| self.callees.of(member));
+        callees.map(|&callee| self.components.of[callee as usize] as usize)
+    }
+
+    /// Per function, the least that its total can be: the self cost of all that it dominates.
+    pub fn least_totals(&self, own: &[f64]) -> Vec<f64> {
+        let mut least = own.to_vec();
+        for &node in self.dominators().order[1..].iter().rev() {
+            let below = least[node as usize];
+            if let Some(above) = least.get_mut(self.dominators().parent[node as usize] as usize) {
+                *above += below;
+            }
+        }
+        least
+    }
+
+    /// For each of `functions`, the most that its total can be: the self cost of all it can reach.
+    /// One pass over the graph serves 64 functions, each as a bit.
+    pub fn greatest_totals(&self, own: &[f64], functions: &[u32]) -> Vec<f64> {
+        let component_at = |position: usize| self.components.of[functions[position] as usize];
+        // Functions that lie together reach much the same, and nothing before the first of them.
+        let mut by_component: Vec<usize> = (0..functions.len()).collect();
+        by_component.sort_by_key(|&position| component_at(position));
+        let mut greatest = vec![0.0; functions.len()];
+        let mut reached_by = vec![0u64; self.components.count() as usize];
+        for batch in by_component.chunks(64) {
+            for (bit, &position) in batch.iter().enumerate() {
+                reached_by[component_at(position) as usize] |= 1 << bit;
+            }
+            let sums = self.spread(component_at(batch[0]), &mut reached_by, own);
+            batch.iter().enumerate().for_each(|(bit, &position)| greatest[position] = sums.of(bit));
+        }
+        greatest
+    }
+
+    /// Passes the bits of each component from `first` on to its callees, clears them, and adds up the
+    /// cost that each bit reached. A browser optimises a function only between calls.
+    #[inline(never)]
+    fn spread(&self, first: u32, reached_by: &mut [u64], own: &[f64]) -> BitSums {
+        let mut sums = BitSums::default();
+        for component in first..self.components.count() {
+            let bits = reached_by[component as usize];
+            if bits != 0 {
+                self.components_called_by(component).for_each(|called| reached_by[called] |= bits);
+                let members = self.components.members.of(component).iter();
+                sums.add(bits, members.map(|&member| own[member as usize]).sum());
+                reached_by[component as usize] = 0;
+            }
+        }
+        sums
+    }
+
+    /// Per function, whether it is one of `targets` or can reach one.
+    pub fn reaching(&self, targets: impl Iterator<Item = u32>) -> Vec<bool> {
+        let mut reaches = vec![false; self.components.count() as usize];
+        targets.for_each(|target| reaches[self.components.of[target as usize] as usize] = true);
+        let last = reaches.iter().rposition(|&is_target| is_target).unwrap_or(0);
+        for component in (0..last).rev() {
+            reaches[component] |=
+                self.components_called_by(component as u32).any(|called| reaches[called]);
+        }
+        self.components.of.iter().map(|&component| reaches[component as usize]).collect()
+    }
+}
+
+/// A sum for each of 64 bits. It is kept per byte, so that adding takes eight steps and not 64.
+struct BitSums([[f64; 256]; 8]);
+
+impl Default for BitSums {
+    fn default() -> Self {
+        Self([[0.0; 256]; 8])
+    }
+}
+
+impl BitSums {
+    fn add(&mut self, bits: u64, cost: f64) {
+        if cost > 0.0 {
+            for (sums, byte) in self.0.iter_mut().zip(bits.to_le_bytes()) {
+                sums[usize::from(byte)] += cost;
+            }
+        }
+    }
+
+    fn of(&self, bit: usize) -> f64 {
+        let with_bit =
+            self.0[bit / 8].iter().enumerate().filter(|(byte, _)| byte >> (bit % 8) & 1 == 1);
+        with_bit.fold(0.0, |sum, (_, cost)| sum + cost)
+    }
+}
+
+fn likeliest_entry(members: &[u32], graph: &Graph, functions: &Functions) -> u32 {
+    let rank = |&&member: &&u32| {
+        let name = functions.name(callsight_profile::FunctionId(member));
+        (name != "main", graph.calls[member as usize])
+    };
+    members.iter().min_by_key(rank).copied().unwrap_or_default()
+}

@@ -1,0 +1,210 @@
+//! A call tree that is unfolded only as far as it is looked at.
+
+use std::ops::Range;
+
+use callsight_profile::FunctionId;
+use hashbrown::HashMap;
+
+use crate::derived::{Paths, Position, Step, TreeFrame, add_known};
+use crate::sorting::heaviest_first;
+use crate::state::Direction;
+
+/// The node above the outermost frames.
+pub(crate) const ROOT: u32 = 0;
+
+/// Always, `own` + the children's totals = `total`. Cost whose frames are unknown is a child too.
+#[derive(Clone, Debug)]
+pub(crate) struct Node {
+    pub frame: TreeFrame,
+    pub parent: u32,
+    /// 0 for the root.
+    pub depth: u32,
+    pub total: f64,
+    /// Bottom-up, this is the cost whose stacks end here. It is known once the node is unfolded.
+    pub own: f64,
+    pub before: f64,
+    pub calls: Option<f64>,
+    pub guessed: bool,
+    pub leads_on: bool,
+    positions: Range<u32>,
+    children: Option<Range<u32>>,
+}
+
+impl Node {
+    fn new(frame: TreeFrame, parent: u32, depth: u32) -> Self {
+        Self {
+            frame,
+            parent,
+            depth,
+            total: 0.0,
+            own: 0.0,
+            before: 0.0,
+            calls: None,
+            guessed: false,
+            leads_on: false,
+            positions: 0..0,
+            children: None,
+        }
+    }
+
+    fn absorb(&mut self, step: &Step) {
+        self.total += step.total;
+        self.own += step.own;
+        self.before += step.before;
+        self.calls = add_known(self.calls, step.calls);
+        self.guessed |= step.guessed;
+        self.leads_on |= step.leads_on;
+        self.positions.end += u32::from(step.leads_on);
+    }
+}
+
+pub(crate) struct CallTree {
+    pub direction: Direction,
+    nodes: Vec<Node>,
+    positions: Vec<Position>,
+    scratch: Scratch,
+}
+
+#[derive(Default)]
+struct Scratch {
+    steps: Vec<Step>,
+    groups: Vec<Node>,
+    group_of_step: Vec<u32>,
+    group_of_frame: HashMap<TreeFrame, u32>,
+}
+
+impl CallTree {
+    pub fn new(paths: &dyn Paths, direction: Direction) -> Self {
+        let root = Node {
+            total: paths.whole(),
+            leads_on: true,
+            ..Node::new(TreeFrame::Unlisted, ROOT, 0)
+        };
+        Self { direction, nodes: vec![root], positions: Vec::new(), scratch: Scratch::default() }
+    }
+
+    pub fn node(&self, node: u32) -> &Node {
+        &self.nodes[node as usize]
+    }
+
+    /// How many nodes have been unfolded.
+    pub fn size(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Forgets the nodes below `node`. No other node may have been unfolded since it was.
+    pub fn forget_below(&mut self, node: u32) {
+        let Some(children) = self.nodes[node as usize].children.take() else { return };
+        let has_spots = |child: &&Node| !child.positions.is_empty();
+        let positions = self.nodes[children.start as usize..]
+            .iter()
+            .filter(has_spots)
+            .map(|child| child.positions.start);
+        self.positions
+            .truncate(positions.min().map_or(self.positions.len(), |start| start as usize));
+        self.nodes.truncate(children.start as usize);
+    }
+
+    /// Heaviest first.
+    pub fn children(&mut self, paths: &dyn Paths, node: u32) -> Range<u32> {
+        match self.node(node) {
+            Node { children: Some(children), .. } => children.clone(),
+            Node { leads_on: false, .. } => 0..0,
+            _ => self.unfold(paths, node),
+        }
+    }
+
+    /// A node and its ancestors, without the root.
+    pub fn upwards(&self, node: u32) -> impl Iterator<Item = u32> {
+        let ancestors = std::iter::successors(Some(node), |&node| Some(self.node(node).parent));
+        ancestors.take_while(|&node| node != ROOT)
+    }
+
+    /// A heavy node of a function. Bottom-up, only the roots are searched.
+    pub fn find(&mut self, paths: &dyn Paths, function: FunctionId) -> Option<u32> {
+        let path = match self.direction {
+            Direction::Down => paths.path_to(function),
+            Direction::Up => vec![TreeFrame::Function(function)],
+        };
+        let found = path.into_iter().try_fold(ROOT, |node, frame| {
+            self.children(paths, node).find(|&child| self.node(child).frame == frame)
+        });
+        found.filter(|&node| node != ROOT)
+    }
+
+    fn unfold(&mut self, paths: &dyn Paths, parent: u32) -> Range<u32> {
+        let Node { depth, total, own, positions, .. } = self.node(parent).clone();
+        let from = (parent != ROOT)
+            .then(|| &self.positions[positions.start as usize..positions.end as usize]);
+        self.scratch.steps.clear();
+        paths.steps(from, self.direction, &mut self.scratch.steps);
+        self.scratch.group(parent, depth + 1);
+        let Scratch { steps, groups, group_of_step, .. } = &mut self.scratch;
+
+        let mut free = self.positions.len() as u32;
+        for group in groups.iter_mut() {
+            let positions = group.positions.end;
+            group.positions = free..free;
+            free += positions;
+        }
+        self.positions.resize(free as usize, Position::new(0, 0.0));
+        for (step, &group) in steps.iter().zip(&*group_of_step).filter(|(step, _)| step.leads_on) {
+            let positions = &mut groups[group as usize].positions;
+            self.positions[positions.end as usize] = step.position;
+            positions.end += 1;
+        }
+
+        let start = self.nodes.len() as u32;
+        if let [only] = &groups[..] {
+            self.nodes.push(only.clone());
+        } else {
+            let order = heaviest_first(&*groups, |group| [group.total, group.calls.unwrap_or(0.0)]);
+            self.nodes.extend(order.map(|group| groups[group].clone()));
+        }
+        let rest = groups.iter().fold(total - own, |rest, group| rest - group.total);
+        if rest > total * 1e-9 {
+            if self.direction == Direction::Up && parent != ROOT {
+                self.nodes[parent as usize].own = rest;
+            } else {
+                self.nodes.push(Node {
+                    total: rest,
+                    ..Node::new(TreeFrame::Unlisted, parent, depth + 1)
+                });
+            }
+        }
+        let children = start..self.nodes.len() as u32;
+        self.nodes[parent as usize].children = Some(children.clone());
+        children
+    }
+}
+
+impl Scratch {
+    /// Makes a node of the steps to each frame. Its `positions` only count them.
+    fn group(&mut self, parent: u32, depth: u32) {
+        /// Below this many steps, a scan is quicker than a hash table.
+        const FEW: usize = 12;
+        self.groups.clear();
+        self.group_of_step.clear();
+        for step in &self.steps {
+            let new = self.groups.len() as u32;
+            let group = if self.steps.len() <= FEW {
+                self.groups
+                    .iter()
+                    .position(|group| group.frame == step.frame)
+                    .map_or(new, |at| at as u32)
+            } else {
+                *self.group_of_frame.entry(step.frame).or_insert(new)
+            };
+            if group == new {
+                self.groups.push(Node::new(step.frame, parent, depth));
+            }
+            self.groups[group as usize].absorb(step);
+            self.group_of_step.push(group);
+        }
+        if self.steps.len() > FEW {
+            // Clearing takes as long as the table is large.
+            self.group_of_frame.clear();
+            self.group_of_frame.shrink_to(1024);
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! How each figure of a [`FilteredProfile`] is known. This is the one place that decides it.
+//!
+//! Stacks record whole paths, so their figures are measured or sampled. A graph records only who
+//! calls whom, so whatever is shared out along its arcs is an estimate.
+
+use callsight_profile::{Basis, Bounds, Figure, FunctionId, Inclusive};
+
+use super::{FilteredProfile, Node, Relative};
+use crate::names::Misattribution;
+use crate::state::Direction;
+
+/// A total is doubtful if this much of it is misattributed code.
+const DOUBTFUL_PART: f64 = 0.1;
+/// Bounds that lie this close together, as a share of the whole, leave no doubt.
+const NO_DOUBT: f64 = 1e-9;
+/// Behind a cycle that calls cannot share out, bounds this far apart replace the estimate.
+const WIDE_BOUNDS: f64 = 0.05;
+
+/// What the arcs say of every function's total.
+pub(super) struct LeastTotals {
+    least: Vec<f64>,
+    /// Whether a total depends on who is charged for a cycle that counts cannot share out.
+    blamed: Vec<bool>,
+}
+
+impl FilteredProfile {
+    fn observed(&self, cost: f64) -> Figure {
+        self.scale().observed(cost)
+    }
+
+    /// Whether a transform has shared out a graph's self costs.
+    fn is_rescaled(&self) -> bool {
+        self.transformed && self.call_graph().is_some()
+    }
+
+    /// The cost in a function's own code.
+    pub fn self_figure(&self, id: FunctionId) -> Figure {
+        self.observed(self.own(id)).estimated_if(self.is_rescaled() && self.own(id) > 0.0)
+    }
+
+    /// A function's total, without the bounds that take long to find.
+    pub fn total_figure(&self, id: FunctionId) -> Figure {
+        match self.total(id) {
+            Some(total) => self.observed(total).estimated_if(self.is_shared_out(id)),
+            None => Figure { value: self.weight(id), basis: Basis::Unknown },
+        }
+    }
+
+    /// The totals of several functions, with their bounds. Bounds that meet leave no estimate.
+    pub fn bounded_totals(&self, ids: &[FunctionId]) -> Vec<Figure> {
+        let figure = |(&id, bounds): (&FunctionId, Option<Bounds>)| match (self.total(id), bounds) {
+            (Some(value), Some(bounds))
+                if self.scale().share(bounds.greatest - bounds.least) > NO_DOUBT =>
+            {
+                Figure { value, basis: Basis::Estimated(Some(bounds)) }
+            }
+            (Some(total), Some(_)) => self.observed(total),
+            _ => self.total_figure(id),
+        };
+        ids.iter().zip(self.bounds(ids)).map(figure).collect()
+    }
+
+    /// The calls that a function got from others. If a transform left only a part, it is an estimate.
+    pub fn calls_figure(&self, id: FunctionId) -> Figure {
+        let is_part = self.call_graph().is_some_and(|graph| graph.kept(id) < 1.0 - NO_DOUBT);
+        Figure::from(self.calls(id)).estimated_if(is_part)
+    }
+
+    /// A cost of a node of a call tree. The roots of a bottom-up tree are self costs.
+    pub fn path_figure(&self, cost: Figure, node: &Node, direction: Direction) -> Figure {
+        let is_self_cost = direction == Direction::Up && node.depth == 1 && !self.transformed;
+        cost.estimated_if(self.call_graph().is_some() && !is_self_cost)
+    }
+
+    /// The calls along one path of a call tree, which are a fraction where they were shared out.
+    pub fn path_calls(node: &Node) -> Figure {
+        Figure::from(node.calls)
+            .estimated_if(node.calls.is_some_and(|calls| (calls - calls.round()).abs() > 1e-6))
+    }
+
+    /// The cost of the calls between a function and one of its callers or callees.
+    pub fn call_figure(&self, relative: &Relative, is_sole_caller: bool) -> Figure {
+        let is_measured =
+            is_sole_caller || self.has_measured_arcs() && !self.transformed && relative.direct;
+        Figure::from(relative.cost).estimated_if(self.call_graph().is_some() && !is_measured)
+    }
+
+    /// The cost of some source lines. Threads and transforms scale a function's lines all alike.
+    pub fn line_figure(&self, cost: f64) -> Figure {
+        self.observed(cost).estimated_if(self.transformed)
+    }
+
+    /// The cost in or under any of some functions, counted once.
+    pub fn figure_under(&self, functions: &[bool]) -> Figure {
+        self.observed(self.evidence().cost_under(functions))
+            .estimated_if(self.call_graph().is_some())
+    }
+
+    /// Whether a total was worked out along the arcs, and could be otherwise.
+    fn is_shared_out(&self, id: FunctionId) -> bool {
+        let Some(graph) = self.call_graph() else { return false };
+        if self.transformed {
+            return self.weight(id) > 0.0;
+        }
+        match self.has_measured_arcs() {
+            true => {
+                graph.cycle_of[id.index()].is_some() && self.inclusive(id) == Inclusive::FromArcs
+            }
+            false => self.weight(id) > self.own(id),
+        }
+    }
+
+    /// There are none for stacks, after a transform, or if arcs are missing.
+    fn least_totals(&self) -> Option<&LeastTotals> {
+        let totals = self.least_totals.get_or_init(|| {
+            let (call_graph, graph) = self.call_graph().zip(self.opened.profile.graph())?;
+            let from_arcs =
+                graph.costs[0].inclusive.iter().all(|&total| total == Inclusive::FromArcs);
+            if self.transformed || !(from_arcs || self.has_measured_arcs()) {
+                return None;
+            }
+            let structure = self.opened.structure(graph);
+            let blamed = call_graph.cycles.iter().filter(|cycle| cycle.blame.is_some());
+            Some(LeastTotals {
+                least: structure.least_totals(&self.sums().own),
+                blamed: structure.reaching(blamed.map(|cycle| cycle.members[0].0)),
+            })
+        });
+        totals.as_ref()
+    }
+
+    /// For each of `ids`, the bounds of its total, unless that is measured or cannot be bounded.
+    pub fn bounds(&self, ids: &[FunctionId]) -> Vec<Option<Bounds>> {
+        let has_bounds = |&id: &FunctionId| !self.has_measured_arcs() || self.is_shared_out(id);
+        let totals = ids.iter().any(has_bounds).then(|| self.least_totals()).flatten();
+        let Some((totals, graph)) = totals.zip(self.opened.profile.graph()) else {
+            return vec![None; ids.len()];
+        };
+        let nodes: Vec<u32> = ids.iter().map(|id| id.0).collect();
+        let greatest = self.opened.structure(graph).greatest_totals(&self.sums().own, &nodes);
+        let bounds = |(&id, greatest): (&FunctionId, f64)| {
+            let least = totals.least[id.index()].min(greatest);
+            let replace_estimate =
+                totals.blamed[id.index()] && greatest - least > WIDE_BOUNDS * self.whole();
+            has_bounds(&id).then_some(Bounds { least, greatest, replace_estimate })
+        };
+        ids.iter().zip(greatest).map(bounds).collect()
+    }
+
+    /// Whether a function's total rests on cost that the profiler charged to the wrong symbol.
+    pub fn is_doubtful(&self, id: FunctionId) -> bool {
+        let Some(graph) = self.call_graph() else { return false };
+        let misattributed = self.misattributed.get_or_init(|| {
+            let is_wrong = |id| {
+                self.own(id) > 0.0
+                    && self.names().misattribution(id) == Some(Misattribution::StartUp)
+            };
+            let wrong = self.names().ids().map(|id| if is_wrong(id) { self.own(id) } else { 0.0 });
+            let wrong: Vec<f64> = wrong.collect();
+            if wrong.iter().any(|&cost| cost > 0.0) { graph.totals_of(&wrong) } else { Vec::new() }
+        });
+        misattributed.get(id.index()).is_some_and(|&cost| cost > DOUBTFUL_PART * self.weight(id))
+    }
+}

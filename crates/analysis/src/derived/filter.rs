@@ -1,0 +1,33 @@
+//! A transform as it applies to one profile.
+
+use crate::Error;
+use crate::derived::OpenProfile;
+use crate::names::{is_from_system, is_library};
+use crate::state::Transform;
+
+/// What a transform does to one profile. Each list has a flag per function.
+pub(crate) enum Filter {
+    Focus(Vec<bool>),
+    Hide(Vec<bool>),
+    Drop(Vec<bool>),
+    CollapseRecursion,
+}
+
+impl Transform {
+    pub(crate) fn resolve(&self, opened: &OpenProfile) -> Result<Filter, Error> {
+        let names = &opened.names;
+        let is_foreign = |id| {
+            let (scope, name) = names.scope_and_name(id);
+            is_library(scope, name) || is_from_system(&opened.profile.functions, id)
+        };
+        Ok(match self {
+            Self::Focus(key) => Filter::Focus(names.meant_by(key)),
+            Self::Hide(key) => Filter::Hide(names.meant_by(key)),
+            Self::HideMatching(pattern) => Filter::Hide(pattern.matches(names)?),
+            Self::Drop(key) => Filter::Drop(names.meant_by(key)),
+            Self::CollapseRecursion => Filter::CollapseRecursion,
+            Self::OnlyMine => Filter::Hide(names.ids().map(is_foreign).collect()),
+            Self::HideWaiting => Filter::Drop(opened.waits().iter().map(Option::is_some).collect()),
+        })
+    }
+}

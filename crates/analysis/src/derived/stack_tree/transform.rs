@@ -1,0 +1,153 @@
+//! Transforms from stacks to stacks. Each takes one pass, and keeps every metric.
+
+use callsight_profile::{Cursor, FunctionId, Limit, Marks, NO_PARENT, Stacks, StacksBuilder};
+
+use crate::derived::Filter;
+
+/// Only the threads at these positions.
+pub(crate) fn choose_threads(stacks: &Stacks, chosen: &[u32]) -> Result<Stacks, Limit> {
+    let mut is_chosen = vec![false; stacks.threads.len()];
+    for &thread in chosen {
+        is_chosen.get_mut(thread as usize).into_iter().for_each(|flag| *flag = true);
+    }
+    let mut copy = Copy::new(stacks);
+    copy.each_node(&is_chosen, true, |copy, node, under| copy.keep(node, under).map(Some))?;
+    copy.builder.finish()
+}
+
+pub(crate) fn apply(stacks: &Stacks, filter: &Filter, functions: usize) -> Result<Stacks, Limit> {
+    let mut copy = Copy::new(stacks);
+    let all = vec![true; stacks.threads.len()];
+    let is = |targets: &[bool], node: usize| targets[stacks.function[node].index()];
+    match filter {
+        Filter::Focus(targets) => copy.each_node(&all, false, |copy, node, under| {
+            let outside = copy.builder.function(under).is_none() && !is(targets, node);
+            if outside { Ok(Some(under)) } else { copy.keep(node, under).map(Some) }
+        }),
+        Filter::Drop(targets) => copy.each_node(&all, true, |copy, node, under| {
+            if is(targets, node) { Ok(None) } else { copy.keep(node, under).map(Some) }
+        }),
+        Filter::Hide(targets) => copy.each_node(&all, true, |copy, node, under| {
+            if !is(targets, node) {
+                return copy.keep(node, under).map(Some);
+            }
+            if copy.builder.function(under).is_some() {
+                copy.add_own(node, under);
+            } else if stacks.own.iter().any(|own| own[node] > 0.0) {
+                // No caller is left to take the cost, so the frame stays for that alone.
+                copy.keep(node, under)?;
+            }
+            Ok(Some(under))
+        }),
+        Filter::CollapseRecursion => {
+            let mut path = Path::new(stacks, functions);
+            copy.each_node(&all, true, |copy, node, under| path.enter(copy, node, under).map(Some))
+        }
+    }?;
+    copy.builder.finish()
+}
+
+struct Copy<'a> {
+    from: &'a Stacks,
+    builder: StacksBuilder,
+}
+
+impl<'a> Copy<'a> {
+    fn new(from: &'a Stacks) -> Self {
+        Self { from, builder: StacksBuilder::new(from.own.len()) }
+    }
+
+    /// `visit` gets a node and where its parent's children go. It says where its own go, if anywhere.
+    fn each_node(
+        &mut self,
+        threads: &[bool],
+        keep_frameless: bool,
+        mut visit: impl FnMut(&mut Self, usize, Cursor) -> Result<Option<Cursor>, Limit>,
+    ) -> Result<(), Limit> {
+        let mut open: Vec<(u32, Option<Cursor>)> = Vec::new();
+        for (thread, _) in self.from.threads.iter().zip(threads).filter(|(_, chosen)| **chosen) {
+            let top = self.builder.numbered_thread(&thread.name, thread.id)?;
+            for (metric, &cost) in thread.frameless.iter().enumerate().filter(|_| keep_frameless) {
+                self.builder.add(top, metric, cost);
+            }
+            for node in thread.nodes.clone() {
+                let parent = self.from.parent[node as usize];
+                while open.pop_if(|(above, _)| *above != parent).is_some() {}
+                let under = open.last().map_or(Some(top), |&(_, under)| under);
+                let below = under.map(|under| visit(self, node as usize, under)).transpose()?;
+                open.push((node, below.flatten()));
+            }
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, node: usize, under: Cursor) -> Result<Cursor, Limit> {
+        let frame = self.builder.frame(self.from.frame(node))?;
+        let kept = self.builder.push(under, frame)?;
+        self.builder.mark(kept, self.from.marks[node]);
+        self.add_own(node, kept);
+        Ok(kept)
+    }
+
+    fn add_own(&mut self, node: usize, to: Cursor) {
+        // What lay under a pruned frame is unknown, and must not become its caller's self cost.
+        if self.from.marks[node].has(Marks::PRUNED) {
+            self.builder.mark(to, Marks::PRUNED);
+        }
+        for (metric, own) in self.from.own.iter().enumerate().filter(|(_, own)| own[node] > 0.0) {
+            self.builder.add(to, metric, own[node]);
+        }
+    }
+}
+
+/// The collapsed path to the current node. A call to a function that is on it returns there.
+struct Path<'a> {
+    from: &'a Stacks,
+    /// By depth. Entries past the current depth belong to paths that may be resumed.
+    frames: Vec<(FunctionId, Cursor)>,
+    /// Per function, where it was last put in `frames`.
+    depth_of: Vec<u32>,
+    /// Per open node of the input.
+    visits: Vec<Visit>,
+}
+
+struct Visit {
+    node: u32,
+    /// The length of the collapsed path at this node.
+    length: usize,
+    /// What to restore on leaving, if the node added a frame.
+    replaced: Option<((FunctionId, Cursor), u32)>,
+}
+
+impl<'a> Path<'a> {
+    fn new(from: &'a Stacks, functions: usize) -> Self {
+        Self { from, frames: Vec::new(), depth_of: vec![NO_PARENT; functions], visits: Vec::new() }
+    }
+
+    fn enter(&mut self, copy: &mut Copy, node: usize, under: Cursor) -> Result<Cursor, Limit> {
+        let parent = self.from.parent[node];
+        while let Some(left) = self.visits.pop_if(|visit| visit.node != parent) {
+            if let Some((frame, depth)) = left.replaced {
+                self.frames[left.length - 1] = frame;
+                self.depth_of[self.from.function[left.node as usize].index()] = depth;
+            }
+        }
+        let function = self.from.function[node];
+        let length = self.visits.last().map_or(0, |visit| visit.length);
+        let depth = self.depth_of[function.index()];
+        let earlier = self.frames[..length].get(depth as usize).filter(|frame| frame.0 == function);
+        let (cursor, length, replaced) = if let Some(&(_, cursor)) = earlier {
+            copy.add_own(node, cursor);
+            (cursor, depth as usize + 1, None)
+        } else {
+            let frame = (function, copy.keep(node, under)?);
+            if self.frames.len() == length {
+                self.frames.push(frame);
+            }
+            self.depth_of[function.index()] = length as u32;
+            (frame.1, length + 1, Some((std::mem::replace(&mut self.frames[length], frame), depth)))
+        };
+        self.visits.push(Visit { node: node as u32, length, replaced });
+        Ok(cursor)
+    }
+}

@@ -1,0 +1,20 @@
+//! What threads are called.
+
+use callsight_profile::Thread;
+
+/// A thread's number and name.
+pub(crate) fn thread_label(thread: &Thread) -> String {
+    match (thread.id, &*thread.name) {
+        (Some(id), "") => format!("thread {id}"),
+        (Some(id), name) => format!("{name} ({id})"),
+        (None, "") => "unnamed thread".to_owned(),
+        (None, name) => name.to_owned(),
+    }
+}
+
+/// The name that a thread shares with the others of its pool.
+pub(crate) fn pool_name(thread: &Thread) -> &str {
+    thread
+        .name
+        .trim_end_matches(|letter: char| letter.is_ascii_digit() || "-_#:/. ".contains(letter))
+}

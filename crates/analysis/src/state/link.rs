@@ -1,0 +1,199 @@
+//! The view as a URL fragment. `docs/sharing.md` lists the keys, which links in the wild rely on.
+
+use crate::state::{Direction, Pattern, ProfileId, Sort, SortKey, Tab, Transform, View};
+
+/// What a link, and the command, call each view.
+pub const TABS: [(&str, Tab); 5] = [
+    ("functions", Tab::Functions),
+    ("tree", Tab::Tree),
+    ("flame", Tab::Flame),
+    ("graph", Tab::Graph),
+    ("source", Tab::Source),
+];
+const SORT_KEYS: [(&str, SortKey); 6] = [
+    ("self", SortKey::Own),
+    ("total", SortKey::Total),
+    ("calls", SortKey::Calls),
+    ("self-per-call", SortKey::OwnPerCall),
+    ("total-per-call", SortKey::TotalPerCall),
+    ("name", SortKey::Name),
+];
+
+/// All that a fragment says.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Link {
+    /// What to show.
+    pub view: View,
+    /// Profiles to fetch.
+    pub urls: Vec<String>,
+}
+
+fn word_for<T: PartialEq>(table: &[(&'static str, T)], value: &T) -> &'static str {
+    table.iter().find(|(_, other)| other == value).map_or("", |(word, _)| word)
+}
+
+fn value_of<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
+    table.iter().find(|(other, _)| *other == word).map(|&(_, value)| value)
+}
+
+/// Positions are counted from 1 in a link.
+fn write_positions(positions: impl Iterator<Item = u32>) -> String {
+    positions.map(|position| (position + 1).to_string()).collect::<Vec<_>>().join(".")
+}
+
+fn read_positions(text: &str) -> impl Iterator<Item = u32> {
+    text.split('.').filter_map(|number| number.parse::<u32>().ok()?.checked_sub(1))
+}
+
+fn write_transform(transform: &Transform) -> (&'static str, &str) {
+    match transform {
+        Transform::Focus(key) => ("focus", key),
+        Transform::Hide(key) => ("hide", key),
+        Transform::HideMatching(Pattern { text, regex: false }) => ("hide-text", text),
+        Transform::HideMatching(Pattern { text, regex: true }) => ("hide-regex", text),
+        Transform::Drop(key) => ("drop", key),
+        Transform::CollapseRecursion => ("collapse-recursion", "1"),
+        Transform::OnlyMine => ("only-mine", "1"),
+        Transform::HideWaiting => ("hide-waiting", "1"),
+    }
+}
+
+fn read_transform(name: &str, text: String) -> Option<Transform> {
+    Some(match name {
+        "focus" => Transform::Focus(text),
+        "hide" => Transform::Hide(text),
+        "hide-text" | "hide-regex" => {
+            Transform::HideMatching(Pattern { text, regex: name == "hide-regex" })
+        }
+        "drop" => Transform::Drop(text),
+        "collapse-recursion" => Transform::CollapseRecursion,
+        "only-mine" => Transform::OnlyMine,
+        "hide-waiting" => Transform::HideWaiting,
+        _ => return None,
+    })
+}
+
+/// Zoom is written in whole parts of this, so that reading it needs no decimal parser.
+const ZOOM_PARTS: f64 = 1e12;
+
+impl Link {
+    /// Without the `#`. Whatever has its default value is left out.
+    pub fn to_fragment(&self) -> String {
+        let (view, scope, default) = (&self.view, &self.view.scope, View::default());
+        let mut pairs = form_urlencoded::Serializer::new(String::new());
+        let mut put = |is_set: bool, name: &str, value: &str| {
+            if is_set {
+                pairs.append_pair(name, value);
+            }
+        };
+        let ids = |ids: &[ProfileId]| write_positions(ids.iter().map(|id| id.0));
+        self.urls.iter().for_each(|url| put(true, "url", url));
+        put(view.tab != default.tab, "view", word_for(&TABS, &view.tab));
+        put(scope.profile.0 > 0, "profile", &ids(&[scope.profile]));
+        put(!scope.baseline.is_empty(), "baseline", &ids(&scope.baseline));
+        put(!scope.repeats.is_empty(), "repeats", &ids(&scope.repeats));
+        scope.metric.iter().for_each(|metric| put(true, "metric", metric));
+        scope
+            .threads
+            .iter()
+            .for_each(|threads| put(true, "threads", &write_positions(threads.iter().copied())));
+        scope
+            .transforms
+            .iter()
+            .map(write_transform)
+            .for_each(|(name, value)| put(true, name, value));
+        put(view.direction == Direction::Up, "inverted", "1");
+        put(
+            view.search != default.search,
+            if view.search.regex { "regex" } else { "search" },
+            &view.search.text,
+        );
+        view.selection.iter().for_each(|key| put(true, "select", key));
+        if let Some(Sort { key, reversed }) = view.sort {
+            put(
+                true,
+                "sort",
+                &[if reversed { "-" } else { "" }, word_for(&SORT_KEYS, &key)].concat(),
+            );
+        }
+        put(view.full_names, "full-names", "1");
+        let (left, right) = (view.zoom.0 * ZOOM_PARTS, view.zoom.1 * ZOOM_PARTS);
+        put(
+            view.zoom != default.zoom,
+            "zoom",
+            &format!("{}-{}", left.round() as u64, right.round() as u64),
+        );
+        put(view.graph_nodes != default.graph_nodes, "nodes", &view.graph_nodes.to_string());
+        view.graph_around.iter().for_each(|key| put(true, "around", key));
+        put(view.by_inlined, "inlined", "1");
+        pairs.finish()
+    }
+
+    /// What cannot be understood is passed over.
+    pub fn from_fragment(fragment: &str) -> Self {
+        let Self { mut view, mut urls } = Self::default();
+        for (name, value) in form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()) {
+            let (scope, value) = (&mut view.scope, value.into_owned());
+            let ids = || read_positions(&value).map(ProfileId);
+            match &*name {
+                // People paste addresses unescaped, and a plus in one is no space.
+                "url" => urls.push(value.replace(' ', "+")),
+                "view" => view.tab = value_of(&TABS, &value).unwrap_or_default(),
+                "profile" => scope.profile = ids().next().unwrap_or_default(),
+                "baseline" => scope.baseline = ids().collect(),
+                "repeats" => scope.repeats = ids().collect(),
+                "metric" => scope.metric = Some(value),
+                "threads" => scope.threads = Some(read_positions(&value).collect()),
+                "inverted" => view.direction = Direction::Up,
+                "search" | "regex" => view.search = Pattern { text: value, regex: name == "regex" },
+                "select" => view.selection = Some(value),
+                "sort" => {
+                    let key = value_of(&SORT_KEYS, value.trim_start_matches('-'));
+                    view.sort = key.map(|key| Sort { key, reversed: value.starts_with('-') });
+                }
+                "full-names" => view.full_names = true,
+                "zoom" => view.zoom = read_zoom(&value).unwrap_or(view.zoom),
+                "nodes" => view.graph_nodes = value.parse().unwrap_or(view.graph_nodes),
+                "around" => view.graph_around = Some(value),
+                "inlined" => view.by_inlined = true,
+                name => scope.transforms.extend(read_transform(name, value)),
+            }
+        }
+        Self { view, urls }
+    }
+}
+
+fn read_zoom(text: &str) -> Option<(f64, f64)> {
+    let (left, right) = text.split_once('-')?;
+    let [left, right] =
+        [left, right].map(|parts| parts.parse::<u64>().map(|parts| parts as f64 / ZOOM_PARTS));
+    Some((left.ok()?, right.ok()?)).filter(|&(left, right)| left < right && right <= 1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Links that people have saved must keep working, so this text never changes.
+    const EVERYTHING: &str = "url=https%3A%2F%2Fexample.org%2Fa%2Bb.txt&view=flame&profile=2&baseline=1.4\
+        &repeats=3&metric=calls&threads=1.7&focus=f%28int%26%29&hide=g&hide-text=std%3A%3A&hide-regex=%5Ea\
+        &drop=h&collapse-recursion=1&only-mine=1&hide-waiting=1&inverted=1&regex=a.b&select=main\
+        &sort=-total&full-names=1&zoom=250000000000-500000000000&nodes=40&around=f&inlined=1";
+
+    #[test]
+    fn every_key_is_read_and_written_back() {
+        let link = Link::from_fragment(EVERYTHING);
+        assert_eq!(link.urls, ["https://example.org/a+b.txt"]);
+        assert_eq!(link.view.scope.transforms[0], Transform::Focus("f(int&)".to_owned()));
+        assert_eq!(link.view.scope.threads, Some(vec![0, 6]));
+        assert_eq!(link.view.zoom, (0.25, 0.5));
+        assert_eq!(link.to_fragment(), EVERYTHING);
+    }
+
+    #[test]
+    fn defaults_and_nonsense_give_an_empty_fragment() {
+        let link = Link::from_fragment("#view=pie&zoom=9-1&profile=0&nodes=x&what");
+        assert_eq!(link, Link::default());
+        assert_eq!(link.to_fragment(), "");
+    }
+}

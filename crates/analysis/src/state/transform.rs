@@ -1,0 +1,87 @@
+//! Ways to cut through noise. They are plain data, and apply to any profile.
+
+use regex_lite::RegexBuilder;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::names::Names;
+
+/// Text or a regular expression to look for in full names, whatever the case.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pattern {
+    /// Empty for no search.
+    pub text: String,
+    /// Whether `text` is a regular expression.
+    pub regex: bool,
+}
+
+impl Pattern {
+    /// Per function, whether its name matches.
+    pub(crate) fn matches(&self, names: &Names) -> Result<Vec<bool>, Error> {
+        if self.regex {
+            let regex = RegexBuilder::new(&self.text).case_insensitive(true).build();
+            let regex = regex.map_err(|error| Error::Pattern(error.to_string()))?;
+            return Ok(names.ids().map(|id| regex.is_match(names.full(id))).collect());
+        }
+        let needle = self.text.to_ascii_lowercase();
+        let finder = memchr::memmem::Finder::new(&needle);
+        let mut lowered = Vec::new();
+        let contains = |id| {
+            lowered.clear();
+            lowered.extend(
+                names
+                    .misattribution(id)
+                    .map_or("", |misattribution| misattribution.prefix())
+                    .bytes(),
+            );
+            lowered.extend(names.full(id).bytes().map(|byte| byte.to_ascii_lowercase()));
+            finder.find(&lowered).is_some()
+        };
+        Ok(names.ids().map(contains).collect())
+    }
+}
+
+/// One step in a stack of transforms. A function is given by its key.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Transform {
+    /// Keep only what runs in or under a function, which becomes the root.
+    Focus(String),
+    /// Give a function's self cost and callees to its callers.
+    Hide(String),
+    /// Hide every function that matches.
+    HideMatching(Pattern),
+    /// Remove a function and all that runs under it. The total falls.
+    Drop(String),
+    /// Fold a call to a function that is already on the stack into the earlier call.
+    CollapseRecursion,
+    /// Hide standard libraries and runtimes.
+    OnlyMine,
+    /// Drop the time that threads spent blocked.
+    HideWaiting,
+}
+
+impl Transform {
+    /// The key of the function that it names.
+    pub fn function(&self) -> Option<&str> {
+        match self {
+            Self::Focus(key) | Self::Hide(key) | Self::Drop(key) => Some(key),
+            _ => None,
+        }
+    }
+
+    /// What it does, and to what.
+    pub(crate) fn describe(&self, names: &Names) -> (&'static str, String) {
+        let short =
+            |key: &str| names.find(key).map_or_else(|| key.to_owned(), |id| names.short(id));
+        match self {
+            Self::Focus(key) => ("focus", short(key)),
+            Self::Hide(key) => ("hide", short(key)),
+            Self::HideMatching(Pattern { text, regex: true }) => ("hide", format!("/{text}/")),
+            Self::HideMatching(Pattern { text, .. }) => ("hide", format!("“{text}”")),
+            Self::Drop(key) => ("drop", short(key)),
+            Self::CollapseRecursion => ("collapse recursion", String::new()),
+            Self::OnlyMine => ("only my code", String::new()),
+            Self::HideWaiting => ("hide waiting", String::new()),
+        }
+    }
+}

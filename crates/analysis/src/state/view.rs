@@ -1,0 +1,140 @@
+//! What the user is looking at, as one plain value.
+
+use serde::{Deserialize, Serialize};
+
+use crate::state::{Pattern, Transform};
+
+/// An open profile of a [`crate::Workspace`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ProfileId(pub u32);
+
+/// Which way a tree grows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Direction {
+    /// From entry points to what they call.
+    #[default]
+    Down,
+    /// From where cost was spent to its callers.
+    Up,
+}
+
+/// Which figures there are.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scope {
+    /// The profile shown.
+    pub profile: ProfileId,
+    /// The runs to compare it with. Empty for no comparison.
+    pub baseline: Vec<ProfileId>,
+    /// More runs to average with `profile` in a comparison.
+    pub repeats: Vec<ProfileId>,
+    /// The name of a metric; `None` for the profile's default.
+    pub metric: Option<String>,
+    /// Positions of the chosen threads; `None` for all.
+    pub threads: Option<Vec<u32>>,
+    /// Applied in order.
+    pub transforms: Vec<Transform>,
+}
+
+impl Scope {
+    /// Adds a transform. It goes last, except that waiting is hidden before any function is: once a
+    /// wait has been folded into its caller, it can no longer be told from work.
+    pub fn add_transform(&mut self, transform: Transform) {
+        let hides = |other: &Transform| {
+            matches!(other, Transform::Hide(_) | Transform::HideMatching(_) | Transform::OnlyMine)
+        };
+        let before =
+            self.transforms.iter().position(hides).filter(|_| transform == Transform::HideWaiting);
+        self.transforms.insert(before.unwrap_or(self.transforms.len()), transform);
+    }
+
+    /// Every profile that it names: the one shown, its repeats, then the baseline.
+    pub fn profiles(&self) -> impl Iterator<Item = ProfileId> {
+        [&self.profile].into_iter().chain(&self.repeats).chain(&self.baseline).copied()
+    }
+}
+
+/// One of the views.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "each is named after its tab")]
+pub enum Tab {
+    #[default]
+    Functions,
+    Tree,
+    Flame,
+    Graph,
+    Source,
+}
+
+/// A column that a table can be sorted by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SortKey {
+    /// Self cost.
+    Own,
+    /// Cost with callees.
+    Total,
+    /// Calls from other functions.
+    Calls,
+    /// Self cost per call.
+    OwnPerCall,
+    /// Total per call.
+    TotalPerCall,
+    /// The short name.
+    Name,
+}
+
+/// How a table is sorted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sort {
+    /// The column. In a comparison, figures sort by how much they changed.
+    pub key: SortKey,
+    /// Smallest figure first, or names from Z.
+    pub reversed: bool,
+}
+
+/// How many functions the call graph shows at first.
+pub const DEFAULT_GRAPH_NODES: u32 = 80;
+
+/// What the user is looking at.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct View {
+    /// Which figures there are.
+    pub scope: Scope,
+    /// The view shown.
+    pub tab: Tab,
+    /// Of the call tree and the flame graph.
+    pub direction: Direction,
+    /// Filters tables, and marks matches elsewhere.
+    pub search: Pattern,
+    /// The key of the selected function.
+    pub selection: Option<String>,
+    /// `None` puts first what matters most.
+    pub sort: Option<Sort>,
+    /// Whole names in place of short ones.
+    pub full_names: bool,
+    /// The part of the flame graph on screen, within 0 to 1.
+    pub zoom: (f64, f64),
+    /// How many functions the call graph shows.
+    pub graph_nodes: u32,
+    /// The key of the function whose neighbours the call graph shows, in place of the heaviest.
+    pub graph_around: Option<String>,
+    /// The Source view lists inlined functions in place of lines.
+    pub by_inlined: bool,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self {
+            scope: Scope::default(),
+            tab: Tab::default(),
+            direction: Direction::default(),
+            search: Pattern::default(),
+            selection: None,
+            sort: None,
+            full_names: false,
+            zoom: (0.0, 1.0),
+            graph_nodes: DEFAULT_GRAPH_NODES,
+            graph_around: None,
+            by_inlined: false,
+        }
+    }
+}

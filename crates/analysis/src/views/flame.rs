@@ -1,0 +1,290 @@
+//! The boxes of a flame graph that are large enough to see.
+
+use callsight_profile::Figure;
+use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::compare::{AFTER, BEFORE};
+use crate::derived::{CallTree, ROOT, TreeFrame};
+use crate::names::{FunctionRef, Label};
+use crate::state::{Direction, View};
+use crate::text::{Scale, percent};
+use crate::views::ProfileOrDiff;
+
+/// Narrower boxes are merged.
+const NARROWEST_PIXELS: f64 = 0.75;
+/// A share that moved by less than this, and within noise, is grey.
+const VISIBLE_CHANGE: f64 = 0.005;
+/// Rows below the window are counted, for the scroll bar, until this many boxes were seen.
+const LOOK_AHEAD_BOXES: usize = 120_000;
+
+/// The part of a flame graph that is on screen. The view's zoom gives its left and right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Window {
+    /// In pixels.
+    pub width: u32,
+    /// The whole profile is row 0.
+    pub first_row: u32,
+    /// How many rows.
+    pub rows: u32,
+}
+
+/// What a box stands for. Many boxes share one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlameName {
+    /// The name. Its key is empty if it is no function.
+    pub function: FunctionRef,
+    /// A hue from 0 to 11 and a shade from 0 to 2; `None` for grey.
+    pub colour: Option<(u8, u8)>,
+    /// Whether it matches the search.
+    pub matched: bool,
+}
+
+/// One box. Positions and costs are shares of the whole.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FlameBox {
+    /// Its row.
+    pub row: u32,
+    /// Its left edge.
+    pub start: f64,
+    /// Its total.
+    pub width: f64,
+    /// Its self cost, top-down.
+    pub own: f64,
+    /// A position in [`Flame::names`].
+    pub name: u32,
+    /// Its width was worked out from a graph, or its parent was guessed.
+    pub estimate: bool,
+    /// Set in a comparison.
+    pub change: Option<BoxChange>,
+}
+
+/// How a box's share changed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BoxChange {
+    /// Before and after.
+    pub shares: [f64; 2],
+    /// Whether noise fails to explain the difference.
+    pub significant: bool,
+}
+
+/// The visible boxes, row by row and left to right.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Flame {
+    /// The boxes.
+    pub boxes: Vec<FlameBox>,
+    /// What they stand for.
+    pub names: Vec<FlameName>,
+    /// How many rows are known to exist at this zoom.
+    pub rows: u32,
+    /// Turns shares into figures.
+    pub scale: Scale,
+}
+
+/// A colour that has a light and a dark form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tint {
+    hue: u16,
+    saturation: u16,
+    depth: u16,
+}
+
+impl Tint {
+    /// For what has no colour of its own, or should not draw the eye.
+    pub const GREY: Self = Self { hue: 220, saturation: 10, depth: 0 };
+
+    /// As CSS and SVG write it.
+    pub fn css(self, dark: bool) -> String {
+        let Self { hue, saturation, depth } = self;
+        match dark {
+            true => format!("hsl({hue},{}%,{}%)", saturation * 3 / 5, 25 + depth * 3 / 4),
+            false => format!("hsl({hue},{saturation}%,{}%)", 86 - depth),
+        }
+    }
+}
+
+impl Flame {
+    /// The colour of a box. Changes run from blue to orange-red, which stay apart for
+    /// colour-blind eyes; noise is pale.
+    pub fn tint(&self, part: &FlameBox) -> Tint {
+        const HUES: [u16; 12] = [4, 22, 36, 50, 84, 130, 164, 188, 208, 232, 272, 326];
+        match (part.change, self.names[part.name as usize].colour) {
+            (Some(BoxChange { shares: [before, after], significant }), _) => {
+                let (change, hue) = ((after - before).abs(), if after > before { 14 } else { 212 });
+                match significant {
+                    true => Tint {
+                        hue,
+                        saturation: 90,
+                        depth: 8 + (change / after.max(before) * 14.0) as u16,
+                    },
+                    false if change >= VISIBLE_CHANGE => Tint { hue, saturation: 42, depth: 0 },
+                    false => Tint::GREY,
+                }
+            }
+            (None, Some((hue, shade))) => Tint {
+                hue: HUES[usize::from(hue)],
+                saturation: 72,
+                depth: 4 + u16::from(shade) * 4,
+            },
+            _ => Tint::GREY,
+        }
+    }
+
+    /// A box's figures, as one line.
+    pub fn describe(&self, part: &FlameBox) -> String {
+        let about = if part.estimate { "~" } else { "" };
+        if let Some(BoxChange { shares, significant }) = part.change {
+            let noise = if significant { "" } else { ", within noise" };
+            return format!(
+                "{about}{} → {about}{}{noise}",
+                percent(shares[BEFORE]),
+                percent(shares[AFTER])
+            );
+        }
+        let figure = |share: f64| {
+            format!("{about}{} ({})", percent(share), self.scale.amount(share * self.scale.whole))
+        };
+        match part.own > 0.0 {
+            true => format!("{}, self {}", figure(part.width), figure(part.own)),
+            false => figure(part.width),
+        }
+    }
+}
+
+struct Painter<'a> {
+    shown: &'a ProfileOrDiff,
+    view: &'a View,
+    matches: Option<&'a [bool]>,
+    flame: Flame,
+    /// `None` is the merged small boxes.
+    name_of: HashMap<Option<TreeFrame>, u32>,
+}
+
+pub(crate) fn flame(
+    shown: &ProfileOrDiff,
+    tree: &mut CallTree,
+    view: &View,
+    matches: Option<&[bool]>,
+    window: Window,
+) -> Flame {
+    let all = FunctionRef {
+        label: Label::plain("all"),
+        hint: "The whole profile".to_owned(),
+        key: String::new(),
+    };
+    let names = vec![FlameName { function: all, colour: None, matched: false }];
+    let flame = Flame { boxes: Vec::new(), names, rows: 0, scale: shown.filtered.scale() };
+    let mut painter = Painter { shown, view, matches, flame, name_of: HashMap::new() };
+    let whole = tree.node(ROOT).total;
+    if whole <= 0.0 {
+        return painter.flame;
+    }
+    let (left, right) = view.zoom;
+    let narrowest = (right - left) * NARROWEST_PIXELS / f64::from(window.width.max(1));
+    let rows = window.first_row..window.first_row.saturating_add(window.rows);
+    let mut level = vec![(ROOT, 0.0)];
+    let (mut row, mut seen) = (0, 0);
+    while !level.is_empty() && (row <= rows.end || seen < LOOK_AHEAD_BOXES) {
+        let mut below = Vec::new();
+        for (node, start) in level {
+            if rows.contains(&row) {
+                painter.add_node(tree, node, start);
+            }
+            let (mut at, mut small) = (start, 0.0);
+            for child in tree.children(shown.paths(), node) {
+                let width = tree.node(child).total / whole;
+                if width < narrowest {
+                    small += width;
+                    continue;
+                }
+                if at < right && at + width > left {
+                    below.push((child, at));
+                }
+                at += width;
+            }
+            if small >= narrowest && rows.contains(&(row + 1)) && at < right && at + small > left {
+                painter.add(None, row + 1, at, small);
+            }
+        }
+        seen += below.len();
+        (level, row) = (below, row + 1);
+    }
+    let mut flame = painter.flame;
+    flame.boxes.sort_by(|a, b| a.row.cmp(&b.row).then(a.start.total_cmp(&b.start)));
+    flame.rows = row + 1;
+    flame
+}
+
+/// The row, left edge and width of a heavy box of a function.
+pub(crate) fn find_box(
+    shown: &ProfileOrDiff,
+    tree: &mut CallTree,
+    key: &str,
+) -> Option<(u32, f64, f64)> {
+    let found = tree.find(shown.paths(), shown.names().find(key)?)?;
+    let mut start = 0.0;
+    for node in tree.upwards(found).collect::<Vec<_>>() {
+        let first = tree.children(shown.paths(), tree.node(node).parent).start;
+        start += (first..node).map(|sibling| tree.node(sibling).total).sum::<f64>();
+    }
+    let (node, whole) = (tree.node(found), tree.node(ROOT).total);
+    (node.total > 0.0).then(|| (node.depth, start / whole, node.total / whole))
+}
+
+impl Painter<'_> {
+    fn add_node(&mut self, tree: &CallTree, index: u32, start: f64) {
+        let (shown, node, whole) = (self.shown, tree.node(index), tree.node(ROOT).total);
+        if index == ROOT {
+            let all = FlameBox {
+                row: 0,
+                start,
+                width: 1.0,
+                own: 0.0,
+                name: 0,
+                estimate: false,
+                change: None,
+            };
+            return self.flame.boxes.push(all);
+        }
+        let is_down = tree.direction == Direction::Down;
+        let part = self.add(Some(node.frame), node.depth, start, node.total / whole);
+        part.own = if is_down { node.own / whole } else { 0.0 };
+        part.estimate = node.guessed
+            || shown
+                .filtered
+                .path_figure(Figure::measured(node.total), node, tree.direction)
+                .is_estimate();
+        part.change = shown.comparison.as_ref().map(|comparison| {
+            let shares = comparison.shares(node);
+            BoxChange { shares, significant: comparison.shares_differ(shares) }
+        });
+    }
+
+    fn add(&mut self, frame: Option<TreeFrame>, row: u32, start: f64, width: f64) -> &mut FlameBox {
+        let name = *self.name_of.entry(frame).or_insert_with(|| {
+            let id = frame.and_then(TreeFrame::function);
+            let small = || FunctionRef {
+                key: String::new(),
+                label: Label::plain("‹small frames›"),
+                hint: "Frames too narrow to draw. Zoom in to see them.".to_owned(),
+            };
+            self.flame.names.push(FlameName {
+                function: frame
+                    .map_or_else(small, |frame| self.shown.frame_ref(frame, self.view.full_names)),
+                colour: id.and_then(|id| self.shown.names().colour(id)),
+                matched: id.zip(self.matches).is_some_and(|(id, matches)| matches[id.index()]),
+            });
+            self.flame.names.len() as u32 - 1
+        });
+        let estimate = self.shown.is_unfolded();
+        self.flame.boxes.push_mut(FlameBox {
+            row,
+            start,
+            width,
+            own: 0.0,
+            name,
+            estimate,
+            change: None,
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! Picks the functions and calls that tell the most.
+
+use callsight_profile::FunctionId;
+
+use super::{Diagram, DiagramEdge, DiagramNode, MOST_GRAPH_NODES};
+use crate::derived::{Connection, FilteredProfile};
+use crate::sorting::heaviest_first;
+use crate::state::{DEFAULT_GRAPH_NODES, Direction, View};
+use crate::text::{count, counted, percent, rough_percent};
+use crate::views::figure_cells;
+
+/// Self cost counts this many times over, so that hot leaves win over chains of wrappers.
+const OWN_WEIGHT: f64 = 3.0;
+/// Lighter functions are left out, unless more are asked for.
+const NOTABLE_SHARE: f64 = 0.002;
+/// Beyond the heaviest call into each node, this many more per node are drawn...
+const EXTRA_EDGES_PER_NODE: f64 = 0.5;
+/// ...if they carry this much, or if the diagram is small.
+const NOTABLE_EDGE_SHARE: f64 = 0.005;
+const SMALL_DIAGRAM_EDGES: usize = 60;
+
+/// Also gives the function of each node.
+pub(crate) fn diagram(filtered: &FilteredProfile, view: &View) -> (Diagram, Vec<FunctionId>) {
+    let budget = view.graph_nodes.clamp(1, MOST_GRAPH_NODES) as usize;
+    let centre = view.graph_around.as_deref().and_then(|key| filtered.names().find(key));
+    let centre = centre.filter(|&id| filtered.is_present(id));
+    let ids = centre
+        .map_or_else(|| heaviest(filtered, budget), |centre| around(filtered, centre, budget));
+    let mut shown = vec![false; filtered.names().ids().len()];
+    ids.iter().for_each(|id| shown[id.index()] = true);
+    let connections = filtered.evidence().connections(&shown);
+    let edges = edges(filtered, &ids, &connections, centre);
+
+    let (functions, scale) = (filtered.functions().count(), filtered.scale());
+    let mut note =
+        format!("{} of {}", count(ids.len() as f64), counted(functions as f64, "function"));
+    if ids.len() < functions {
+        let rest: f64 =
+            filtered.functions().filter(|id| !shown[id.index()]).map(|id| filtered.own(id)).sum();
+        note += &format!(
+            "; the rest have {} of self {}",
+            percent(scale.share(rest)),
+            filtered.measure().name
+        );
+    }
+    let minor = connections
+        .iter()
+        .filter(|edge| edge.link.direct && edge.caller != edge.link.function)
+        .count()
+        - edges.iter().filter(|edge| edge.direct).count();
+    if minor > 0 {
+        note += &format!("; {} left out", counted(minor as f64, "minor edge"));
+    }
+    if filtered.call_graph().is_none() && !edges.is_empty() {
+        note += &format!("; edges show {}", filtered.measure().name);
+    }
+    let is_full = centre.is_none() || ids.len() == budget;
+    let diagram = Diagram {
+        has_more: is_full && ids.len() < functions && budget < MOST_GRAPH_NODES as usize,
+        nodes: ids.iter().map(|&id| node(filtered, id, view.full_names)).collect(),
+        edges,
+        note,
+    };
+    (diagram, ids)
+}
+
+fn heaviest(filtered: &FilteredProfile, budget: usize) -> Vec<FunctionId> {
+    let mut ids: Vec<_> = filtered.functions().collect();
+    if budget <= DEFAULT_GRAPH_NODES as usize && filtered.whole() > 0.0 && ids.len() > 20 {
+        ids.retain(|&id| filtered.scale().share(filtered.weight(id)) >= NOTABLE_SHARE);
+    }
+    let weight = |&id: &FunctionId| {
+        [filtered.weight(id) + OWN_WEIGHT * filtered.own(id), filtered.calls(id).unwrap_or(0.0)]
+    };
+    heaviest_first(&ids, weight).take(budget).map(|at| ids[at]).collect()
+}
+
+/// Grows upwards and downwards from `centre`, along whatever carries most of it.
+fn around(filtered: &FilteredProfile, centre: FunctionId, budget: usize) -> Vec<FunctionId> {
+    let mut ids = Vec::new();
+    let mut frontier = vec![(centre, Direction::Up, 2.0), (centre, Direction::Down, 2.0)];
+    while let Some(at) = heaviest_first(&frontier, |next| [next.2, 0.0]).next() {
+        let (id, direction, part) = frontier.remove(at);
+        if !ids.contains(&id) {
+            if ids.len() == budget {
+                break;
+            }
+            ids.push(id);
+        } else if part < 2.0 {
+            continue;
+        }
+        let links = filtered.evidence().relatives(id, direction);
+        let onward = links.iter().take(budget).map(|link| {
+            let share =
+                link.cost.map_or(0.0, |cost| cost / filtered.weight(id).max(f64::MIN_POSITIVE));
+            (link.function, direction, part * 0.4 * share.clamp(0.02, 1.0))
+        });
+        frontier.extend(onward.filter(|next| !ids.contains(&next.0)));
+    }
+    ids
+}
+
+fn node(filtered: &FilteredProfile, id: FunctionId, full_names: bool) -> DiagramNode {
+    let (cells, badges) = figure_cells(filtered, id);
+    let (own, total) = (&cells[0].1, &cells[1].1);
+    let figures = match (
+        own.share > 0.0,
+        total.percent.is_empty() || total.percent.trim_start_matches('~') == own.percent,
+    ) {
+        (_, true) => format!("{} self", own.percent),
+        (true, false) => format!("{} · {} self", total.percent, own.percent),
+        (false, false) => total.percent.clone(),
+    };
+    DiagramNode {
+        function: filtered.names().reference(id, full_names),
+        figures,
+        notes: badges.iter().map(|badge| &*badge.text).collect::<Vec<_>>().join(" · "),
+        total_share: filtered.scale().share(filtered.weight(id)),
+        own_share: own.share,
+        cycle: filtered.call_graph().and_then(|call_graph| call_graph.cycle_of[id.index()]),
+    }
+}
+
+fn edges(
+    filtered: &FilteredProfile,
+    ids: &[FunctionId],
+    all: &[Connection],
+    centre: Option<FunctionId>,
+) -> Vec<DiagramEdge> {
+    let position = |id: FunctionId| ids.iter().position(|&shown| shown == id);
+    let share = |connection: &Connection| {
+        filtered.scale().share(connection.link.cost.unwrap_or(0.0)).min(1.0)
+    };
+    let mut has_caller = vec![false; ids.len()];
+    let mut extra =
+        ((ids.len() as f64 * EXTRA_EDGES_PER_NODE) as usize).max(SMALL_DIAGRAM_EDGES / 2);
+    let mut edges = Vec::new();
+    let order =
+        heaviest_first(all, |connection| [share(connection), connection.link.calls.unwrap_or(0.0)]);
+    for connection @ Connection { caller, link } in order.map(|at| &all[at]) {
+        let Some((from, to)) = position(*caller).zip(position(link.function)) else { continue };
+        if from == to {
+            continue;
+        }
+        let is_first = !std::mem::replace(&mut has_caller[to], true);
+        let at_centre =
+            link.direct && [*caller, link.function].iter().any(|&end| Some(end) == centre);
+        let is_notable = share(connection) >= NOTABLE_EDGE_SHARE
+            || (link.direct && all.len() <= SMALL_DIAGRAM_EDGES);
+        if !is_first && !at_centre {
+            if !is_notable || extra == 0 {
+                continue;
+            }
+            extra -= 1;
+        }
+        let calls = link.calls.filter(|_| link.direct && filtered.has_calls());
+        let label = match calls {
+            Some(calls) => format!("{}×", count(calls)),
+            None if filtered.call_graph().is_some() => {
+                let about = if filtered.call_figure(link, false).is_estimate() { "~" } else { "" };
+                format!("{about}{}", rough_percent(share(connection)))
+            }
+            None => filtered.scale().brief(link.cost.unwrap_or(0.0)),
+        };
+        edges.push(DiagramEdge { from, to, label, share: share(connection), direct: link.direct });
+    }
+    edges
+}

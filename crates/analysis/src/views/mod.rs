@@ -1,0 +1,26 @@
+//! What each view shows: rows, boxes, nodes and sentences, ready to draw.
+
+mod expanded_tree;
+mod flame;
+mod graph;
+mod overview;
+mod panel;
+mod profile_or_diff;
+mod table;
+mod threads;
+
+pub(crate) use expanded_tree::ExpandedTree;
+pub use expanded_tree::Fold;
+pub use flame::{BoxChange, Flame, FlameBox, FlameName, Tint, Window};
+pub(crate) use flame::{find_box, flame};
+pub(crate) use graph::diagram;
+pub use graph::{Area, Diagram, DiagramNode, Drawing, MOST_GRAPH_NODES};
+pub use overview::{Chip, Found, Overview};
+pub(crate) use overview::{next_match, overview};
+pub(crate) use panel::panel;
+pub use panel::{Listed, Neighbour, Panel};
+pub(crate) use profile_or_diff::ProfileOrDiff;
+pub use table::{Badge, Cell, Column, ColumnKind, Location, Nesting, Page, Row, Trend};
+pub(crate) use table::{Table, change_cells, figure_cells, table};
+pub(crate) use threads::pools;
+pub use threads::{Pool, ThreadInfo};

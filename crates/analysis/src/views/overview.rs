@@ -1,0 +1,163 @@
+//! What stands above the views.
+
+use std::rc::Rc;
+
+use callsight_profile::{FunctionId, Unit};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::derived::thread_label;
+use crate::findings::{Finding, Phrase, what_changed, where_it_goes};
+use crate::sorting::by_weight;
+use crate::state::{Transform, View};
+use crate::text::{count, counted, percent};
+use crate::views::ProfileOrDiff;
+
+/// A transform that is in force.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chip {
+    /// What it does.
+    pub action: String,
+    /// To what; may be empty.
+    pub target: String,
+    /// It names a function that this profile does not have.
+    pub is_missing: bool,
+}
+
+/// The result of a search.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Found {
+    /// How many functions match, and the cost in or under them.
+    Matches(String),
+    /// Why the pattern is no good.
+    Invalid(String),
+}
+
+/// What stands above the views.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    /// The total, the samples, the functions and the format.
+    pub facts: Vec<String>,
+    /// Where the cost goes, or what changed.
+    pub headline: Vec<Phrase>,
+    /// Worst first.
+    pub findings: Rc<Vec<Finding>>,
+    /// The names of the metrics.
+    pub metrics: Vec<String>,
+    /// The position of the one shown.
+    pub metric: usize,
+    /// Which threads are shown, if there are several to choose from.
+    pub threads: Option<String>,
+    /// One per transform.
+    pub chips: Vec<Chip>,
+    /// Set if there is a search.
+    pub found: Option<Found>,
+    /// Trees are unfolded from a graph, and so are estimates.
+    pub is_unfolded: bool,
+    /// The profile says who calls whom.
+    pub has_callers: bool,
+    /// It has costs by line.
+    pub has_lines: bool,
+    /// Some lines were inlined.
+    pub has_inlining: bool,
+    /// Its samples include blocked threads.
+    pub is_wall_clock: bool,
+}
+
+fn facts(shown: &ProfileOrDiff) -> Vec<String> {
+    let (filtered, scale) = (&shown.filtered, shown.filtered.scale());
+    let mut total = scale.amount(scale.whole);
+    let unfiltered = filtered.opened.total(filtered.metric);
+    if scale.whole < unfiltered * (1.0 - 1e-9) {
+        total += &format!(" ({} of the whole)", percent(scale.whole / unfiltered));
+    }
+    let samples = scale.samples().filter(|_| scale.unit != Unit::Samples);
+    let functions = counted(filtered.functions().count() as f64, "function");
+    let samples = samples.map(|samples| counted(samples, "sample"));
+    [Some(total), samples, Some(functions), Some(filtered.opened.profile.source.title.clone())]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn found(shown: &ProfileOrDiff, matches: &[bool]) -> Found {
+    let functions = shown.functions().iter().filter(|id| matches[id.index()]).count();
+    let count = if functions == 1 {
+        "1 match".to_owned()
+    } else {
+        format!("{} matches", count(functions as f64))
+    };
+    let (filtered, scale) = (&shown.filtered, shown.filtered.scale());
+    let cost = filtered.figure_under(&shown.in_shown(matches));
+    let about = if cost.is_estimate() { "~" } else { "" };
+    Found::Matches(match functions {
+        0 => "No matches".to_owned(),
+        _ => format!("{count} · {about}{}", percent(scale.share(cost.value))),
+    })
+}
+
+pub(crate) fn overview(
+    shown: &ProfileOrDiff,
+    view: &View,
+    matches: Result<Option<Rc<[bool]>>, Error>,
+    findings: Rc<Vec<Finding>>,
+) -> Overview {
+    let (opened, profile) = (&shown.filtered.opened, &shown.filtered.opened.profile);
+    let chip = |transform: &Transform| {
+        let (action, target) = transform.describe(shown.names());
+        let is_missing =
+            transform.function().is_some_and(|key| !shown.names().meant_by(key).contains(&true));
+        Chip { action: action.to_owned(), target, is_missing }
+    };
+    let threads = profile.stacks().map(|stacks| &stacks.threads).filter(|all| all.len() > 1);
+    let found = matches.map(|matches| matches.map(|all| found(shown, &all)));
+    Overview {
+        facts: facts(shown),
+        headline: match &shown.comparison {
+            Some(comparison) => what_changed(comparison),
+            None => where_it_goes(&shown.filtered).unwrap_or_default(),
+        },
+        findings,
+        metrics: opened.metrics.iter().map(|metric| metric.name.clone()).collect(),
+        metric: shown.filtered.metric,
+        threads: threads.map(|all| match view.scope.threads.as_deref() {
+            None => format!("All {} threads", all.len()),
+            Some(&[one]) if let Some(thread) = all.get(one as usize) => thread_label(thread),
+            Some(some) => format!("{} of {} threads", some.len(), all.len()),
+        }),
+        chips: view.scope.transforms.iter().map(chip).collect(),
+        found: found.unwrap_or_else(|error| Some(Found::Invalid(error.to_string()))),
+        is_unfolded: shown.is_unfolded(),
+        has_callers: profile.graph().is_none_or(|graph| !graph.arcs.is_empty()),
+        has_lines: !profile.lines.lines.is_empty(),
+        has_inlining: profile.lines.lines.runs().any(|(line, _)| line.inlined.is_some()),
+        is_wall_clock: profile.source.wall_clock,
+    }
+}
+
+/// The key of the match after or before the selection. Matches run from the heaviest, and wrap.
+pub(crate) fn next_match(
+    shown: &ProfileOrDiff,
+    view: &View,
+    matches: &[bool],
+    forward: bool,
+) -> Option<String> {
+    let mut ids = shown.functions();
+    ids.retain(|id| matches[id.index()]);
+    ids = match &shown.comparison {
+        Some(comparison) => comparison.ranked(ids),
+        None => {
+            let weight = |&id: &FunctionId| [shown.filtered.weight(id), shown.filtered.own(id)];
+            by_weight(&ids, weight)
+        }
+    };
+    let selected = view.selection.as_deref().and_then(|key| shown.names().find(key));
+    let last = ids.len().checked_sub(1)?;
+    let next = match (ids.iter().position(|&id| Some(id) == selected), forward) {
+        (Some(at), true) if at < last => at + 1,
+        (Some(at), false) if at > 0 => at - 1,
+        (_, true) => 0,
+        (_, false) => last,
+    };
+    Some(shown.names().key(ids[next]))
+}

@@ -1,0 +1,126 @@
+//! All about one function.
+
+use callsight_profile::{Figure, FunctionId, Line};
+use serde::{Deserialize, Serialize};
+
+use crate::derived::{FilteredProfile, Grouping, Relative, line_sums};
+use crate::names::FunctionRef;
+use crate::state::Direction;
+use crate::text::{Scale, count};
+use crate::views::{Badge, Cell, Column, Location, ProfileOrDiff, change_cells, figure_cells};
+
+/// The heaviest this many callers, callees and lines are listed.
+const LISTED: usize = 200;
+
+/// A caller or a callee.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Neighbour {
+    /// Who it is.
+    pub function: FunctionRef,
+    /// The cost of these calls, as a share of the selected function's total.
+    pub cost: Cell,
+    /// How many there were, if the profile counts calls.
+    pub calls: Option<Cell>,
+}
+
+/// The heaviest of a list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Listed<T> {
+    /// Heaviest first.
+    pub items: Vec<T>,
+    /// How long the whole list is.
+    pub length: usize,
+}
+
+impl<T> Listed<T> {
+    fn of<U>(all: &[U], item: impl Fn(&U) -> T) -> Self {
+        Self { items: all.iter().take(LISTED).map(item).collect(), length: all.len() }
+    }
+}
+
+/// All about one function.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Panel {
+    /// Its key and short name.
+    pub function: FunctionRef,
+    /// Its whole name, demangled.
+    pub full_name: String,
+    /// What else the file says: its symbol, source file and module, each under a title.
+    pub origins: Vec<(String, String)>,
+    /// Its figures. None if the threads or transforms leave nothing of it.
+    pub figures: Vec<(Column, Cell)>,
+    /// Words about it.
+    pub badges: Vec<Badge>,
+    /// Who calls it.
+    pub callers: Listed<Neighbour>,
+    /// What it calls.
+    pub callees: Listed<Neighbour>,
+    /// Its source lines.
+    pub lines: Listed<(Location, Cell)>,
+}
+
+pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
+    let (filtered, names) = (&shown.filtered, shown.names());
+    let measured = filtered.names().find(key);
+    let (names, id) = match names.find(key) {
+        Some(id) => (names, id),
+        None => (filtered.names(), measured?),
+    };
+    let present = measured.filter(|&id| filtered.is_present(id));
+    let (mut figures, badges) = present.map(|id| figure_cells(filtered, id)).unwrap_or_default();
+    if let Some(comparison) = shown.comparison.as_ref().filter(|c| std::ptr::eq(&c.names, names)) {
+        figures = change_cells(comparison, id);
+    }
+    let neighbours = |direction| {
+        let links =
+            present.map(|id| filtered.evidence().relatives(id, direction)).unwrap_or_default();
+        let scale = Scale::new(filtered.measure(), present.map_or(0.0, |id| filtered.weight(id)));
+        let is_sole_caller = direction == Direction::Up && links.len() == 1;
+        Listed::of(&links, |link| neighbour(filtered, link, &scale, is_sole_caller))
+    };
+    let lines = line_sums(filtered, Grouping::Line, &|line: &Line| Some(line.function) == present);
+    Some(Panel {
+        function: names.reference(id, false),
+        full_name: names.full(id).to_owned(),
+        origins: measured.map(|id| origins(filtered, id)).unwrap_or_default(),
+        figures,
+        badges,
+        callers: neighbours(Direction::Up),
+        callees: neighbours(Direction::Down),
+        lines: Listed::of(&lines, |sum| (sum.location(filtered), sum.cell(filtered))),
+    })
+}
+
+fn neighbour(
+    filtered: &FilteredProfile,
+    link: &Relative,
+    scale: &Scale,
+    is_sole_caller: bool,
+) -> Neighbour {
+    let cost = filtered.call_figure(link, is_sole_caller);
+    let cost = if scale.whole > 0.0 {
+        Figure { value: cost.value.min(scale.whole), ..cost }
+    } else {
+        Figure::UNKNOWN
+    };
+    Neighbour {
+        function: filtered.names().reference(link.function, false),
+        cost: Cell::cost(cost, scale),
+        calls: link
+            .calls
+            .filter(|_| filtered.has_calls())
+            .map(|calls| Cell::number(Figure::measured(calls), count)),
+    }
+}
+
+fn origins(filtered: &FilteredProfile, id: FunctionId) -> Vec<(String, String)> {
+    let functions = &filtered.opened.profile.functions;
+    let is_mangled = functions.name(id) != filtered.names().full(id) && !functions.is_unknown(id);
+    let symbol = is_mangled.then(|| functions.name(id));
+    let all = [
+        ("Symbol", symbol),
+        ("File", functions.file(id)),
+        ("Module", functions.module(id).map(|module| &*module.path)),
+    ];
+    all.into_iter().filter_map(|(title, text)| Some((title.to_owned(), text?.to_owned()))).collect()
+}

@@ -1,0 +1,79 @@
+//! What the views draw from: one profile, or a comparison.
+
+use std::rc::Rc;
+
+use callsight_profile::FunctionId;
+
+use crate::compare::Comparison;
+use crate::derived::{FilteredProfile, Paths, TreeFrame};
+use crate::names::{FunctionRef, Label, Names};
+use crate::text::counted;
+
+pub(crate) struct ProfileOrDiff {
+    /// The profile shown, which in a comparison is the first run after the change.
+    pub filtered: Rc<FilteredProfile>,
+    pub comparison: Option<Comparison>,
+}
+
+impl ProfileOrDiff {
+    pub fn names(&self) -> &Names {
+        self.comparison.as_ref().map_or(self.filtered.names(), |comparison| &comparison.names)
+    }
+
+    pub fn paths(&self) -> &dyn Paths {
+        match &self.comparison {
+            Some(comparison) => comparison,
+            None => self.filtered.evidence(),
+        }
+    }
+
+    pub fn functions(&self) -> Vec<FunctionId> {
+        match &self.comparison {
+            Some(comparison) => comparison.functions().collect(),
+            None => self.filtered.functions().collect(),
+        }
+    }
+
+    /// A flag per function of the profile shown, from one per function of the shown.
+    pub fn in_shown(&self, flags: &[bool]) -> Vec<bool> {
+        match &self.comparison {
+            Some(comparison) => comparison.shown().iter().map(|id| flags[id.index()]).collect(),
+            None => flags.to_vec(),
+        }
+    }
+
+    /// Whether a tree's figures below its roots are worked out from a graph.
+    pub fn is_unfolded(&self) -> bool {
+        self.filtered.call_graph().is_some()
+    }
+
+    /// How a frame reads. One that is no function has no key.
+    pub fn frame_ref(&self, frame: TreeFrame, full_names: bool) -> FunctionRef {
+        let (label, hint) = match frame {
+            TreeFrame::Function(id) | TreeFrame::Recursion(id) | TreeFrame::Elsewhere(id) => {
+                return self.names().reference(id, full_names);
+            }
+            TreeFrame::Cycle(cycle) => {
+                let call_graph = self.filtered.call_graph().filter(|_| self.comparison.is_none());
+                let size = call_graph
+                    .map(|call_graph| call_graph.cycles[cycle as usize].members.len() as f64);
+                let label = size.map_or("cycle".to_owned(), |size| {
+                    format!("cycle of {}", counted(size, "function"))
+                });
+                (
+                    label,
+                    "Functions that call each other in a ring. Its callers share its cost as a whole.",
+                )
+            }
+            TreeFrame::Unlisted => (
+                "not in the file".to_owned(),
+                "The file gives this cost but leaves out its frames.",
+            ),
+        };
+        FunctionRef {
+            key: String::new(),
+            label: Label::plain(format!("‹{label}›")),
+            hint: hint.to_owned(),
+        }
+    }
+}

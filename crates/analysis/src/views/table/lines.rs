@@ -1,0 +1,77 @@
+//! Self cost by source line and by inlined function.
+
+use std::ops::Range;
+
+use callsight_profile::Line;
+
+use super::{Badge, Cell, Column, ColumnKind, Location, Row, Table};
+use crate::derived::{FilteredProfile, Grouping, LineSum, line_sums};
+use crate::names::{bare, file_name};
+use crate::state::View;
+use crate::views::ProfileOrDiff;
+
+impl LineSum {
+    pub fn cell(&self, filtered: &FilteredProfile) -> Cell {
+        Cell::cost(filtered.line_figure(self.cost), &filtered.scale())
+    }
+
+    pub fn location(&self, filtered: &FilteredProfile) -> Location {
+        let file = filtered.opened.profile.functions.place(self.line.file).to_owned();
+        Location { file, line: self.line.number }
+    }
+
+    pub fn inlined<'a>(&self, filtered: &'a FilteredProfile) -> Option<&'a str> {
+        self.line.inlined.map(|name| filtered.opened.profile.functions.place(name))
+    }
+}
+
+impl Location {
+    /// `solver.c:12`
+    pub fn short(&self) -> String {
+        match self.line {
+            0 => file_name(&self.file).to_owned(),
+            line => format!("{}:{line}", file_name(&self.file)),
+        }
+    }
+}
+
+pub(super) struct LineTable(Vec<LineSum>);
+
+impl LineTable {
+    pub fn new(filtered: &FilteredProfile, view: &View, matches: Option<&[bool]>) -> Self {
+        let wanted = |line: &Line| matches.is_none_or(|matches| matches[line.function.index()]);
+        let grouping = if view.by_inlined { Grouping::Inlined } else { Grouping::LineInFunction };
+        Self(line_sums(filtered, grouping, &wanted))
+    }
+}
+
+impl Table for LineTable {
+    fn length(&self) -> usize {
+        self.0.len()
+    }
+
+    fn columns(&self, shown: &ProfileOrDiff) -> Vec<Column> {
+        let unit = shown.filtered.measure().unit.word();
+        vec![Column::new("Self", "In the code made from this source", ColumnKind::Cost, None, unit)]
+    }
+
+    fn rows(&self, shown: &ProfileOrDiff, view: &View, rows: Range<usize>) -> Vec<Row> {
+        let filtered = &shown.filtered;
+        let row = |sum: &LineSum| Row {
+            function: filtered.names().reference(sum.line.function, view.full_names),
+            cells: vec![sum.cell(filtered)],
+            badges: Vec::from_iter(
+                sum.inlined(filtered)
+                    .map(|name| Badge::plain(format!("inlined {}", bare(name)), name)),
+            ),
+            location: Some(sum.location(filtered)),
+            ..Row::default()
+        };
+        self.0[rows].iter().map(row).collect()
+    }
+
+    fn locate(&mut self, shown: &ProfileOrDiff, key: &str) -> Option<usize> {
+        let function = shown.filtered.names().find(key)?;
+        self.0.iter().position(|sum| sum.line.function == function)
+    }
+}

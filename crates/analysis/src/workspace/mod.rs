@@ -1,0 +1,150 @@
+//! The open profiles, and the answer to each question about a view of them.
+
+mod exporting;
+mod open_profiles;
+mod query;
+mod view_cache;
+
+use callsight_profile::Profile;
+use std::rc::Rc;
+
+use open_profiles::OpenProfiles;
+pub use query::{Answer, Query};
+use view_cache::ViewCache;
+
+use crate::Error;
+use crate::derived::{Grouping, OpenProfile, line_sums};
+use crate::findings::{Finding, incomplete};
+use crate::state::{ProfileId, View};
+use crate::views::{
+    Cell, Diagram, Flame, Fold, Overview, Page, Panel, Pool, Window, diagram, find_box, flame,
+    next_match, overview, panel, pools,
+};
+
+/// The open profiles.
+#[derive(Default)]
+pub struct Workspace {
+    profiles: OpenProfiles,
+    cache: Option<ViewCache>,
+}
+
+impl Workspace {
+    /// Opens a profile under an id that no open profile has.
+    pub fn open(&mut self, id: ProfileId, profile: Profile) {
+        self.profiles.add(id, OpenProfile::new(Rc::new(profile)));
+    }
+
+    /// Forgets a profile and all that was worked out from it.
+    pub fn close(&mut self, id: ProfileId) {
+        self.cache = None;
+        self.profiles.remove(id);
+    }
+
+    fn cache(&mut self, view: &View) -> Result<&mut ViewCache, Error> {
+        let cache = match self.cache.take().filter(|cache| cache.scope == view.scope) {
+            Some(cache) => cache,
+            None => ViewCache::new(view.scope.clone(), self.profiles.shown(&view.scope)?),
+        };
+        Ok(self.cache.insert(cache))
+    }
+
+    /// The facts, the headline, the findings and the result of the search.
+    pub fn overview(&mut self, view: &View) -> Result<Overview, Error> {
+        let findings = self.profiles.findings(view.scope.profile)?;
+        let cache = self.cache(view)?;
+        let matches = cache.matches(view);
+        Ok(overview(&cache.shown, view, matches, findings))
+    }
+
+    /// The findings about what could not be read, which most exports have no room for.
+    pub fn problems(&mut self, view: &View) -> Result<Vec<Finding>, Error> {
+        Ok(incomplete(&self.profiles.opened(view.scope.profile)?.profile).collect())
+    }
+
+    /// Some rows of the view's table or tree.
+    pub fn rows(&mut self, view: &View, first: usize, count: usize) -> Result<Page, Error> {
+        let cache = self.cache(view)?;
+        let matches = cache.matches(view).ok().flatten();
+        let (shown, table) = cache.table(view);
+        Ok(table.page(shown, view, matches.as_deref(), first, count))
+    }
+
+    /// The row of the selected function. A tree opens the way to it.
+    pub fn locate(&mut self, view: &View) -> Result<Option<usize>, Error> {
+        let (shown, table) = self.cache(view)?.table(view);
+        Ok(view.selection.as_deref().and_then(|key| table.locate(shown, key)))
+    }
+
+    /// Opens or closes a row of the tree, and says which row to move to.
+    pub fn fold(&mut self, view: &View, row: usize, how: Fold) -> Result<Option<usize>, Error> {
+        let (shown, table) = self.cache(view)?.table(view);
+        Ok(table.fold(shown, row, how))
+    }
+
+    /// All about the selected function.
+    pub fn panel(&mut self, view: &View) -> Result<Option<Panel>, Error> {
+        let shown = &self.cache(view)?.shown;
+        Ok(view.selection.as_deref().and_then(|key| panel(shown, key)))
+    }
+
+    /// The part of the flame graph that is on screen.
+    pub fn flame(&mut self, view: &View, window: Window) -> Result<Flame, Error> {
+        let cache = self.cache(view)?;
+        let matches = cache.matches(view).ok().flatten();
+        let (shown, tree) = cache.flame_tree(view.direction);
+        Ok(flame(shown, tree, view, matches.as_deref(), window))
+    }
+
+    /// The row, left edge and width of a heavy box of the selected function.
+    pub fn locate_box(&mut self, view: &View) -> Result<Option<(u32, f64, f64)>, Error> {
+        let (shown, tree) = self.cache(view)?.flame_tree(view.direction);
+        Ok(view.selection.as_deref().and_then(|key| find_box(shown, tree, key)))
+    }
+
+    /// The call graph of the profile shown, and whether each of its nodes matches the search.
+    pub fn diagram(&mut self, view: &View) -> Result<(Diagram, Vec<bool>), Error> {
+        let cache = self.cache(view)?;
+        let matches = cache.matches(view).ok().flatten().map(|all| cache.shown.in_shown(&all));
+        let (diagram, ids) = diagram(&cache.shown.filtered, view);
+        let is_match = |id: &callsight_profile::FunctionId| {
+            matches.as_ref().is_some_and(|all| all[id.index()])
+        };
+        Ok((diagram, ids.iter().map(is_match).collect()))
+    }
+
+    /// The cost of each line of a source file that has any, heaviest first.
+    pub fn heat(&mut self, view: &View, file: &str) -> Result<Vec<(u32, Cell)>, Error> {
+        let filtered = &self.cache(view)?.shown.filtered;
+        let in_file = |line: &callsight_profile::Line| {
+            filtered.opened.profile.functions.place(line.file) == file
+        };
+        let sums = line_sums(filtered, Grouping::Line, &in_file);
+        Ok(sums.iter().map(|sum| (sum.line.number, sum.cell(filtered))).collect())
+    }
+
+    /// The threads of the profile shown.
+    pub fn pools(&mut self, view: &View) -> Result<Vec<Pool>, Error> {
+        let opened = self.profiles.opened(view.scope.profile)?;
+        Ok(pools(&opened, opened.metric_named(view.scope.metric.as_deref())))
+    }
+
+    /// The key of the match after or before the selection.
+    pub fn next_match(&mut self, view: &View, forward: bool) -> Result<Option<String>, Error> {
+        let cache = self.cache(view)?;
+        let matches = cache.matches(view).ok().flatten();
+        Ok(matches.and_then(|all| next_match(&cache.shown, view, &all, forward)))
+    }
+
+    /// The functions whose share grew, beyond noise, by more than `share`, each with its growth.
+    pub fn regressions(&mut self, view: &View, share: f64) -> Result<Vec<(String, f64)>, Error> {
+        let Some(comparison) = &self.cache(view)?.shown.comparison else { return Ok(Vec::new()) };
+        let grew = |id: &callsight_profile::FunctionId| {
+            comparison.changes[id.index()].share_changed && comparison.share_change(*id) > share
+        };
+        let ids = comparison.ranked(comparison.functions().filter(grew).collect());
+        Ok(ids
+            .into_iter()
+            .map(|id| (comparison.names.short(id), comparison.share_change(id)))
+            .collect())
+    }
+}

@@ -1,0 +1,64 @@
+//! The questions that a page asks of a [`Workspace`] in another thread, and their answers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::state::View;
+use crate::views::{Cell, Diagram, Flame, Fold, Overview, Page, Panel, Pool, Window};
+use crate::workspace::Workspace;
+
+/// A question about a [`View`]. Each is answered by the method of [`Workspace`] that it is named after.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the methods are documented")]
+pub enum Query {
+    Overview,
+    Rows { first: usize, count: usize },
+    Locate,
+    Fold { row: usize, how: Fold },
+    Panel,
+    Flame(Window),
+    LocateBox,
+    Diagram,
+    Heat { file: String },
+    Pools,
+    NextMatch { forward: bool },
+}
+
+/// The answer to the [`Query`] of the same name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the methods are documented")]
+pub enum Answer {
+    Overview(Overview),
+    Rows(Page),
+    /// To `Locate` and `Fold`.
+    Row(Option<usize>),
+    Panel(Option<Panel>),
+    Flame(Flame),
+    LocateBox(Option<(u32, f64, f64)>),
+    Diagram(Diagram, Vec<bool>),
+    Heat(Vec<(u32, Cell)>),
+    Pools(Vec<Pool>),
+    NextMatch(Option<String>),
+}
+
+impl Workspace {
+    /// Answers any question.
+    pub fn answer(&mut self, view: &View, query: &Query) -> Result<Answer, Error> {
+        Ok(match query {
+            Query::Overview => Answer::Overview(self.overview(view)?),
+            Query::Rows { first, count } => Answer::Rows(self.rows(view, *first, *count)?),
+            Query::Locate => Answer::Row(self.locate(view)?),
+            Query::Fold { row, how } => Answer::Row(self.fold(view, *row, *how)?),
+            Query::Panel => Answer::Panel(self.panel(view)?),
+            Query::Flame(window) => Answer::Flame(self.flame(view, *window)?),
+            Query::LocateBox => Answer::LocateBox(self.locate_box(view)?),
+            Query::Diagram => {
+                let (diagram, matched) = self.diagram(view)?;
+                Answer::Diagram(diagram, matched)
+            }
+            Query::Heat { file } => Answer::Heat(self.heat(view, file)?),
+            Query::Pools => Answer::Pools(self.pools(view)?),
+            Query::NextMatch { forward } => Answer::NextMatch(self.next_match(view, *forward)?),
+        })
+    }
+}

@@ -1,0 +1,69 @@
+//! Keeps the search, the tables and the flame graph's tree from one question to the next.
+
+use std::rc::Rc;
+
+use crate::Error;
+use crate::derived::CallTree;
+use crate::state::{Direction, Pattern, Scope, Sort, Tab, View};
+use crate::views::{ProfileOrDiff, Table, table};
+
+/// A flame graph's tree grows with each zoom, and is started afresh past this many nodes.
+const FLAME_NODES_KEPT: usize = 3_000_000;
+
+/// What a table depends on, beside the scope.
+#[derive(PartialEq)]
+enum TableKey {
+    Functions(Pattern, Option<Sort>),
+    Tree(Direction),
+    Source(Pattern, bool),
+}
+
+/// What was worked out for one [`Scope`]. Each part is kept until what it depends on changes.
+pub(super) struct ViewCache {
+    pub scope: Scope,
+    pub shown: ProfileOrDiff,
+    search: Option<(Pattern, Option<Rc<[bool]>>)>,
+    /// Trees keep their open rows while another tab is shown.
+    tables: Vec<(TableKey, Box<dyn Table>)>,
+    flame: Option<CallTree>,
+}
+
+impl ViewCache {
+    pub fn new(scope: Scope, shown: ProfileOrDiff) -> Self {
+        Self { scope, shown, search: None, tables: Vec::new(), flame: None }
+    }
+
+    /// Per function, whether the view's search matches it; `None` without a search.
+    pub fn matches(&mut self, view: &View) -> Result<Option<Rc<[bool]>>, Error> {
+        if self.search.as_ref().is_none_or(|(pattern, _)| *pattern != view.search) {
+            let is_searching = !view.search.text.is_empty();
+            let matches = is_searching.then(|| view.search.matches(self.shown.names()));
+            self.search = Some((view.search.clone(), matches.transpose()?.map(Rc::from)));
+        }
+        Ok(self.search.as_ref().and_then(|(_, matches)| matches.clone()))
+    }
+
+    pub fn flame_tree(&mut self, direction: Direction) -> (&ProfileOrDiff, &mut CallTree) {
+        self.flame.take_if(|tree| tree.direction != direction || tree.size() > FLAME_NODES_KEPT);
+        (
+            &self.shown,
+            self.flame.get_or_insert_with(|| CallTree::new(self.shown.paths(), direction)),
+        )
+    }
+
+    pub fn table(&mut self, view: &View) -> (&ProfileOrDiff, &mut (dyn Table + 'static)) {
+        let key = match view.tab {
+            Tab::Tree => TableKey::Tree(view.direction),
+            Tab::Source => TableKey::Source(view.search.clone(), view.by_inlined),
+            _ => TableKey::Functions(view.search.clone(), view.sort),
+        };
+        let position = self.tables.iter().position(|(kept, _)| *kept == key).unwrap_or_else(|| {
+            // A pattern that is still being typed filters nothing; the overview says what is wrong.
+            let matches = self.matches(view).ok().flatten();
+            self.tables.retain(|(kept, _)| matches!(kept, TableKey::Tree(_)));
+            self.tables.push((key, table(&self.shown, view, matches.as_deref())));
+            self.tables.len() - 1
+        });
+        (&self.shown, &mut *self.tables[position].1)
+    }
+}

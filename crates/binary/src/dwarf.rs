@@ -1,0 +1,131 @@
+//! Finds source lines and inlined functions in DWARF debug information.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use addr2line::gimli::{
+    self, DwarfSections, EndianSlice, Relocate, RelocateReader, RunTimeEndian, SectionId,
+};
+use addr2line::{Context, Location};
+use object::{CompressedData, Object, ObjectSection};
+
+use crate::image::Image;
+
+/// No compressor gains more on debug information; a header that claims to is damaged.
+const MOST_COMPRESSION: u64 = 1024;
+
+type Slice<'a> = RelocateReader<EndianSlice<'a, RunTimeEndian>, Zero>;
+
+/// The debug sections that lines need, unpacked.
+pub struct DebugSections<'a> {
+    sections: DwarfSections<(SectionId, Cow<'a, [u8]>)>,
+    endian: RunTimeEndian,
+}
+
+impl<'a> DebugSections<'a> {
+    /// `None` if a section is damaged.
+    pub fn load(image: &Image<'a>) -> Option<Self> {
+        let load = |id: SectionId| {
+            let is_needed = !matches!(
+                id,
+                SectionId::DebugLoc
+                    | SectionId::DebugLocLists
+                    | SectionId::DebugMacinfo
+                    | SectionId::DebugMacro
+                    | SectionId::DebugTypes
+            );
+            let bytes = match image.object.section_by_name(id.name()).filter(|_| is_needed) {
+                Some(section) => section.compressed_data().ok().and_then(unpack).ok_or(())?,
+                None => Cow::default(),
+            };
+            Ok::<_, ()>((id, bytes))
+        };
+        let big = image.layout().big_endian;
+        let endian = if big { RunTimeEndian::Big } else { RunTimeEndian::Little };
+        Some(Self { sections: DwarfSections::load(load).ok()?, endian })
+    }
+
+    /// `None` if the list of compilation units is damaged.
+    pub fn parse(&self, has_function_at_zero: bool) -> Option<DebugInfo<'_>> {
+        let dwarf = self.sections.borrow(|(id, bytes)| {
+            // In these two, 0 is also a base address or the end of a list.
+            let is_needed = matches!(id, SectionId::DebugInfo | SectionId::DebugRanges);
+            let zero = Zero { is_dropped_code: !is_needed && !has_function_at_zero };
+            RelocateReader::new(EndianSlice::new(bytes, self.endian), zero)
+        });
+        Context::from_dwarf(dwarf).ok().map(DebugInfo)
+    }
+}
+
+/// What address 0 means in a section. Linkers move the description of a function that they drop
+/// there, where it can reach over real code.
+#[derive(Clone, Copy, Debug)]
+struct Zero {
+    is_dropped_code: bool,
+}
+
+impl Relocate for Zero {
+    fn relocate_address(&self, _: usize, address: u64) -> gimli::Result<u64> {
+        // All ones is the mark that DWARF gives dropped code.
+        Ok(if address == 0 && self.is_dropped_code { u64::MAX } else { address })
+    }
+
+    fn relocate_offset(&self, _: usize, offset: usize) -> gimli::Result<usize> {
+        Ok(offset)
+    }
+}
+
+fn unpack(section: CompressedData<'_>) -> Option<Cow<'_, [u8]>> {
+    let is_credible = section.uncompressed_size / MOST_COMPRESSION <= section.data.len() as u64;
+    is_credible.then(|| section.decompress().ok())?
+}
+
+/// Instructions that come from one line.
+pub struct LineRun<'a> {
+    /// How long the instructions are.
+    pub bytes: u64,
+    /// The path of the source file.
+    pub file: &'a str,
+    /// 0 if not known.
+    pub line: u32,
+    /// The symbol or name of the innermost function that was inlined here.
+    pub inlined: Option<&'a [u8]>,
+}
+
+/// Answers questions about addresses. It parses only the compilation units asked about.
+pub struct DebugInfo<'a>(Context<Slice<'a>>);
+
+impl DebugInfo<'_> {
+    /// The lines that `addresses` come from. Addresses of no known line are left out.
+    pub fn runs(&self, addresses: &Range<u64>) -> gimli::Result<Vec<LineRun<'_>>> {
+        let mut runs = Vec::new();
+        let mut next = addresses.start;
+        for (start, length, location) in self.0.find_location_range(next, addresses.end)? {
+            let (start, end) = (start.max(next), start.saturating_add(length).min(addresses.end));
+            // Each unit that held a copy of a merged function describes it.
+            if let (Location { file: Some(file), line, .. }, true) = (location, start < end) {
+                let inlined = self.frames(start)?.0;
+                runs.push(LineRun { bytes: end - start, file, line: line.unwrap_or(0), inlined });
+                next = end;
+            }
+        }
+        Ok(runs)
+    }
+
+    /// The file of the function that starts at `address`, even if it starts with inlined code.
+    pub fn file(&self, address: u64) -> gimli::Result<Option<&str>> {
+        Ok(self.frames(address)?.1)
+    }
+
+    /// The innermost inlined function at `address`, and the file of the outermost function.
+    fn frames(&self, address: u64) -> gimli::Result<(Option<&[u8]>, Option<&str>)> {
+        let mut frames = self.0.find_frames(address).skip_all_loads()?;
+        let Some(innermost) = frames.next()? else { return Ok((None, None)) };
+        let (mut inlined, mut location) = (None, innermost.location);
+        while let Some(outer) = frames.next()? {
+            inlined = innermost.function.as_ref().map(|function| function.name.inner().slice());
+            location = outer.location;
+        }
+        Ok((inlined, location.and_then(|location| location.file)))
+    }
+}

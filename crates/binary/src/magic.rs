@@ -1,0 +1,24 @@
+//! Recognises an executable by its first bytes.
+
+/// Whether a file that starts with `head` is an ELF, PE or Mach-O file.
+pub fn is_executable(head: &[u8]) -> bool {
+    head.starts_with(b"\x7fELF") || is_pe(head) || is_mach_o(head)
+}
+
+fn is_pe(head: &[u8]) -> bool {
+    let signature = || {
+        let offset = u32::from_le_bytes(*head.get(0x3c..)?.first_chunk()?);
+        head.get(offset as usize..)
+    };
+    head.starts_with(b"MZ") && signature().is_some_and(|rest| rest.starts_with(b"PE\0\0"))
+}
+
+pub(crate) fn is_mach_o(head: &[u8]) -> bool {
+    matches!(
+        head,
+        [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
+            | [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..]
+            // A universal binary. A Java class starts alike, but its version is 45 or more.
+            | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, 1..45, ..]
+    )
+}

@@ -1,0 +1,72 @@
+//! An executable and its debug file, taken as one.
+
+use object::Object;
+
+use crate::File;
+use crate::image::Image;
+use crate::spans::Spans;
+use crate::stubs::{self, Slots};
+use crate::symbols::{Kind, Linked, Symbols};
+use crate::{Error, Fault};
+
+/// A program's code and symbols.
+pub struct Program<'a> {
+    /// The executable's name.
+    pub name: &'a str,
+    /// The file with the instructions, if any has them.
+    pub image: Image<'a>,
+    others: Vec<Image<'a>>,
+    /// The function that each address lies in.
+    pub spans: Spans<'a>,
+    /// The library function whose address the loader puts in each slot.
+    pub slots: Slots<'a>,
+    /// The landmarks that the program has.
+    pub landmarks: hashbrown::HashMap<&'a [u8], Linked>,
+}
+
+impl<'a> Program<'a> {
+    /// Opens an executable, its debug file, or both in any order. `is_landmark` picks the names that
+    /// [`Program::landmark`] will be asked for.
+    pub fn open(
+        first: File<'a>,
+        more: &[File<'a>],
+        is_landmark: fn(&[u8]) -> bool,
+    ) -> Result<Self, Error> {
+        let mut image = Image::open(first)?;
+        let mut others = Vec::new();
+        for file in more {
+            let mut other = Image::open(*file)?;
+            if !image.has_instructions() {
+                std::mem::swap(&mut image, &mut other);
+            }
+            if let Some(evidence) = other.differs_from(&image) {
+                let cause = Fault::OtherBuild { other: image.name.to_owned(), evidence };
+                return Err(cause.of(other.name));
+            }
+            others.push(other);
+        }
+        let tables =
+            others.iter().chain([&image]).map(|with| Symbols::read(with, &image, is_landmark));
+        let Symbols { mut code, landmarks } =
+            tables.max_by_key(|table| table.code.len()).unwrap_or_default();
+        if code.iter().all(|symbol| symbol.kind == Kind::Stub) {
+            let link = image.object.gnu_debuglink().ok().flatten();
+            let debug_file = link.map(|(name, _)| String::from_utf8_lossy(name).into_owned());
+            return Err(Fault::Stripped { debug_file }.of(image.name));
+        }
+        let slots = stubs::slots(&image, &code);
+        code.extend(stubs::stubs(&image, &slots));
+        let spans = Spans::new(code, &image);
+        Ok(Self { name: image.name, image, others, spans, slots, landmarks })
+    }
+
+    /// The file that has debug information, if any has.
+    pub fn debug_image(&self) -> Option<&Image<'a>> {
+        self.others.iter().chain([&self.image]).find(|image| image.object.has_debug_symbols())
+    }
+
+    /// Whether the program defines or imports one of the names that were picked as landmarks.
+    pub fn landmark(&self, name: &str) -> Option<Linked> {
+        self.landmarks.get(name.as_bytes()).copied()
+    }
+}

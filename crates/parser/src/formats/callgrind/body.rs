@@ -1,0 +1,186 @@
+//! Cost lines, and the `key=value` lines that say whose costs they are.
+
+use callsight_profile::{Evidence, Limit, Line, ModuleId, PlaceId, Problem, Profile};
+
+use super::graph::GraphBuilder;
+use super::header::Header;
+use super::names::{FunctionName, Level, Names};
+use super::syntax;
+use crate::formats::shared::{LineCostsBuilder, Place, ScaledMetric};
+use crate::formats::source_of;
+
+#[derive(Default)]
+pub struct Body {
+    names: Names,
+    graph: GraphBuilder,
+    lines: LineCostsBuilder,
+    object: Option<ModuleId>,
+    function_file: Option<PlaceId>,
+    /// Differs from `function_file` in inlined code.
+    line_file: Option<PlaceId>,
+    line_number: u64,
+    name: Option<(FunctionName, Place)>,
+    /// What `name` stands for, once it has a cost.
+    function: Option<Level>,
+    /// The callee's object and file hold for one call, and are the caller's if not stated.
+    callee_object: Option<Option<ModuleId>>,
+    callee_file: Option<Option<PlaceId>>,
+    callee_name: Option<FunctionName>,
+    /// What the next cost line is for.
+    next_cost: Purpose,
+    costs: Vec<f64>,
+    any_negative: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Purpose {
+    #[default]
+    Own,
+    Call(Level, u64),
+    UnreadableCall,
+}
+
+impl Body {
+    pub fn set_metric_count(&mut self, count: usize) {
+        self.graph.set_metric_count(count);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.functions.table.count() == 0
+    }
+
+    pub fn awaits_call_cost(&self) -> bool {
+        !matches!(self.next_cost, Purpose::Own)
+    }
+
+    /// `cfn=(630) openDatabase`. Says whether the line was understood.
+    #[inline]
+    pub fn read_context(&mut self, key: &[u8], value: &[u8]) -> Result<bool, Limit> {
+        Ok(match key {
+            b"cfn" => {
+                self.callee_name = self.names.function_name(value)?;
+                self.callee_name.is_some()
+            }
+            b"calls" => self.read_calls(value)?,
+            b"fl" | b"fi" | b"fe" | b"cfi" | b"cfl" | b"jfi" => {
+                let file = self.names.file(value)?;
+                match key {
+                    b"fl" => (self.function_file, self.line_file) = (file, file),
+                    b"fi" | b"fe" => self.line_file = file,
+                    b"cfi" | b"cfl" => self.callee_file = Some(file),
+                    _ => {}
+                }
+                true
+            }
+            b"fn" => {
+                // Some writers give every function's file with `fi`.
+                let file = self.function_file.or(self.line_file);
+                let place = Place { file, module: self.object, position: (0, 0) };
+                self.name = self.names.function_name(value)?.map(|name| (name, place));
+                (self.function, self.line_file) = (None, file);
+                self.name.is_some()
+            }
+            b"ob" | b"cob" => {
+                let object = self.names.object(value)?;
+                match key {
+                    b"ob" => self.object = object,
+                    _ => self.callee_object = Some(object),
+                }
+                true
+            }
+            // A jump has no cost, but its target can define an alias.
+            b"jfn" => self.names.function_name(value)?.is_some(),
+            b"jump" | b"jcnd" => true,
+            _ => false,
+        })
+    }
+
+    /// `calls=3 183023`
+    fn read_calls(&mut self, value: &[u8]) -> Result<bool, Limit> {
+        let place = Place {
+            file: self.callee_file.take().unwrap_or(self.line_file),
+            module: self.callee_object.take().unwrap_or(self.object),
+            position: (0, 0),
+        };
+        self.next_cost = match (&self.callee_name, syntax::number(value.trim_ascii_start())) {
+            (Some(name), Some((calls, _))) => {
+                Purpose::Call(self.names.function(name, place)?, calls)
+            }
+            _ => Purpose::UnreadableCall,
+        };
+        Ok(matches!(self.next_cost, Purpose::Call(..)))
+    }
+
+    /// `+4 -9 12 0 3`: positions, then costs. Says whether the line was understood.
+    #[inline]
+    pub fn read_costs(&mut self, line: &[u8], header: &Header) -> Result<bool, Limit> {
+        let purpose = std::mem::take(&mut self.next_cost);
+        let Some(function) = self.current_function()? else { return Ok(false) };
+        if self.parse_costs(line, header).is_none() {
+            return Ok(false);
+        }
+        self.any_negative |= self.costs.iter().any(|&cost| cost < 0.0);
+        let costs = header.columns.iter().zip(&self.costs).filter(|&(_, &cost)| cost > 0.0);
+        match purpose {
+            Purpose::Own => {
+                let number = u32::try_from(self.line_number).unwrap_or(0);
+                let file = self.line_file.filter(|_| header.has_lines);
+                let line = |file| Line { function: function.function, file, number, inlined: None };
+                for (&metric, &cost) in costs {
+                    self.graph.add_own(function, metric, cost);
+                    if let Some(file) = file {
+                        self.lines.add(line(file), metric, cost)?;
+                    }
+                }
+            }
+            Purpose::Call(callee, calls) => {
+                let arc = self.graph.add_calls(function, callee, calls)?;
+                costs.for_each(|(&metric, &cost)| {
+                    self.graph.add_call_cost(function, arc, metric, cost)
+                });
+            }
+            Purpose::UnreadableCall => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn parse_costs(&mut self, mut text: &[u8], header: &Header) -> Option<()> {
+        // Only the last position is of use: it is the line, where there is one.
+        let mut position = self.line_number;
+        for _ in 0..header.positions {
+            (position, text) = syntax::position(text, self.line_number)?;
+        }
+        self.line_number = position;
+        self.costs.clear();
+        syntax::costs(text, &mut self.costs).filter(|()| self.costs.len() <= header.columns.len())
+    }
+
+    #[inline]
+    fn current_function(&mut self) -> Result<Option<Level>, Limit> {
+        if let (None, Some((name, place))) = (self.function, &self.name) {
+            self.function = Some(self.names.function(name, *place)?);
+        }
+        Ok(self.function)
+    }
+
+    pub fn finish(self, header: &Header, cut_off: bool) -> Profile {
+        let separates_recursion = self.names.separates_recursion() && !cut_off;
+        let functions = self.names.functions.table.finish();
+        let graph = self.graph.finish(functions.len(), separates_recursion);
+        let mut profile =
+            Profile::new(source_of("callgrind"), Vec::new(), functions, Evidence::Graph(graph));
+        profile.title.clone_from(&header.command);
+        profile.lines = self.lines.finish(header.events.len());
+        if !cut_off {
+            profile.problems.extend(header.check_total(profile.total(0)));
+        }
+        if self.any_negative {
+            profile.problems.push(Problem::Missing(
+                "Negative costs, such as memory that was freed, are counted as zero.".into(),
+            ));
+        }
+        ScaledMetric::apply(header.metrics(), &mut profile);
+        profile
+    }
+}

@@ -1,0 +1,182 @@
+//! Adds up self costs and calls.
+
+use std::ops::Range;
+
+use callsight_profile::{Arc, FunctionId, Graph, GraphCosts, Inclusive, Limit, push_row};
+use hashbrown::HashMap;
+
+use super::names::Level;
+
+/// Figures that grow as they are added to.
+#[derive(Default)]
+struct Column(Vec<f64>);
+
+impl Column {
+    #[inline]
+    fn add(&mut self, row: usize, cost: f64) {
+        *grown(&mut self.0, row) += cost;
+    }
+
+    fn finish(mut self, rows: usize) -> Vec<f64> {
+        self.0.resize(rows, 0.0);
+        self.0
+    }
+}
+
+#[inline]
+fn grown<T: Default>(rows: &mut Vec<T>, row: usize) -> &mut T {
+    while rows.len() <= row {
+        push_row(rows, T::default());
+    }
+    &mut rows[row]
+}
+
+#[derive(Default)]
+struct MetricColumns {
+    own: Column,
+    /// Self cost and calls of a function's outermost level, which count no cost twice.
+    outermost: Column,
+    arcs: Column,
+}
+
+#[derive(Default)]
+pub struct GraphBuilder {
+    arcs: Arcs,
+    metrics: Vec<MetricColumns>,
+    /// Functions whose recursion the file does not separate.
+    unseparated: Vec<bool>,
+}
+
+impl GraphBuilder {
+    pub fn set_metric_count(&mut self, count: usize) {
+        self.metrics.resize_with(count, MetricColumns::default);
+    }
+
+    #[inline]
+    pub fn add_own(&mut self, level: Level, metric: usize, cost: f64) {
+        self.metrics[metric].own.add(level.function.index(), cost);
+        self.add_inclusive(level, metric, cost);
+    }
+
+    /// Counts calls, and gives the arc to add their cost to.
+    #[inline]
+    pub fn add_calls(&mut self, caller: Level, callee: Level, calls: u64) -> Result<usize, Limit> {
+        if caller.function == callee.function && !callee.nested {
+            *grown(&mut self.unseparated, callee.function.index()) = true;
+        }
+        let arc = self.arcs.between(caller.function, callee.function)?;
+        let count = &mut self.arcs.list[arc].calls;
+        *count = count.saturating_add(calls);
+        Ok(arc)
+    }
+
+    #[inline]
+    pub fn add_call_cost(&mut self, caller: Level, arc: usize, metric: usize, cost: f64) {
+        self.metrics[metric].arcs.add(arc, cost);
+        self.add_inclusive(caller, metric, cost);
+    }
+
+    #[inline]
+    fn add_inclusive(&mut self, level: Level, metric: usize, cost: f64) {
+        if !level.nested {
+            self.metrics[metric].outermost.add(level.function.index(), cost);
+        }
+    }
+
+    pub fn finish(mut self, functions: usize, separates_recursion: bool) -> Graph {
+        let arcs = self.arcs.list;
+        let mut calls: Vec<Option<u64>> = vec![None; functions];
+        for arc in arcs.iter().filter(|arc| arc.caller != arc.callee) {
+            let sum = calls[arc.callee.index()].get_or_insert(0);
+            *sum = sum.saturating_add(arc.calls);
+        }
+        self.unseparated.resize(functions, false);
+        let finish_metric = |columns: MetricColumns| {
+            let own = columns.own.finish(functions);
+            let mut arc_costs = columns.arcs.finish(arcs.len());
+            let mut inclusive = Vec::new();
+            if separates_recursion {
+                inclusive = stated_totals(&own, columns.outermost, &self.unseparated);
+                cap_arcs(&arcs, &mut arc_costs, &inclusive);
+            }
+            GraphCosts { own, inclusive, arcs: Some(arc_costs), stated_total: None }
+        };
+        let costs = self.metrics.into_iter().map(finish_metric).collect();
+        Graph { calls, arcs, costs, threads: Vec::new() }
+    }
+}
+
+fn stated_totals(own: &[f64], outermost: Column, unseparated: &[bool]) -> Vec<Inclusive> {
+    let outermost = outermost.finish(own.len());
+    // Where collection was switched on in mid-run, the outermost level can be missing.
+    let whole: f64 = own.iter().sum();
+    let total = |function: usize| match unseparated[function] {
+        true => Inclusive::FromArcs,
+        false => Inclusive::Stated(outermost[function].min(whole).max(own[function])),
+    };
+    (0..own.len()).map(total).collect()
+}
+
+/// Nested calls each count the cost below them, but no arc costs more than either of its ends.
+fn cap_arcs(arcs: &[Arc], costs: &mut [f64], inclusive: &[Inclusive]) {
+    for (arc, cost) in arcs.iter().zip(costs) {
+        for end in [arc.caller, arc.callee] {
+            if let Inclusive::Stated(total) = inclusive[end.index()] {
+                *cost = cost.min(total);
+            }
+        }
+    }
+}
+
+/// One arc per pair. A caller's arcs usually come in one short run, which is quicker to search than
+/// a table of all arcs. Only callers that have many arcs or that come back are put in the table.
+#[derive(Default)]
+struct Arcs {
+    list: Vec<Arc>,
+    /// Per caller.
+    runs: Vec<Run>,
+    table: HashMap<(FunctionId, FunctionId), u32>,
+}
+
+#[derive(Default)]
+enum Run {
+    #[default]
+    Empty,
+    Short(Range<u32>),
+    InTable,
+}
+
+const LONGEST_RUN: usize = 32;
+
+impl Arcs {
+    #[inline]
+    fn between(&mut self, caller: FunctionId, callee: FunctionId) -> Result<usize, Limit> {
+        let next = self.list.len() as u32;
+        let run = grown(&mut self.runs, caller.index());
+        let arc = match run {
+            Run::Empty => {
+                *run = Run::Short(next..next + 1);
+                next
+            }
+            Run::Short(arcs) if arcs.end == next && arcs.len() < LONGEST_RUN => {
+                let known = arcs.clone().find(|&arc| self.list[arc as usize].callee == callee);
+                arcs.end += u32::from(known.is_none());
+                known.unwrap_or(next)
+            }
+            _ => {
+                if let Run::Short(arcs) = std::mem::replace(run, Run::InTable) {
+                    self.table
+                        .extend(arcs.map(|arc| ((caller, self.list[arc as usize].callee), arc)));
+                }
+                *self.table.entry((caller, callee)).or_insert(next)
+            }
+        };
+        if arc == next {
+            if self.list.len() >= Limit::NODES {
+                return Err(Limit::Nodes);
+            }
+            push_row(&mut self.list, Arc { caller, callee, calls: 0 });
+        }
+        Ok(arc as usize)
+    }
+}

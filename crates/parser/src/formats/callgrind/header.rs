@@ -1,0 +1,119 @@
+//! The `key: value` lines, which say what the cost lines mean.
+
+use callsight_profile::Problem;
+
+use super::syntax::{self, words};
+use crate::Error;
+use crate::formats::shared::{ScaledMetric, check_metric_count, trimmed_lines};
+
+pub struct Header {
+    pub command: Option<String>,
+    process: Vec<u8>,
+    /// How many positions start a cost line.
+    pub positions: usize,
+    /// Whether the last of them is a line number.
+    pub has_lines: bool,
+    /// The metric of each figure of a cost line. Each part of a file lists its own events.
+    pub columns: Vec<usize>,
+    pub events: Vec<String>,
+    /// `event:` lines.
+    descriptions: Vec<String>,
+    /// Callgrind ends every part with `totals:`; other writers need not.
+    by_callgrind: bool,
+    awaits_totals: bool,
+    stated_total: Option<f64>,
+}
+
+impl Header {
+    pub fn new() -> Self {
+        Self {
+            command: None,
+            process: Vec::new(),
+            positions: 1,
+            has_lines: true,
+            columns: Vec::new(),
+            events: Vec::new(),
+            descriptions: Vec::new(),
+            by_callgrind: false,
+            awaits_totals: false,
+            stated_total: None,
+        }
+    }
+
+    pub fn read(&mut self, key: &[u8], value: &[u8]) -> Result<(), Error> {
+        let value = value.trim_ascii();
+        let text = || String::from_utf8_lossy(value).into_owned();
+        match key {
+            b"cmd" => self.command = Some(text()),
+            b"pid" => self.process = value.to_vec(),
+            b"creator" => self.by_callgrind = value.starts_with(b"callgrind-"),
+            b"event" => {
+                self.descriptions.push(text());
+                self.descriptions.dedup();
+            }
+            b"events" => self.read_events(&text())?,
+            b"positions" => {
+                self.positions = words(value).count();
+                self.has_lines = value.ends_with(b"line");
+            }
+            b"totals" => {
+                self.awaits_totals = false;
+                let first = self.columns.iter().position(|&metric| metric == 0);
+                let total = first.and_then(|column| syntax::number(words(value).nth(column)?));
+                *self.stated_total.get_or_insert(0.0) +=
+                    total.map_or(0.0, |(total, _)| total as f64);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// `events: Ir Dr Dw`
+    fn read_events(&mut self, names: &str) -> Result<(), Error> {
+        self.columns.clear();
+        self.awaits_totals = self.by_callgrind;
+        for name in names.split_ascii_whitespace() {
+            let known = self.events.iter().position(|event| event == name);
+            self.columns.push(known.unwrap_or(self.events.len()));
+            self.events.extend(known.is_none().then(|| name.to_owned()));
+            check_metric_count(self.columns.len().max(self.events.len()))?;
+        }
+        Ok(())
+    }
+
+    /// Whether `text` starts with the header of another thread of this process, as
+    /// `--separate-threads` writes.
+    pub fn is_continued_by(&self, text: &[u8]) -> bool {
+        let lines = || trimmed_lines(text).take_while(|line| !line.starts_with(b"events:"));
+        lines().any(|line| line.starts_with(b"thread:"))
+            && lines().any(|line| line.strip_prefix(b"pid: ") == Some(&self.process))
+    }
+
+    /// Whether the file must go on.
+    pub fn awaits_totals(&self) -> bool {
+        self.awaits_totals
+    }
+
+    /// Checks the sum of the first event's cost lines against the file's own.
+    pub fn check_total(&self, sum: f64) -> Option<Problem> {
+        let stated = self.stated_total.filter(|stated| (stated - sum).abs() > stated * 1e-12)?;
+        Some(Problem::Missing(format!(
+            "The cost lines add up to {sum} {}, but the file states a total of {stated}. Check \
+             that it is whole.",
+            self.events[0]
+        )))
+    }
+
+    /// An event's unit is in its name or description: `Time_(10ns)`, `Microseconds`,
+    /// `event: sysTime : sysTime (elapsed ms)`.
+    pub fn metrics(&self) -> Vec<ScaledMetric> {
+        let metric = |name: &String| {
+            let describes = |text: &&String| text.split([' ', ':']).next() == Some(name);
+            let text = self.descriptions.iter().find(describes).unwrap_or(name);
+            let last_word = text.trim_end_matches(')').rsplit(['(', ' ']).next().unwrap_or(name);
+            // A lone letter is more likely an event's name than seconds or bytes.
+            ScaledMetric::new(name, if name.len() > 1 { last_word } else { "" })
+        };
+        self.events.iter().map(metric).collect()
+    }
+}

@@ -1,0 +1,121 @@
+//! The callgrind format, which cachegrind, Xdebug and others write too.
+
+mod body;
+mod graph;
+mod header;
+mod names;
+mod syntax;
+
+use callsight_profile::{Problem, Profile};
+
+use self::body::Body;
+use self::header::Header;
+use super::shared::trimmed_lines;
+use crate::Error;
+use crate::io::Lines;
+use crate::io::Unread;
+
+const MARKER: &[u8] = b"# callgrind format";
+/// Enough for the lines of a header that say which process and thread it is about.
+const HEADER_BYTES: usize = 4 << 10;
+const LINES_PER_CALL: usize = 256;
+
+pub(super) fn claims(head: &[u8]) -> bool {
+    let names_a_place =
+        |line: &[u8]| matches!(syntax::keyed(line), Some((b"fn" | b"fl" | b"ob", b'=', _)));
+    trimmed_lines(head).any(|line| line == MARKER)
+        || trimmed_lines(head).skip_while(|line| !line.starts_with(b"events:")).any(names_a_place)
+}
+
+pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    let mut profiles = Vec::new();
+    while !lines.peek(1)?.is_empty() {
+        profiles.extend(Run::read(lines)?);
+    }
+    if profiles.is_empty() {
+        return Err(Error::Unusable(
+            "this callgrind file holds no costs. Check that the program ran to its end with \
+             collection switched on, and that the file is whole."
+                .into(),
+        ));
+    }
+    Ok(profiles)
+}
+
+/// What lies before the start of the next file, if several were joined. Its parts are added up.
+struct Run {
+    header: Header,
+    body: Body,
+    unread: Unread,
+    cut_off: bool,
+}
+
+impl Run {
+    fn read(lines: &mut Lines) -> Result<Option<Profile>, Error> {
+        let mut run = Self {
+            header: Header::new(),
+            body: Body::default(),
+            unread: Unread::default(),
+            cut_off: false,
+        };
+        while run.read_some(lines)? {}
+        let Self { header, body, unread, cut_off } = run;
+        if body.is_empty() || header.events.is_empty() {
+            return Ok(None);
+        }
+        let cut_off = cut_off || header.awaits_totals() || body.awaits_call_cost();
+        let mut profile = body.finish(&header, cut_off);
+        profile.problems.extend(unread.into_problem());
+        if cut_off {
+            let part = "the cost lines".into();
+            profile.problems.push(Problem::CutOff { line: lines.number(), part });
+        }
+        Ok(Some(profile))
+    }
+
+    /// Says whether the run goes on.
+    #[inline(never)]
+    fn read_some(&mut self, lines: &mut Lines) -> Result<bool, Error> {
+        for _ in 0..LINES_PER_CALL {
+            let Some((line, ended)) = lines.next_with_ending()? else { return Ok(false) };
+            let line = line.trim_ascii_start();
+            if !ended && self.header.awaits_totals() && !line.starts_with(b"totals:") {
+                return Ok(false);
+            }
+            if matches!(line, [b'#' | b'v', ..]) && starts_file(line) && !self.body.is_empty() {
+                lines.put_back();
+                if !self.header.is_continued_by(lines.peek(HEADER_BYTES)?) {
+                    return Ok(false);
+                }
+                lines.next()?;
+            } else if !self.read_line(line)? {
+                if ended { self.unread.note(lines.number()) } else { self.cut_off = true }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Says whether the line was understood, or is chatter before the list of events.
+    #[inline]
+    fn read_line(&mut self, line: &[u8]) -> Result<bool, Error> {
+        let understood = match line.first() {
+            Some(b'0'..=b'9' | b'+' | b'-' | b'*') => self.body.read_costs(line, &self.header)?,
+            // Valgrind's own messages start with `==4242==`.
+            None | Some(b'#' | b'=') => true,
+            Some(_) => match syntax::keyed(line) {
+                Some((key, b'=', value)) => self.body.read_context(key, value)?,
+                Some((key, _, value)) => {
+                    self.header.read(key, value)?;
+                    self.body.set_metric_count(self.header.events.len());
+                    true
+                }
+                None => false,
+            },
+        };
+        Ok(understood || self.header.events.is_empty())
+    }
+}
+
+fn starts_file(line: &[u8]) -> bool {
+    line.starts_with(MARKER) || line.starts_with(b"version:")
+}

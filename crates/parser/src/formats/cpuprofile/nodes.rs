@@ -1,0 +1,157 @@
+//! The call tree of a V8 profile.
+
+use callsight_profile::{Cursor, FunctionId, Limit, StacksBuilder};
+
+use crate::Error;
+use crate::formats::shared::{ById, Place, PlacedFunctions, file_name};
+use crate::io::json::{Json, Step};
+
+#[derive(Clone, Copy, Default)]
+pub struct Node {
+    /// `None` until the node itself is read: others can refer to it first.
+    function: Option<Frame>,
+    parent: Option<u32>,
+    pub hits: f64,
+}
+
+#[derive(Clone, Copy)]
+enum Frame {
+    /// `(root)`, which V8 makes up.
+    Root,
+    Function(FunctionId),
+}
+
+#[derive(Default)]
+pub struct Nodes {
+    pub functions: PlacedFunctions,
+    pub table: ById<Node>,
+    /// Self samples by line: the node's position, the line and the samples.
+    pub line_ticks: Vec<(u32, u32, f64)>,
+    name: Vec<u8>,
+    children: Vec<u64>,
+    ticks: Vec<(u32, f64)>,
+}
+
+impl Nodes {
+    /// `{"id":3,"callFrame":{…},"hitCount":1,"children":[4,8],"positionTicks":[…]}`
+    #[inline(never)]
+    pub fn read_node(&mut self, json: &mut Json) -> Step {
+        let (mut id, mut parent, mut function, mut hits) = (None, None, None, 0.0);
+        json.object(|json, key| match key {
+            b"id" => json.index().map(|number| id = Some(number)),
+            b"callFrame" => self.read_frame(json).map(|frame| function = Some(frame)),
+            b"hitCount" => json.index().map(|count| hits = count as f64),
+            b"children" => json.list(|json| json.index().map(|child| self.children.push(child))),
+            b"parent" if json.peek()? != b'n' => json.index().map(|number| parent = Some(number)),
+            b"positionTicks" => {
+                json.list(|json| read_ticks(json).map(|line| self.ticks.push(line)))
+            }
+            _ => json.skip(),
+        })?;
+        let (Some(id), Some(_)) = (id, function) else {
+            return Err(malformed("a node has no id or no callFrame").into());
+        };
+        let position = self.table.place(id)?;
+        let node = &mut self.table.rows[position];
+        (node.function, node.hits) = (function, hits);
+        if let Some(parent) = parent {
+            self.table.rows[position].parent = Some(self.table.place(parent)? as u32);
+        }
+        for child in self.children.drain(..) {
+            self.table.row(child)?.parent = Some(position as u32);
+        }
+        self.line_ticks
+            .extend(self.ticks.drain(..).map(|(line, ticks)| (position as u32, line, ticks)));
+        Ok(())
+    }
+
+    /// `{"functionName":"fib","scriptId":"80","url":"file:///a.js","lineNumber":1,"columnNumber":12}`
+    fn read_frame(&mut self, json: &mut Json) -> Step<Frame> {
+        let (mut place, mut script) = (Place::default(), Vec::new());
+        self.name.clear();
+        // The file counts from 0, and has -1 for none.
+        let from_one = |number: f64| (number + 1.0) as u32;
+        let mut named = false;
+        json.object(|json, key| match key {
+            b"functionName" => {
+                self.name.extend_from_slice(json.string()?);
+                named = !self.name.is_empty();
+                Ok(())
+            }
+            b"url" => {
+                let url = json.string()?;
+                if !named {
+                    script = file_name(url).to_vec();
+                }
+                place.file = self.functions.place(url.strip_prefix(b"file://").unwrap_or(url))?;
+                Ok(())
+            }
+            b"lineNumber" => json.number().map(|line| place.position.0 = from_one(line)),
+            b"columnNumber" => json.number().map(|column| place.position.1 = from_one(column)),
+            _ => json.skip(),
+        })?;
+        if self.name == b"(root)" {
+            return Ok(Frame::Root);
+        }
+        if !named {
+            self.name = match String::from_utf8_lossy(&script) {
+                script if script.is_empty() => "(anonymous)".into(),
+                script => format!("(anonymous {script}:{})", place.position.0).into(),
+            };
+        }
+        Ok(Frame::Function(self.functions.intern(&self.name, place)?))
+    }
+
+    /// The function of the node at `position`.
+    pub fn function(&self, position: usize) -> Option<FunctionId> {
+        match self.table.rows[position].function? {
+            Frame::Root => None,
+            Frame::Function(function) => Some(function),
+        }
+    }
+
+    /// Adds every node to `thread`, parents first, and gives each one's frame.
+    pub fn plant(&self, stacks: &mut StacksBuilder, thread: Cursor) -> Result<Vec<Cursor>, Error> {
+        let nodes = &self.table.rows;
+        let mut cursors: Vec<Option<Cursor>> = vec![None; nodes.len()];
+        let mut waiting = Vec::new();
+        for start in 0..nodes.len() {
+            let mut next = Some(start);
+            while let Some(node) = next.filter(|&node| cursors[node].is_none()) {
+                if waiting.len() >= nodes.len() {
+                    return Err(malformed("a node is its own ancestor"));
+                }
+                waiting.push(node);
+                next = nodes[node].parent.map(|parent| parent as usize);
+            }
+            let mut at = next.and_then(|node| cursors[node]).unwrap_or(thread);
+            for node in waiting.drain(..).rev() {
+                at = self
+                    .function(node)
+                    .map_or(Ok::<_, Limit>(at), |function| stacks.child(at, function))?;
+                cursors[node] = Some(at);
+            }
+        }
+        Ok(cursors.into_iter().flatten().collect())
+    }
+
+    /// Whether the file has the node at `position`, and does not just refer to it.
+    pub fn is_defined(&self, position: usize) -> bool {
+        self.table.rows[position].function.is_some()
+    }
+}
+
+/// `{"line":11,"ticks":1}`
+fn read_ticks(json: &mut Json) -> Step<(u32, f64)> {
+    let (mut line, mut ticks) = (0, 0.0);
+    json.object(|json, key| match key {
+        b"line" => json.number().map(|number| line = number as u32),
+        b"ticks" => json.index().map(|count| ticks = count as f64),
+        _ => json.skip(),
+    })?;
+    Ok((line, ticks))
+}
+
+pub fn malformed(cause: &str) -> Error {
+    Error::Unusable(format!("this V8 profile cannot be used: {cause}. Record it again."))
+}

@@ -1,0 +1,157 @@
+//! Folded stacks: a line per stack, outermost frame first.
+
+use callsight_profile::{
+    Cursor, Evidence, FunctionsBuilder, Limit, Metric, Problem, Profile, StacksBuilder,
+    common_prefix,
+};
+
+use super::shared::{UNKNOWN, trimmed_lines};
+use crate::Error;
+use crate::formats::HEAD;
+use crate::formats::source_of;
+use crate::io::Lines;
+use crate::io::Unread;
+use crate::io::decimal;
+
+pub(super) fn claims(head: &[u8]) -> bool {
+    let lines = |text| trimmed_lines(text).filter(|line| !is_blank_or_comment(line));
+    let whole_lines = || lines(without_partial_line(head));
+    let is_stack = |line: &[u8]| row(line).is_some_and(|(stack, _)| stack.contains(&b';'));
+    let rows = whole_lines().filter_map(row).count();
+    let Some(first) = lines(head).position(|line| is_stack(line) || starts_deep_stack(line)) else {
+        // Stacks of one frame look like any list, so they must be all there is.
+        let is_plain_row = |line: &[u8]| {
+            !line[0].is_ascii_whitespace()
+                && row(line).is_some_and(|(name, _)| rows > 2 || !name.contains(&b' '))
+        };
+        return rows > 0 && whole_lines().all(is_plain_row);
+    };
+    let is_other = |line: &&[u8]| row(line).is_none();
+    let chatter = whole_lines().take(first).filter(is_other).count();
+    let others = whole_lines().skip(first).filter(is_other).count();
+    others <= rows / 2 + usize::from(first == 0) && chatter <= 10 * rows.max(1)
+}
+
+/// The head of a longer file ends inside a line.
+fn without_partial_line(head: &[u8]) -> &[u8] {
+    if head.len() < HEAD { head } else { &head[..memchr::memrchr(b'\n', head).unwrap_or(0)] }
+}
+
+/// Whether this is the start of a stack so deep that its count lies beyond the head.
+fn starts_deep_stack(line: &[u8]) -> bool {
+    let separators = || line.windows(2).filter(|pair| pair[0] == b';' && pair[1] != b' ').count();
+    line.len() > HEAD / 2 && separators() > line.len() / 2000
+}
+
+fn is_blank_or_comment(line: &[u8]) -> bool {
+    line.is_empty() || line.starts_with(b"# ") || line.starts_with(b"#") && row(line).is_none()
+}
+
+/// `main;solve;step 42`
+#[inline]
+fn row(line: &[u8]) -> Option<(&[u8], f64)> {
+    let space = line.iter().rposition(|&byte| byte == b' ' || byte == b'\t')?;
+    let count = decimal(&line[space + 1..]).filter(|count| count.is_sign_positive())?;
+    Some((line[..space].trim_ascii(), count))
+}
+
+/// `main;solve;step 42 57`, as `difffolded.pl` writes for a run before and a run after.
+fn has_two_counts(head: &[u8]) -> bool {
+    let mut stacks = trimmed_lines(head).filter(|line| !is_blank_or_comment(line)).filter_map(row);
+    let mut seen = 0;
+    stacks.all(|(stack, _)| {
+        seen += 1;
+        row(stack).is_some()
+    }) && seen > 1
+}
+
+pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    let two_counts = has_two_counts(without_partial_line(lines.peek(HEAD)?));
+    let names: &[&str] =
+        if two_counts { &["samples after", "samples before"] } else { &["samples"] };
+    let mut tree = Tree::new(names.len())?;
+    let (mut unread, mut cut_off) = (Unread::default(), false);
+    let (mut any_row, mut whole_counts) = (false, true);
+    while let Some((line, ended)) = lines.next_with_ending()? {
+        let line = line.trim_ascii_end();
+        if is_blank_or_comment(line) {
+            continue;
+        }
+        let counted = row(line).and_then(|(stack, count)| match two_counts {
+            true => row(stack).map(|(stack, before)| (stack, [count, before])),
+            false => Some((stack, [count, 0.0])),
+        });
+        match counted {
+            Some((stack, counts)) => {
+                let leaf = tree.leaf(stack)?;
+                (0..names.len()).for_each(|metric| tree.stacks.add(leaf, metric, counts[metric]));
+                (any_row, whole_counts) = (true, whole_counts && counts[0].fract() == 0.0);
+            }
+            // A tool's chatter before the first stack is not lost data.
+            None if !any_row && !line.contains(&b';') => {}
+            None if ended => unread.note(lines.number()),
+            None => cut_off = true,
+        }
+    }
+    if !any_row {
+        return Err(Error::Unknown);
+    }
+    let sample_size = whole_counts.then_some(1.0);
+    let metric =
+        |name: &&str| Metric { name: (*name).to_owned(), sample_size, ..Metric::samples() };
+    let evidence = Evidence::Stacks(tree.stacks.finish()?);
+    let metrics = names.iter().map(metric).collect();
+    let mut profile = Profile::new(source_of("folded"), metrics, tree.functions.finish(), evidence);
+    profile.problems.extend(unread.into_problem());
+    if cut_off {
+        profile.problems.push(Problem::CutOff { line: lines.number(), part: "a stack".into() });
+    }
+    Ok(vec![profile])
+}
+
+/// Lines are usually sorted, so most of a stack is the start of the one before it.
+struct Tree {
+    functions: FunctionsBuilder,
+    stacks: StacksBuilder,
+    thread: Cursor,
+    previous: Vec<u8>,
+    /// The frames of `previous`, each with the position at which its name ends.
+    path: Vec<(usize, Cursor)>,
+}
+
+impl Tree {
+    fn new(metrics: usize) -> Result<Self, Limit> {
+        let mut stacks = StacksBuilder::new(metrics);
+        let thread = stacks.thread("")?;
+        let functions = FunctionsBuilder::default();
+        Ok(Self { functions, stacks, thread, previous: Vec::new(), path: Vec::new() })
+    }
+
+    #[inline(never)]
+    fn leaf(&mut self, stack: &[u8]) -> Result<Cursor, Limit> {
+        let shared = common_prefix(&self.previous, stack);
+        self.previous.truncate(shared);
+        self.previous.extend_from_slice(&stack[shared..]);
+        self.path.truncate(self.path.partition_point(|&(end, _)| end < shared));
+        let (mut start, mut at) =
+            self.path.last().map_or((0, self.thread), |&(end, at)| (end + 1, at));
+        while start < stack.len() {
+            let end = memchr::memchr(b';', &stack[start..]).map_or(stack.len(), |at| start + at);
+            if end > start {
+                let function = match &stack[start..end] {
+                    UNKNOWN | b"??" => {
+                        self.functions.unknown(&stack[start..end], self.stacks.function(at))?
+                    }
+                    name => self.functions.intern(name)?,
+                };
+                at = self.stacks.child(at, function)?;
+                if self.path.len() >= Limit::DEPTH {
+                    return Err(Limit::Depth);
+                }
+                self.path.push((end, at));
+            }
+            start = end + 1;
+        }
+        Ok(at)
+    }
+}

@@ -1,0 +1,279 @@
+//! Dumps of `thread apply all bt`, pstack or eu-stack. Each backtrace is one sample of its thread.
+
+use callsight_profile::{Cursor, Limit, Metric, PlaceId, Problem, Sample};
+use hashbrown::{HashMap, HashSet};
+
+use super::frame::{self, Frame, Header, Place};
+use super::samples::{Callee, Samples};
+use crate::Error;
+use crate::io::Unread;
+use crate::io::tokens::words;
+use crate::pasted::{Found, Reader};
+
+/// A name that is wrapped onto more lines than this is taken as it stands on the first.
+const MOST_PIECES: u64 = 40;
+
+#[derive(Default)]
+pub(crate) struct Backtraces {
+    first_line: Option<u64>,
+    samples: Samples,
+    /// By the system's number, or else gdb's; `None` for backtraces without a header.
+    threads: HashMap<Option<u64>, Cursor>,
+    stack: Stack,
+    wrapped: Option<Wrapped>,
+    /// The round of sampling in which each thread was last seen, and the current round.
+    round: (HashMap<Cursor, f64>, f64),
+    /// gdb's numbers of the last two threads, which it lists counting down to 1.
+    countdown: [u64; 2],
+    /// The last header or frame, and whether text that ends there is known to be cut.
+    last: (u64, bool),
+    outermost: HashSet<Callee>,
+    incomplete_stacks: u64,
+    unread: Unread,
+}
+
+/// The backtrace being read.
+#[derive(Default)]
+struct Stack {
+    /// From the header, if there was one.
+    thread: Option<Cursor>,
+    /// Innermost first, each with its source line.
+    frames: Vec<(Callee, Option<(PlaceId, u32)>)>,
+    next_number: u64,
+    /// The last frame's place may still come, on a wrapped line.
+    awaits_place: bool,
+    is_incomplete: bool,
+}
+
+/// A frame whose arguments are yet to come, since gdb or a mail program wrapped its line.
+struct Wrapped {
+    text: Vec<u8>,
+    first_length: usize,
+    first_line: u64,
+    last_line: u64,
+}
+
+impl Wrapped {
+    fn new(line: &[u8], number: u64) -> Self {
+        let text = line.trim_ascii_end().to_vec();
+        Self { first_length: text.len(), text, first_line: number, last_line: number }
+    }
+
+    fn has_arguments(&self) -> bool {
+        frame::frame(&self.text).is_some_and(|frame| !frame.details.is_empty())
+    }
+}
+
+impl Reader for Backtraces {
+    fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
+        let (frame, header) = match frame::frame(line) {
+            Some(frame) => (Some(frame), None),
+            None => (None, frame::header(line)),
+        };
+        if frame.is_some()
+            || header.is_some()
+            || self.wrapped.as_ref().is_some_and(Wrapped::has_arguments)
+        {
+            self.finish_wrapped()?;
+        }
+        if let Some(frame) = frame.filter(|frame| self.expects(frame, number)) {
+            if frame.is_unfinished && frame.details.is_empty() {
+                self.wrapped = Some(Wrapped::new(line, number));
+            } else {
+                self.add_frame(&frame, number)?;
+            }
+        } else if let Some(header) = header {
+            self.start_thread(&header)?;
+            self.last = (number, true);
+        } else if self.stack.frames.is_empty() || self.wrapped.is_some() {
+            return Ok(false);
+        } else if line.starts_with(b"(More stack frames follow") {
+            self.stack.is_incomplete = true;
+        } else if let Some(place) = frame::place(line).filter(|_| self.stack.awaits_place) {
+            self.add_place(&place)?;
+            self.last = (number, self.expects_more_threads());
+        } else {
+            return Ok(false);
+        }
+        self.first_line.get_or_insert(number);
+        Ok(true)
+    }
+
+    fn go_on(&mut self, line: &[u8], number: u64) -> bool {
+        let is_next = |wrapped: &&mut Wrapped| {
+            wrapped.last_line + 1 == number && number <= wrapped.first_line + MOST_PIECES
+        };
+        let Some(wrapped) = self.wrapped.as_mut().filter(is_next) else { return false };
+        if line.trim_ascii().is_empty() || frame::is_damaged(line) {
+            return false;
+        }
+        wrapped.text.push(b' ');
+        wrapped.text.extend_from_slice(line.trim_ascii());
+        wrapped.last_line = number;
+        true
+    }
+
+    fn pass(&mut self, line: &[u8], number: u64) -> Result<(), Error> {
+        self.finish_wrapped()?;
+        // gdb indents the lines that it wraps.
+        self.stack.awaits_place &= line.starts_with(b" ");
+        let is_innermost = words(line).next() == Some(b"#0");
+        if is_innermost || self.follows_last(number) && frame::is_damaged(line) {
+            self.wrapped = Some(Wrapped::new(line, number));
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
+        self.finish_wrapped()?;
+        // After the first round of samples, a stack starts where some other does.
+        let is_repeat = self.samples.count >= self.threads.len().max(2) as f64;
+        self.last.1 |= is_repeat
+            && self.stack.frames.last().is_some_and(|(frame, _)| !self.outermost.contains(frame));
+        // A single `#0` is a profile only if the text holds nothing else.
+        self.end_stack(self.threads.is_empty() && found.is_empty())?;
+        let Self { first_line, samples, last, incomplete_stacks, unread, .. } =
+            std::mem::take(self);
+        let Some(first_line) = first_line.filter(|_| samples.count > 0.0) else { return Ok(()) };
+        let mut profile = samples.into_profile("gdb", Metric::samples())?;
+        if last == (last_line, true) {
+            profile
+                .problems
+                .push(Problem::CutOff { line: last_line, part: "the last backtrace".to_owned() });
+        }
+        if incomplete_stacks > 0 {
+            profile.problems.push(Problem::Missing(format!(
+                "Frames are left out of {incomplete_stacks} of the backtraces, so some callers are \
+                 missing or wrong. Record with `thread apply all bt` and no limit on its depth."
+            )));
+        }
+        profile.problems.extend(unread.into_problem());
+        found.push(Found { first_line, profile });
+        Ok(())
+    }
+}
+
+impl Backtraces {
+    /// Anywhere else, `#4711 Fix the cache (size=0)` is an item of a list.
+    fn expects(&self, frame: &Frame, line: u64) -> bool {
+        frame.number == 0
+            || frame.has_address
+            || frame.number == self.stack.next_number
+            || self.follows_last(line)
+    }
+
+    fn finish_wrapped(&mut self) -> Result<(), Limit> {
+        let Some(wrapped) = self.wrapped.take() else { return Ok(()) };
+        let (text, line) = match wrapped.has_arguments() {
+            true => (&wrapped.text[..], wrapped.last_line),
+            false => (&wrapped.text[..wrapped.first_length], wrapped.first_line),
+        };
+        if let Some(frame) = frame::frame(text) {
+            self.first_line.get_or_insert(wrapped.first_line);
+            self.add_frame(&frame, line)?;
+        } else if self.follows_last(line) {
+            self.unread.note(line);
+            self.last = (line, true);
+        }
+        Ok(())
+    }
+
+    fn start_thread(&mut self, header: &Header) -> Result<(), Limit> {
+        self.end_stack(false)?;
+        self.countdown = [self.countdown[1], header.number];
+        let key = header.system_number.unwrap_or(header.number);
+        self.stack.thread = Some(self.thread(Some(key), header.name, Some(header.number))?);
+        Ok(())
+    }
+
+    fn thread(
+        &mut self,
+        key: Option<u64>,
+        name: &[u8],
+        number: Option<u64>,
+    ) -> Result<Cursor, Limit> {
+        if let Some(&thread) = self.threads.get(&key) {
+            return Ok(thread);
+        }
+        let thread = self.samples.thread(name, number)?;
+        self.threads.insert(key, thread);
+        Ok(thread)
+    }
+
+    fn add_frame(&mut self, frame: &Frame, line: u64) -> Result<(), Limit> {
+        if frame.number == 0 && !self.stack.frames.is_empty() {
+            self.end_stack(false)?;
+        } else if frame.number < self.stack.next_number {
+            self.unread.note(line);
+            return Ok(());
+        }
+        let stack = &mut self.stack;
+        if stack.frames.len() >= Limit::DEPTH {
+            return Err(Limit::Depth);
+        }
+        stack.is_incomplete |= frame.number > stack.next_number;
+        stack.next_number = frame.number.saturating_add(1);
+        stack.frames.push((self.samples.callee(frame.name)?, None));
+        stack.awaits_place = true;
+        self.last = (line, frame.is_unfinished || self.expects_more_threads());
+        frame::place(frame.details).map_or(Ok(()), |place| self.add_place(&place))
+    }
+
+    fn follows_last(&self, line: u64) -> bool {
+        self.first_line.is_some() && self.last.0 + 1 == line
+    }
+
+    fn expects_more_threads(&self) -> bool {
+        let [before, thread] = self.countdown;
+        before > thread && thread > 1
+    }
+
+    fn add_place(&mut self, place: &Place) -> Result<(), Limit> {
+        self.stack.awaits_place = false;
+        if let Some((callee, line)) = self.stack.frames.last_mut() {
+            *line = self.samples.locate(*callee, place)?;
+        }
+        Ok(())
+    }
+
+    /// gdb also prints a lone `#0` when it opens a core file or changes thread.
+    fn end_stack(&mut self, keeps_lone_frame: bool) -> Result<(), Limit> {
+        let Stack { thread, mut frames, is_incomplete, next_number, .. } =
+            std::mem::take(&mut self.stack);
+        let is_marked = thread.is_some() || keeps_lone_frame || is_incomplete && next_number == 1;
+        if frames.len() > usize::from(!is_marked) {
+            let thread = thread.map_or_else(|| self.thread(None, b"", None), Ok)?;
+            self.add_sample(thread, &frames)?;
+            self.outermost.extend(frames.last().map(|&(callee, _)| callee));
+            self.incomplete_stacks += u64::from(is_incomplete);
+        }
+        frames.clear();
+        self.stack.frames = frames;
+        Ok(())
+    }
+
+    fn add_sample(
+        &mut self,
+        thread: Cursor,
+        frames: &[(Callee, Option<(PlaceId, u32)>)],
+    ) -> Result<(), Limit> {
+        let mut at = thread;
+        for &(callee, line) in frames.iter().rev() {
+            let function = self.samples.function(callee, at, b"??")?;
+            let frame =
+                self.samples.stacks.frame(callsight_profile::Frame { line, ..function.into() })?;
+            at = self.samples.stacks.child(at, frame)?;
+        }
+        // A dump lists each thread once, so a thread that comes again starts the next round.
+        let (last_seen, round) = &mut self.round;
+        *round += f64::from(last_seen.get(&thread) == Some(round));
+        last_seen.insert(thread, *round);
+        self.samples.stacks.add_sample(
+            thread,
+            at,
+            Sample { time: *round, counted_in: Some(0), weight: None },
+        );
+        self.samples.count += 1.0;
+        Ok(())
+    }
+}

@@ -1,0 +1,108 @@
+//! Gathers the functions and stacks of one run.
+
+use callsight_profile::{
+    Cursor, Evidence, FunctionId, FunctionsBuilder, Limit, Metric, PlaceId, Problem, Profile,
+    StacksBuilder,
+};
+
+use super::frame::Place;
+use crate::formats::shared::line_costs_of;
+use crate::formats::source_of;
+
+/// What gdbpmp calls a frame without a name.
+pub(super) const UNKNOWN: &[u8] = b"???";
+
+/// Whether this is how gdb, or a tool built on it, prints a frame without a name.
+pub(super) fn is_unknown(name: &[u8]) -> bool {
+    matches!(name, b"???" | b"??" | b"None" | b"")
+}
+
+/// A frame's function; `None` without a name, when the function depends on the caller.
+pub(super) type Callee = Option<FunctionId>;
+
+pub(super) struct Samples {
+    pub functions: FunctionsBuilder,
+    pub stacks: StacksBuilder,
+    /// What [`Samples::add`] has added.
+    pub count: f64,
+}
+
+impl Default for Samples {
+    fn default() -> Self {
+        Self { functions: FunctionsBuilder::default(), stacks: StacksBuilder::new(1), count: 0.0 }
+    }
+}
+
+impl Samples {
+    pub fn thread(&mut self, name: &[u8], number: Option<u64>) -> Result<Cursor, Limit> {
+        self.stacks.numbered_thread(&String::from_utf8_lossy(name), number)
+    }
+
+    #[inline]
+    pub fn callee(&mut self, name: &[u8]) -> Result<Callee, Limit> {
+        if is_unknown(name) { Ok(None) } else { self.functions.intern(name).map(Some) }
+    }
+
+    /// The function of `callee` under `parent`. `unknown` is the file's word for no name.
+    #[inline]
+    pub fn function(
+        &mut self,
+        callee: Callee,
+        parent: Cursor,
+        unknown: &[u8],
+    ) -> Result<FunctionId, Limit> {
+        callee.map_or_else(|| self.functions.unknown(unknown, self.stacks.function(parent)), Ok)
+    }
+
+    /// States the file or library of a function, and gives the source line if the place is one.
+    pub fn locate(
+        &mut self,
+        callee: Callee,
+        place: &Place,
+    ) -> Result<Option<(PlaceId, u32)>, Limit> {
+        match *place {
+            Place::Source(file, line) => {
+                let file = self.functions.place(file)?;
+                callee.into_iter().for_each(|function| self.functions.set_file(function, file));
+                Ok(Some((file, line)))
+            }
+            Place::Library(path) => {
+                let module = self.functions.module(path, None)?;
+                callee.into_iter().for_each(|function| self.functions.set_module(function, module));
+                Ok(None)
+            }
+        }
+    }
+
+    /// Adds samples of a stack that is listed innermost first.
+    pub fn add(
+        &mut self,
+        thread: Cursor,
+        frames: &[Callee],
+        unknown: &[u8],
+        count: f64,
+    ) -> Result<(), Limit> {
+        let mut at = thread;
+        for &callee in frames.iter().rev() {
+            let function = self.function(callee, at, unknown)?;
+            at = self.stacks.child(at, function)?;
+        }
+        self.stacks.add(at, 0, count);
+        self.count += count;
+        Ok(())
+    }
+
+    pub fn into_profile(self, format: &str, metric: Metric) -> Result<Profile, Limit> {
+        let stacks = self.stacks.finish()?;
+        let (lines, evidence) = (line_costs_of(&stacks)?, Evidence::Stacks(stacks));
+        let mut profile =
+            Profile::new(source_of(format), vec![metric], self.functions.finish(), evidence);
+        profile.lines = lines;
+        if profile.functions.is_empty() && profile.total(0) == 0.0 {
+            let advice = "No thread has any samples. Check the options that choose threads, such \
+                          as gdbpmp's -m and -x.";
+            profile.problems.push(Problem::Missing(advice.to_owned()));
+        }
+        Ok(profile)
+    }
+}

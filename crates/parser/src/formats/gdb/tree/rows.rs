@@ -1,0 +1,112 @@
+//! The lines of a tree.
+
+use bstr::ByteSlice;
+use nom::Parser;
+use nom::branch::alt;
+use nom::combinator::{eof, opt, verify};
+use nom::sequence::{delimited, preceded};
+
+use crate::io::tokens::{count, gap, hundredths, literal, skip_gap};
+
+/// 100%, in hundredths.
+pub(super) const WHOLE: u32 = 10_000;
+
+pub(super) struct Header<'a> {
+    pub number: u64,
+    pub name: &'a [u8],
+    pub samples: Option<u64>,
+}
+
+/// ```text
+/// Thread: 3 (worker) - 1000 samples
+/// Thread 991782 (worker) - 100 samples
+/// Thread: 2===21792===worker
+/// Thread: 3
+/// ```
+pub(super) fn header(line: &[u8]) -> Option<Header<'_>> {
+    let (rest, (_, colon, (), number)) = (literal("Thread"), opt(literal(":")), gap, count)
+        .parse_complete(skip_gap(line).trim_ascii_end())
+        .ok()?;
+    let mut lightweight_process = delimited(literal("==="), count, literal("==="));
+    let (name, samples) = if let Ok((name, _)) = lightweight_process.parse_complete(rest) {
+        (name, None)
+    } else if rest.is_empty() && colon.is_some() {
+        (rest, None)
+    } else {
+        let (name, rest) = skip_gap(rest).strip_prefix(b"(")?.rsplit_once_str(")")?;
+        let unit = alt((literal("samples"), literal("sample")));
+        let mut samples = delimited((gap, literal("-"), gap), count, (gap, unit, eof));
+        (name, Some(samples.parse_complete(rest).ok()?.1))
+    };
+    Some(Header { number, name: if name == b"None" { b"" } else { name }, samples })
+}
+
+pub(super) struct Row<'a> {
+    pub prefix: &'a [u8],
+    pub bars: u32,
+    /// In hundredths.
+    pub percent: u32,
+    /// With any trailing space, which counts if the name goes on in the next line.
+    pub name: &'a [u8],
+    /// Where the name starts in the line.
+    pub name_column: usize,
+}
+
+/// `  | | + 36.70% verify_checksum`
+#[inline]
+pub(super) fn row(line: &[u8]) -> Option<Row<'_>> {
+    let (prefix, rest) = line.split_at(memchr::memchr(b'+', line)?);
+    let percent = verify(hundredths, |&percent| percent <= WHOLE.into());
+    let (name, (percent, _)) =
+        (preceded((literal("+"), gap), percent), literal("%")).parse_complete(rest).ok()?;
+    let name = name.trim_ascii_start();
+    Some(Row {
+        prefix,
+        bars: bars(prefix)?,
+        percent: percent as u32,
+        name,
+        name_column: line.len() - name.len(),
+    })
+}
+
+/// The number of bars, if the text is only bars and white space.
+#[inline]
+pub(super) fn bars(prefix: &[u8]) -> Option<u32> {
+    let (mut bars, mut others) = (0, 0);
+    // Byte-wide sums without branches compile to vector instructions.
+    for chunk in prefix.chunks(255) {
+        let (chunk_bars, chunk_others) = chunk.iter().fold((0u8, 0u8), |(bars, others), &byte| {
+            (bars + u8::from(byte == b'|'), others | u8::from(byte != b'|' && byte > b' '))
+        });
+        bars += u32::from(chunk_bars);
+        others |= chunk_others;
+    }
+    (others == 0).then_some(bars)
+}
+
+/// How many columns the prefix fills, where an editor may have turned spaces into tabs.
+#[inline]
+pub(super) fn width(prefix: &[u8]) -> u32 {
+    if memchr::memchr(b'\t', prefix).is_none() {
+        return prefix.len() as u32;
+    }
+    prefix
+        .iter()
+        .fold(0, |column, &byte| if byte == b'\t' { (column / 8 + 1) * 8 } else { column + 1 })
+}
+
+/// Whether a line that is no row starts as one does: `| | + 0.1`.
+pub(super) fn is_damaged(line: &[u8]) -> bool {
+    // A lone `+` is an empty line in a patch.
+    line.trim_ascii_end() != b"+"
+        && (literal("+"), alt((eof.map(drop), (gap, count).map(drop))))
+            .parse_complete(skip_gap(line).trim_ascii_end())
+            .is_ok()
+}
+
+/// In a tree that has lost its line ends, whether one was between `word` and `rest`.
+pub(super) fn starts_line(word: &[u8], rest: &[u8]) -> bool {
+    let opens_row =
+        || (literal("+ "), hundredths, literal("%")).parse_complete(skip_gap(rest)).is_ok();
+    rest.starts_with(b"Thread: ") || word.iter().any(|&byte| byte != b'|') && opens_row()
+}

@@ -1,0 +1,77 @@
+//! Reads `gmon.out` together with the program that wrote it.
+//!
+//! A gmon file holds only addresses. `records` parses it, `matching` checks that it belongs to the
+//! program, `tally` and `shares` give its calls and samples to functions, and `report` names them.
+
+mod call_sites;
+mod header;
+mod histogram;
+mod matching;
+mod records;
+mod refusal;
+mod report;
+mod shares;
+mod tally;
+mod threads;
+
+pub use callsight_binary::File;
+use callsight_binary::{Layout, Program, is_executable};
+use callsight_profile::Profile;
+use serde::{Deserialize, Serialize};
+
+use header::{BsdHeader, gnu_version};
+use refusal::Cause;
+pub use refusal::Refusal;
+use tally::Tally;
+
+/// One of the two kinds of file that make a profile together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Part {
+    /// A gmon file.
+    Counts,
+    /// An executable, or its separate debug file.
+    Program,
+}
+
+impl Part {
+    /// How much of the start of a file [`Part::of`] needs.
+    pub const HEAD: usize = 4096;
+
+    /// The kind of the file that starts with `head`, if it is either.
+    pub fn of(head: &[u8], file_length: u64) -> Option<Self> {
+        let is_bsd = |layout| BsdHeader::read(head, file_length, layout).is_some();
+        if is_executable(head) {
+            Some(Self::Program)
+        } else if gnu_version(head).is_some() || Layout::ALL.into_iter().any(is_bsd) {
+            Some(Self::Counts)
+        } else {
+            None
+        }
+    }
+}
+
+/// How much to read.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Whether to read debug information, for source files and cost per line.
+    pub lines: bool,
+}
+
+/// The sum of the gmon files in `counts`. `programs` is the executable that wrote them, its
+/// separate debug file, or both in any order.
+pub fn read(programs: &[File], counts: &[File], options: Options) -> Result<Profile, Refusal> {
+    let Some((first, others)) = programs.split_first() else {
+        return Err(Cause::NoProgram.of(counts.first().map_or("gmon.out", |file| file.name)));
+    };
+    if counts.is_empty() {
+        return Err(Cause::NoCounts.of(first.name));
+    }
+    let is_landmark = |name: &[u8]| matching::is_landmark(name) || threads::is_starter(name);
+    let program = Program::open(*first, others, is_landmark)?;
+    let mut tally = Tally::new(&program);
+    for file in counts {
+        tally.add(*file).map_err(|cause| cause.of(file.name))?;
+    }
+    report::profile(&program, tally, options).map_err(|limit| Cause::from(limit).of(program.name))
+}

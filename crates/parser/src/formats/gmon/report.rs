@@ -1,0 +1,228 @@
+//! Turns a tally into a profile: names, files, lines, and what is missing.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use callsight_binary::{DebugInfo, DebugSections, Kind, Program, SpanId, Symbol};
+use callsight_profile::{
+    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, GraphThread, Limit, Line,
+    LineCosts, Metric, Problem, Profile, Source, demangle,
+};
+use hashbrown::HashMap;
+
+use super::shares::{Share, shares};
+use super::tally::{FileTally, Tally};
+use super::{Options, matching, threads};
+use crate::formats::source_of;
+
+/// The row of each function that has samples or arcs.
+type Rows = BTreeMap<SpanId, FunctionId>;
+
+pub fn profile(program: &Program, tally: Tally, options: Options) -> Result<Profile, Limit> {
+    let shares = shares(program, &tally);
+    let ends = tally.calls.keys().flat_map(|&(caller, callee)| [caller, callee]);
+    let ran: BTreeSet<_> = shares.iter().map(|share| share.function).chain(ends).collect();
+    let mut functions = FunctionsBuilder::default();
+    let rows = add_functions(program, &ran, &mut functions)?;
+    let graph = graph(&tally, &shares, &rows)?;
+    let mut losses = losses(program, &tally, &rows);
+
+    let mut lines = LineCosts::default();
+    if let Some(image) = program.debug_image().filter(|_| options.lines) {
+        let sections = DebugSections::load(image);
+        let mut is_whole = false;
+        let has_function_at_zero = program.spans.symbol(0).kind == Kind::Function;
+        if let Some(source) = sections.as_ref().and_then(|all| all.parse(has_function_at_zero)) {
+            is_whole = add_files(program, &source, &rows, &mut functions)?
+                & add_lines(&source, &shares, &rows, &mut functions, &mut lines)?;
+        }
+        if !is_whole {
+            losses.push(format!(
+                "The debug information in {} is damaged or of an unknown kind, so source lines \
+                 are missing. Build it again with -g.",
+                image.name
+            ));
+        }
+    }
+
+    let called = tally.calls.keys().filter(|(from, to)| from != to).map(|&(_, to)| to).collect();
+    let metric = tally.metric.unwrap_or(Metric::time(None));
+    let source =
+        Source { loses_calls: threads::were_used(program, &ran, &called), ..source_of("gmon") };
+    Ok(Profile {
+        title: program.name.rsplit(['/', '\\']).next().map(str::to_owned),
+        lines,
+        problems: losses.into_iter().map(Problem::Missing).collect(),
+        ..Profile::new(source, vec![metric], functions.finish(), Evidence::Graph(graph))
+    })
+}
+
+/// What a symbol's row is called.
+pub fn name_of(symbol: &Symbol) -> String {
+    match symbol.kind {
+        Kind::Function | Kind::Label => readable(symbol.name),
+        Kind::Stub => readable(symbol.name) + "@plt",
+        Kind::StubSection => format!("[stubs in {}]", readable(symbol.name)),
+        Kind::Gap => format!("[outside any symbol, from {:#x}]", symbol.address),
+    }
+}
+
+/// Demangles C++ and Rust. Fortran names stay as gprof's reports spell them.
+fn readable(name: &[u8]) -> String {
+    let name = String::from_utf8_lossy(name);
+    if name.starts_with("_Z") || name.starts_with("_R") {
+        demangle(&name).into()
+    } else {
+        name.into()
+    }
+}
+
+fn add_functions(
+    program: &Program,
+    ran: &BTreeSet<SpanId>,
+    functions: &mut FunctionsBuilder,
+) -> Result<Rows, Limit> {
+    let mut rows = Rows::new();
+    for &span in ran {
+        let symbol = program.spans.symbol(span);
+        let function = functions.push(name_of(symbol).as_bytes())?;
+        // Link-time optimisation leaves `<artificial>` or the name of a temporary object file.
+        let is_source = |file: &&[u8]| !matches!(file, [] | [b'<', ..] | [.., b'.', b'o']);
+        if let Some(file) = symbol.unit.map(|unit| unit.file).filter(is_source) {
+            let file = functions.place(file)?;
+            functions.set_file(function, file);
+        }
+        rows.insert(span, function);
+    }
+    Ok(rows)
+}
+
+fn graph(tally: &Tally, shares: &[Share], rows: &Rows) -> Result<Graph, Limit> {
+    if tally.calls.len() > Limit::NODES {
+        return Err(Limit::Nodes);
+    }
+    let mut own = vec![0.0; rows.len()];
+    for share in shares {
+        own[rows[&share.function].index()] += share.cost;
+    }
+    let mut graph = Graph { calls: vec![None; rows.len()], ..Graph::default() };
+    for ((caller, callee), &calls) in &tally.calls {
+        let (caller, callee) = (rows[caller], rows[callee]);
+        graph.arcs.push(Arc { caller, callee, calls });
+        if caller != callee {
+            let all = graph.calls[callee.index()].get_or_insert(0);
+            *all = all.saturating_add(calls);
+        }
+    }
+    graph.costs.push(GraphCosts { own, ..GraphCosts::default() });
+    if tally.files.len() > 1 {
+        graph.threads = tally.files.iter().map(|file| thread(file, tally, shares, rows)).collect();
+    }
+    Ok(graph)
+}
+
+/// One file's part of the graph. Its samples in a bin are divided as those of all files were.
+fn thread(file: &FileTally, tally: &Tally, shares: &[Share], rows: &Rows) -> GraphThread {
+    let mut own: BTreeMap<FunctionId, f64> = BTreeMap::new();
+    for (bin, samples) in &file.samples {
+        let part = *samples as f64 / tally.samples[bin] as f64;
+        let from_first = &shares[shares.partition_point(|share| share.bin < *bin)..];
+        for share in from_first.iter().take_while(|share| share.bin == *bin) {
+            *own.entry(rows[&share.function]).or_default() += share.cost * part;
+        }
+    }
+    let arc = |((caller, callee), &calls): (&(SpanId, SpanId), &u64)| Arc {
+        caller: rows[caller],
+        callee: rows[callee],
+        calls,
+    };
+    GraphThread {
+        name: file.name.clone(),
+        own: vec![own.into_iter().collect()],
+        arcs: file.calls.iter().map(arc).collect(),
+    }
+}
+
+fn losses(program: &Program, tally: &Tally, rows: &Rows) -> Vec<String> {
+    let mut losses = tally.losses.clone();
+    if tally.metric.is_none() {
+        losses.push(
+            "The gmon file has calls but no table of samples, so no times are known. Record it \
+             again with the sampling timer running."
+                .to_owned(),
+        );
+    }
+    if tally.calls.is_empty() && !matching::counts_calls(program) {
+        losses.push(
+            "No calls were recorded, so each total is only the function's own time. To count \
+             calls, compile with -pg as well as linking with it; inlined calls are never counted."
+                .to_owned(),
+        );
+    }
+    if tally.library_calls > 0 {
+        losses.push(format!(
+            "Calls into shared libraries built with -pg ({} in all) are left out, and time in \
+             shared libraries is never recorded. Link them statically to see it.",
+            tally.library_calls
+        ));
+    }
+    if rows.keys().any(|&span| program.spans.is_gap(span)) {
+        losses.push(format!(
+            "Some code that ran has no symbol in {}, and is listed by address. If local symbols \
+             were stripped, open the unstripped build or add its debug file.",
+            program.name
+        ));
+    }
+    losses
+}
+
+/// States each function's source file. Returns whether the debug information could be read.
+fn add_files(
+    program: &Program,
+    source: &DebugInfo,
+    rows: &Rows,
+    functions: &mut FunctionsBuilder,
+) -> Result<bool, Limit> {
+    for (&span, &function) in rows.iter().filter(|(span, _)| !program.spans.is_gap(**span)) {
+        let Ok(file) = source.file(program.spans.symbol(span).address) else { return Ok(false) };
+        if let Some(file) = file {
+            let file = functions.place(file.as_bytes())?;
+            functions.set_file(function, file);
+        }
+    }
+    Ok(true)
+}
+
+/// Divides each share among its lines by length. Returns whether all could be read.
+fn add_lines(
+    source: &DebugInfo,
+    shares: &[Share],
+    rows: &Rows,
+    functions: &mut FunctionsBuilder,
+    lines: &mut LineCosts,
+) -> Result<bool, Limit> {
+    let mut positions = HashMap::new();
+    let mut costs = Vec::new();
+    let mut is_whole = true;
+    for share in shares {
+        let runs = source.runs(&share.addresses);
+        is_whole &= runs.is_ok();
+        for run in runs.unwrap_or_default() {
+            let inlined = run.inlined.map(|name| functions.place(readable(name).as_bytes()));
+            let line = Line {
+                function: rows[&share.function],
+                file: functions.place(run.file.as_bytes())?,
+                number: run.line,
+                inlined: inlined.transpose()?,
+            };
+            let position = *positions.entry(line).or_insert_with(|| {
+                lines.lines.push(line);
+                costs.push(0.0);
+                costs.len() - 1
+            });
+            let length = share.addresses.end - share.addresses.start;
+            costs[position] += share.cost * (run.bytes as f64 / length as f64);
+        }
+    }
+    lines.costs.extend((!costs.is_empty()).then_some(costs));
+    Ok(is_whole)
+}

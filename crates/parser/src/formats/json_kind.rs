@@ -1,0 +1,90 @@
+//! Tells the JSON formats apart by their keys, which may come in any order.
+
+use bstr::ByteSlice;
+use callsight_profile::Profile;
+
+use super::{TextReader, cpuprofile, speedscope};
+use crate::Error;
+use crate::io::Lines;
+use crate::io::json::{Json, Step, Stop};
+
+/// How many lines of a tool's chatter may come before the JSON.
+const CHATTER_LINES: usize = 30;
+
+pub(super) fn reader(head: &[u8]) -> Option<TextReader> {
+    let mut lines = Lines::new(head);
+    skip_chatter(&mut lines).ok()?;
+    let mut found = None;
+    // The head is seldom the whole document, so only what was found matters.
+    let _ = Json::new(&mut lines).object(|json, key| match key {
+        b"profile" if json.peek()? == b'{' => {
+            json.object(|json, key| inspect(json, key, &mut found))
+        }
+        _ => inspect(json, key, &mut found),
+    });
+    found
+}
+
+fn inspect(json: &mut Json, key: &[u8], found: &mut Option<TextReader>) -> Step {
+    // Once the format is known, the walk is ended as if the text had.
+    let mut decide = |reader: TextReader| {
+        *found = Some(reader);
+        Err(Stop::CutOff)
+    };
+    match key {
+        b"shared" => decide(read_speedscope),
+        b"timeDeltas" | b"startTime" => decide(read_cpuprofile),
+        b"traceEvents" => decide(refuse_trace),
+        b"$schema" if json.string()?.contains_str("speedscope") => decide(read_speedscope),
+        b"$schema" => Ok(()),
+        b"samples" => json.list(|json| json.index().and_then(|_| decide(read_cpuprofile))),
+        b"nodes" | b"profiles" => json.list(|json| {
+            json.object(|json, inner| match (key, inner) {
+                (b"nodes", b"callFrame") => decide(read_cpuprofile),
+                (b"profiles", b"type" | b"events" | b"samples" | b"weights" | b"startValue") => {
+                    decide(read_speedscope)
+                }
+                (b"profiles", b"format" | b"functions" | b"arcs" | b"threads" | b"findings") => {
+                    decide(read_saved)
+                }
+                _ => json.skip(),
+            })
+        }),
+        _ => json.skip(),
+    }
+}
+
+/// Moves to the first line that starts with a brace, which can be too long to take as a line.
+fn skip_chatter(lines: &mut Lines) -> Result<(), Error> {
+    for _ in 0..CHATTER_LINES {
+        let start = lines.peek(256)?;
+        if start.iter().find(|&&byte| byte != b' ' && byte != b'\t') == Some(&b'{') {
+            return Ok(());
+        }
+        lines.next()?;
+    }
+    Err(Error::Unknown)
+}
+
+fn read_cpuprofile(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    skip_chatter(lines)?;
+    cpuprofile::read(&mut Json::new(lines))
+}
+
+fn read_speedscope(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    skip_chatter(lines)?;
+    speedscope::read(&mut Json::new(lines))
+}
+
+fn read_saved(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    skip_chatter(lines)?;
+    super::saved::read(lines)
+}
+
+fn refuse_trace(_: &mut Lines) -> Result<Vec<Profile>, Error> {
+    Err(Error::Unusable(
+        "this is a trace of events, which Callsight does not read. Record a CPU profile instead, \
+         such as with `node --cpu-prof`."
+            .into(),
+    ))
+}

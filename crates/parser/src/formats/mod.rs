@@ -1,0 +1,120 @@
+//! One reader for each format, and the detection that hands a stream to the right one.
+
+mod callgrind;
+mod cpuprofile;
+mod folded;
+mod gdb;
+pub mod gmon;
+mod gprof;
+mod json_kind;
+mod perf;
+mod perf_data;
+mod pprof;
+mod saved;
+mod shared;
+mod sources;
+mod speedscope;
+
+use std::io::{self, Read};
+
+use callsight_profile::Profile;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::Error;
+use crate::io::Lines;
+use crate::io::gzip;
+use crate::pasted::{self, Reader};
+pub use sources::source_of;
+
+type TextReader = fn(&mut Lines) -> Result<Vec<Profile>, Error>;
+
+/// How much of the start of the bytes a binary format is recognised by.
+const BINARY_HEAD: u64 = 4 << 10;
+/// How much of the start of the text a format that programs write for programs is recognised by.
+const HEAD: usize = 64 << 10;
+
+/// Reads every profile in `input`.
+pub fn read(mut input: impl Read) -> Result<Vec<Profile>, Error> {
+    read_packed(&mut input)
+}
+
+fn read_packed(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
+    let head = binary_head(input)?;
+    let input: &mut dyn Read = &mut head.chain(input);
+    if gzip::claims(&head) { gzip::read(input, read_unpacked) } else { read_unpacked(input) }
+}
+
+fn read_unpacked(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
+    let head = binary_head(input)?;
+    let input: &mut dyn Read = &mut head.chain(input);
+    if gdb::pickle::claims(&head) {
+        gdb::pickle::read(input)
+    } else if pprof::claims(&head) {
+        pprof::read(input)
+    } else if perf_data::claims(&head) {
+        Err(perf_data::refusal())
+    } else {
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        read_text(Lines::new(decoder.utf8_passthru(true).strip_bom(true).build(input)))
+    }
+}
+
+fn binary_head(input: &mut dyn Read) -> io::Result<Vec<u8>> {
+    let mut head = Vec::new();
+    input.take(BINARY_HEAD).read_to_end(&mut head)?;
+    Ok(head)
+}
+
+fn read_text(mut lines: Lines) -> Result<Vec<Profile>, Error> {
+    let head = lines.peek(HEAD)?;
+    if head.trim_ascii().is_empty() {
+        return Err(Error::Empty);
+    }
+    if let Some(read) = text_reader(head) {
+        return read(&mut lines);
+    }
+    // A log can hold a stray NUL, but binary data has many and is not worth searching.
+    let nuls = memchr::memchr_iter(0, head).count();
+    if nuls > head.len() / 20 {
+        return Err(Error::Binary);
+    }
+    if !head.contains(&b'\n') && head.contains(&b'\r') {
+        lines.end_lines_at_carriage_returns();
+    }
+    // The least distinctive kinds come last, so that they can give way to what the others found.
+    let mut readers: [&mut dyn Reader; 4] = [
+        &mut gprof::Reports::default(),
+        &mut gdb::Trees::default(),
+        &mut gdb::Backtraces::default(),
+        &mut gdb::Chains::default(),
+    ];
+    match pasted::read(&mut lines, &mut readers)? {
+        profiles if !profiles.is_empty() => Ok(profiles),
+        _ if nuls > 0 => Err(Error::Binary),
+        _ => Err(Error::Unknown),
+    }
+}
+
+/// The reader for text that starts with `head`, if that is a format that fills a whole file.
+fn text_reader(head: &[u8]) -> Option<TextReader> {
+    if let Some(read) = json_kind::reader(head) {
+        return Some(read);
+    }
+    let read: TextReader = if callgrind::claims(head) {
+        callgrind::read
+    } else if perf::claims(head) {
+        perf::read
+    } else if folded::claims(head) {
+        folded::read
+    } else {
+        return None;
+    };
+    let seems_one_line = !head.contains(&b'\n') && head.trim_ascii_end().contains(&b'\r');
+    Some(if seems_one_line { refuse_carriage_returns } else { read })
+}
+
+fn refuse_carriage_returns(_: &mut Lines) -> Result<Vec<Profile>, Error> {
+    Err(Error::Unusable(
+        "its lines end in carriage returns only. Convert them with `tr '\\r' '\\n'`.".into(),
+    ))
+}

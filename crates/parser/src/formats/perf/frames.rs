@@ -1,0 +1,108 @@
+//! Finds the function of a frame line. Nearly every line has been seen before.
+
+use callsight_profile::{FunctionId, Interner, Limit, ModuleId, same_bytes};
+use hashbrown::HashMap;
+
+use super::syntax::{self, Frame};
+use crate::formats::shared::{Place, PlacedFunctions};
+use crate::io::Lines;
+
+/// Code that is compiled at run time has ever new addresses, so the cache starts again at this size.
+const CACHED_BYTES: usize = 32 << 20;
+
+/// `None` for a frame with neither name nor module.
+pub type FrameFunction = Option<FunctionId>;
+
+#[derive(Clone, Copy)]
+struct Seen {
+    function: FrameFunction,
+    /// The line that came after it last time.
+    caller: Option<u32>,
+}
+
+#[derive(Default)]
+pub struct Frames {
+    pub functions: PlacedFunctions,
+    /// The module of the first function of each name, once a frame has stated it.
+    first_module: HashMap<FunctionId, ModuleId>,
+    /// Whether a frame has named its module.
+    pub any_module: bool,
+    lines: Interner,
+    /// Per line.
+    seen: Vec<Seen>,
+    cached_bytes: usize,
+    previous: Option<u32>,
+}
+
+impl Frames {
+    /// Forgets the last frame, whose successor is no caller of it.
+    pub fn end_stack(&mut self) {
+        self.previous = None;
+    }
+
+    /// Takes the next line if it is the one that followed the last frame before. A frame usually
+    /// has the same caller again, and then its line needs neither searching nor hashing.
+    #[inline]
+    pub fn take_expected(&mut self, lines: &mut Lines) -> Option<FrameFunction> {
+        let caller = self.seen[self.previous? as usize].caller?;
+        let expected = self.lines.strings().bytes(caller);
+        let (line_end, line) = lines.buffered().get(..=expected.len())?.split_last()?;
+        (*line_end == b'\n' && same_bytes(line, expected)).then(|| {
+            lines.advance(expected.len() + 1, 1);
+            self.previous = Some(caller);
+            self.seen[caller as usize].function
+        })
+    }
+
+    /// The function of `line`, if that is a frame.
+    #[inline]
+    pub fn read(&mut self, line: &[u8]) -> Result<Option<FrameFunction>, Limit> {
+        let index = match self.lines.find(line) {
+            Some(index) => index,
+            None => match syntax::frame(line) {
+                Some(frame) => self.remember(line, &frame)?,
+                None => return Ok(None),
+            },
+        };
+        if let Some(previous) = self.previous.replace(index) {
+            self.seen[previous as usize].caller = Some(index);
+        }
+        Ok(Some(self.seen[index as usize].function))
+    }
+
+    fn remember(&mut self, line: &[u8], frame: &Frame) -> Result<u32, Limit> {
+        if self.cached_bytes > CACHED_BYTES {
+            (self.lines, self.seen, self.cached_bytes, self.previous) = Default::default();
+        }
+        self.any_module |= !frame.module.is_empty();
+        let function = self.function(frame)?;
+        let index = self.lines.intern(line)?;
+        if index as usize == self.seen.len() {
+            self.seen.push(Seen { function, caller: None });
+            self.cached_bytes += line.len();
+        }
+        Ok(index)
+    }
+
+    fn function(&mut self, frame: &Frame) -> Result<FrameFunction, Limit> {
+        match (frame.symbol, frame.module) {
+            (b"", b"" | b"inlined") => Ok(None),
+            (b"", module) => self.functions.unnamed_in(module).map(Some),
+            (symbol, b"inlined") => self.named(symbol, b"").map(Some),
+            (symbol, module) => self.named(symbol, module).map(Some),
+        }
+    }
+
+    /// perf names no module for an inlined frame, which is then the first function of its name.
+    fn named(&mut self, symbol: &[u8], module: &[u8]) -> Result<FunctionId, Limit> {
+        let first = self.functions.table.intern(symbol)?;
+        let Some(module) = self.functions.module(module)? else { return Ok(first) };
+        if *self.first_module.entry(first).or_insert(module) != module {
+            return self
+                .functions
+                .intern(symbol, Place { module: Some(module), ..Place::default() });
+        }
+        self.functions.table.set_module(first, module);
+        Ok(first)
+    }
+}

@@ -1,0 +1,171 @@
+//! The text of `perf script`: per sample a header, its frames innermost first, and a blank line.
+
+mod events;
+mod frames;
+mod samples;
+mod syntax;
+
+use bstr::ByteSlice;
+use callsight_profile::{Problem, Profile};
+
+use self::samples::Samples;
+use super::shared::trimmed_lines;
+use crate::Error;
+use crate::io::Lines;
+use crate::io::Unread;
+
+pub(super) fn claims(head: &[u8]) -> bool {
+    // `--header` prints a line per CPU, which can fill the head.
+    if head.starts_with(b"# ========") && head.contains_str("# perf version") {
+        return true;
+    }
+    let (mut evidence, mut others, mut after_header) = (0, 0, false);
+    for line in trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
+        let header = syntax::header(line);
+        let is_frame = (line[0].is_ascii_whitespace() || line.ends_with(b")"))
+            && syntax::frame(line).is_some();
+        let is_padded = line[0] == b'\t' && syntax::has_padded_address(line);
+        if header.certain && (is_side_band(line) || header.frame_text().is_some())
+            || is_frame && (after_header || is_padded)
+        {
+            evidence += 1;
+        } else if !header.certain && !line.starts_with(b"  ") {
+            others += 1;
+        }
+        after_header = header.certain || after_header && is_frame;
+    }
+    evidence > 0 && others <= 2 * evidence + 8 || has_only_bare_samples(head)
+}
+
+fn has_only_bare_samples(head: &[u8]) -> bool {
+    let lines = || trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#"));
+    let samples = lines().filter_map(syntax::bare_sample).count();
+    samples > 2 && samples * 10 >= lines().count() * 9
+}
+
+/// `app 42 1503.962593: PERF_RECORD_FORK(42:43):(42:42)`, from `--show-task-events` and the like.
+fn is_side_band(line: &[u8]) -> bool {
+    memchr::memchr_iter(b'P', line).any(|at| line[at..].starts_with(b"PERF_RECORD_"))
+}
+
+pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    let mut reader = Reader {
+        samples: Samples::new(),
+        possible_header: Vec::new(),
+        begun: false,
+        unread: Unread::default(),
+        cut_off: false,
+    };
+    while reader.read_some(lines)? {}
+    let cut_off = reader.cut_off || reader.samples.seems_unfinished();
+    let mut profile = reader.samples.finish()?;
+    profile.problems.extend(reader.unread.into_problem());
+    if cut_off {
+        profile.problems.push(Problem::CutOff { line: lines.number(), part: "a sample".into() });
+    }
+    Ok(vec![profile])
+}
+
+/// Whether a line that has no line end seems whole, in a file whose frames end in a module.
+fn can_end_file(line: &[u8]) -> bool {
+    let text = line.trim_ascii();
+    text.is_empty()
+        || text.ends_with(b")")
+        || line.starts_with(b"  ") && syntax::source_line(line).is_some()
+}
+
+struct Reader {
+    samples: Samples,
+    /// The line before, if it is a header only provided that frames follow.
+    possible_header: Vec<u8>,
+    /// Whether a header with a time or an event has been read. What came before was chatter.
+    begun: bool,
+    unread: Unread,
+    cut_off: bool,
+}
+
+impl Reader {
+    /// Reads the frames that are as expected, and one more line. Says whether the text goes on.
+    #[inline(never)]
+    fn read_some(&mut self, lines: &mut Lines) -> Result<bool, Error> {
+        while let Some(frame) = self.samples.frames.take_expected(lines) {
+            self.samples.push_frame(frame)?;
+        }
+        let Some((line, ended)) = lines.next_with_ending()? else { return Ok(false) };
+        if !ended && self.samples.frames.any_module && !can_end_file(line) {
+            self.cut_off = true;
+        } else if !self.read_line(line)? {
+            self.unread.note(lines.number());
+        }
+        Ok(ended)
+    }
+
+    /// Says whether the line was understood.
+    #[inline]
+    fn read_line(&mut self, line: &[u8]) -> Result<bool, Error> {
+        if line.starts_with(b"\t") && self.read_frame(line)? {
+            return Ok(true);
+        }
+        if line.trim_ascii_start().is_empty() {
+            self.possible_header.clear();
+            self.samples.end()?;
+            return Ok(true);
+        }
+        let header = syntax::header(line);
+        // `-F +srccode` prints source after a bar.
+        if line.starts_with(b"#") && !header.certain
+            || matches!(line, [b'#', b' ', ..] | [b'|', b'0'..=b'9', ..])
+        {
+            return Ok(true);
+        }
+        if is_side_band(line) {
+            self.samples.end()?;
+        } else if header.certain {
+            self.begun = true;
+            self.possible_header.clear();
+            self.samples.start(&header)?;
+        } else if !self.begun
+            && !self.samples.has_frames()
+            && (self.possible_header.is_empty() || syntax::frame(line).is_none())
+            && let Some(sample) = syntax::bare_sample(line)
+        {
+            self.samples.start(&sample)?;
+        } else if line[0].is_ascii_whitespace() {
+            return self.read_indented(line);
+        } else if self.begun {
+            // A frame that lost its indentation in a web page.
+            return Ok(line.trim_ascii_end().ends_with(b")") && self.read_frame(line)?);
+        } else {
+            self.samples.end()?;
+            line.clone_into(&mut self.possible_header);
+        }
+        Ok(true)
+    }
+
+    /// A frame whose tab became spaces, or a source line: `  sorter.c:14`, `  libc.so.6[3f96f]`.
+    fn read_indented(&mut self, line: &[u8]) -> Result<bool, Error> {
+        let is_source = line.starts_with(b"  ") && line.get(2).is_some_and(|&byte| byte != b' ');
+        if (self.samples.is_open() || !is_source) && self.read_frame(line)? {
+            return Ok(true);
+        }
+        if is_source && self.samples.is_open() {
+            self.samples.note_source(line)?;
+            return Ok(true);
+        }
+        Ok(!self.begun && !self.samples.has_frames())
+    }
+
+    #[inline]
+    fn read_frame(&mut self, line: &[u8]) -> Result<bool, Error> {
+        if !self.samples.is_open() {
+            // In a file that has headers, frames without one belong to no known event.
+            if self.begun || syntax::frame(line).is_none() {
+                return Ok(false);
+            }
+            self.samples.start(&syntax::header(&self.possible_header))?;
+        }
+        let Some(frame) = self.samples.frames.read(line)? else { return Ok(false) };
+        self.samples.push_frame(frame)?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,163 @@
+//! Turns pprof's tables into a profile.
+
+use callsight_profile::{
+    Evidence, Frame, FrameId, FunctionId, Limit, Problem, Profile, Stacks, StacksBuilder,
+};
+use hashbrown::HashMap;
+
+use super::malformed;
+use super::messages::{Line, Location, ValueType};
+use super::tables::Tables;
+use crate::Error;
+use crate::formats::shared::{Place, PlacedFunctions, ScaledMetric, UNKNOWN, line_costs_of};
+use crate::formats::source_of;
+
+pub fn profile(tables: &Tables, draft: &Stacks) -> Result<Profile, Error> {
+    let columns = default_first(tables);
+    let metrics: Option<Vec<_>> = columns.iter().map(|&column| metric(tables, column)).collect();
+    let metrics = metrics.filter(|metrics| !metrics.is_empty());
+    let metrics = metrics.ok_or_else(|| malformed("it ends before it says what was measured"))?;
+
+    let mut resolver = Resolver {
+        tables,
+        functions: Default::default(),
+        known: HashMap::new(),
+        any_missing: false,
+    };
+    let mut stacks = StacksBuilder::new(columns.len());
+    let frames = tables
+        .locations
+        .rows
+        .iter()
+        .map(|location| resolver.frames(location.as_ref(), &mut stacks));
+    let frames = frames.collect::<Result<Vec<_>, _>>()?;
+    let Resolver { mut functions, any_missing, .. } = resolver;
+
+    // A location stands for one frame, or for several if functions were inlined there.
+    let thread = stacks.thread("")?;
+    let has_address: Vec<bool> = tables
+        .locations
+        .rows
+        .iter()
+        .map(|row| row.as_ref().is_some_and(|location| location.address != 0))
+        .collect();
+    let mut copies = Vec::with_capacity(draft.parent.len());
+    for (&parent, location) in draft.parent.iter().zip(&draft.function) {
+        let mut at = copies.get(parent as usize).copied().unwrap_or(thread);
+        for &frame in frames[location.index()].iter().rev() {
+            at = match frame {
+                // Its address already tells this frame from its siblings.
+                Some(frame) if has_address[location.index()] => stacks.push(at, frame),
+                Some(frame) => stacks.child(at, frame),
+                None => stacks.child(at, functions.table.unknown(UNKNOWN, stacks.function(at))?),
+            }?;
+        }
+        copies.push(at);
+    }
+    for (metric, &column) in columns.iter().enumerate() {
+        stacks.add(thread, metric, draft.threads[0].frameless[column]);
+        copies
+            .iter()
+            .zip(&draft.own[column])
+            .for_each(|(&copy, &cost)| stacks.add(copy, metric, cost));
+    }
+    drop(copies);
+
+    let stacks = stacks.finish()?;
+    let (lines, evidence) = (line_costs_of(&stacks)?, Evidence::Stacks(stacks));
+    let mut profile =
+        Profile::new(source_of("pprof"), Vec::new(), functions.table.finish(), evidence);
+    profile.lines = lines;
+    ScaledMetric::apply(metrics, &mut profile);
+    if any_missing {
+        profile.problems.push(Problem::Missing(
+            "The file does not list some of the frames that it refers to, so they have no name."
+                .into(),
+        ));
+    }
+    Ok(profile)
+}
+
+/// The sample types, starting with the one that the file prefers, or else its last.
+fn default_first(tables: &Tables) -> Vec<usize> {
+    let types = &tables.sample_types;
+    let preferred =
+        types.iter().position(|&ValueType { name, .. }| name != 0 && name == tables.default_type);
+    let default = preferred.or(types.len().checked_sub(1));
+    default.into_iter().chain((0..types.len()).filter(|&other| Some(other) != default)).collect()
+}
+
+fn metric(tables: &Tables, column: usize) -> Option<ScaledMetric> {
+    let ValueType { name, unit } = tables.sample_types[column];
+    let mut scaled = ScaledMetric::new(tables.string(name)?, tables.string(unit)?);
+    if tables.period_type == tables.sample_types[column] && tables.period.cast_signed() > 0 {
+        scaled.metric.sample_size = Some(tables.period as f64);
+    }
+    Some(scaled)
+}
+
+struct Resolver<'a> {
+    tables: &'a Tables,
+    functions: PlacedFunctions,
+    /// By the file's ids of function and mapping.
+    known: HashMap<(u64, u64), Option<FunctionId>>,
+    any_missing: bool,
+}
+
+impl<'a> Resolver<'a> {
+    /// At least one frame, innermost first. `None` has neither name nor module.
+    fn frames(
+        &mut self,
+        location: Option<&Location>,
+        stacks: &mut StacksBuilder,
+    ) -> Result<Vec<Option<FrameId>>, Limit> {
+        self.any_missing |= location.is_none();
+        let Some(Location { mapping, address, lines, .. }) = location else {
+            return Ok(vec![None]);
+        };
+        let without_symbols = [Line::default()];
+        let lines = if lines.is_empty() { &without_symbols[..] } else { lines };
+        let frame = |(position, line): (usize, &Line)| {
+            let Some(function) = self.function(line.function, *mapping)? else { return Ok(None) };
+            let line = self.functions.place_of(function).file.zip(line.number.try_into().ok());
+            let address = Some(*address).filter(|&address| address != 0);
+            stacks
+                .frame(Frame { function, line, address, is_inlined: position + 1 < lines.len() })
+                .map(Some)
+        };
+        lines.iter().enumerate().map(frame).collect()
+    }
+
+    fn function(&mut self, id: u64, mapping: u64) -> Result<Option<FunctionId>, Limit> {
+        if let Some(&function) = self.known.get(&(id, mapping)) {
+            return Ok(function);
+        }
+        let mapped = self.tables.mappings.get(mapping).copied().unwrap_or_default();
+        let module = self.text(mapped.file);
+        if !module.is_empty() {
+            let build_id = self.tables.string(mapped.build_id).filter(|id| !id.is_empty());
+            self.functions.table.module(module, build_id)?;
+        }
+        let listed = self.tables.functions.get(id);
+        self.any_missing |= id != 0 && listed.is_none();
+        let (name, file) = listed.map_or((0, 0), |function| {
+            (if function.name == 0 { function.symbol } else { function.name }, function.file)
+        });
+        let function = match (self.text(name), self.text(file)) {
+            (b"", _) if module.is_empty() => None,
+            (b"", _) => Some(self.functions.unnamed_in(module)?),
+            (name, file) => {
+                let (file, module) = (self.functions.place(file)?, self.functions.module(module)?);
+                Some(self.functions.intern(name, Place { file, module, position: (0, 0) })?)
+            }
+        };
+        self.known.insert((id, mapping), function);
+        Ok(function)
+    }
+
+    fn text(&mut self, index: u64) -> &'a [u8] {
+        let text = self.tables.string(index);
+        self.any_missing |= text.is_none();
+        text.unwrap_or_default().as_bytes()
+    }
+}

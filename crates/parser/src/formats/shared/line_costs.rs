@@ -1,0 +1,76 @@
+//! Collects self cost by source line.
+
+use callsight_profile::{Frame, Limit, Line, LineCosts, Stacks, push_row};
+
+const SLOTS: usize = 1 << 14;
+
+/// The self cost of each line that the frames of `stacks` name.
+pub fn line_costs_of(stacks: &Stacks) -> Result<LineCosts, Limit> {
+    let mut lines = LineCostsBuilder::default();
+    for node in (0..stacks.parent.len()).filter(|_| stacks.has_places()) {
+        for (metric, own) in stacks.own.iter().enumerate().filter(|(_, own)| own[node] > 0.0) {
+            let Frame { function, line: Some((file, number)), .. } = stacks.frame(node) else {
+                break;
+            };
+            lines.add(Line { function, file, number, inlined: None }, metric, own[node])?;
+        }
+    }
+    Ok(lines.finish(stacks.own.len()))
+}
+
+/// Lines may repeat in [`LineCosts`], so a small cache of recent lines does the work of a table of
+/// them all, which would be the larger part of reading a callgrind file.
+pub struct LineCostsBuilder {
+    table: LineCosts,
+    /// The key and row of the last line that fell in each slot.
+    recent: Vec<(u32, u32)>,
+}
+
+impl Default for LineCostsBuilder {
+    fn default() -> Self {
+        Self { table: LineCosts::default(), recent: vec![(0, u32::MAX); SLOTS] }
+    }
+}
+
+impl LineCostsBuilder {
+    #[inline]
+    pub fn add(&mut self, line: Line, metric: usize, cost: f64) -> Result<(), Limit> {
+        let row = self.row(line)?;
+        if self.table.costs.len() <= metric {
+            self.table.costs.resize(metric + 1, Vec::new());
+        }
+        let column = &mut self.table.costs[metric];
+        if let Some(sum) = column.get_mut(row) {
+            *sum += cost;
+        } else {
+            if column.len() < row {
+                column.resize(row, 0.0);
+            }
+            push_row(column, cost);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn row(&mut self, line: Line) -> Result<usize, Limit> {
+        let start = (line.function.0 ^ line.file.0.rotate_left(20)).wrapping_mul(0x9e37_79b1);
+        let key = start.wrapping_add(line.number);
+        let (recent_key, row) = &mut self.recent[key as usize % SLOTS];
+        let lines = &mut self.table.lines;
+        if *recent_key != key || lines.get(*row as usize) != Some(line) {
+            if lines.len() >= Limit::NODES {
+                return Err(Limit::Nodes);
+            }
+            (*recent_key, *row) = (key, lines.len() as u32);
+            lines.push(line);
+        }
+        Ok(*row as usize)
+    }
+
+    pub fn finish(self, metrics: usize) -> LineCosts {
+        let LineCosts { lines, mut costs } = self.table;
+        costs.resize(if lines.is_empty() { 0 } else { metrics }, Vec::new());
+        costs.iter_mut().for_each(|column| column.resize(lines.len(), 0.0));
+        LineCosts { lines, costs }
+    }
+}

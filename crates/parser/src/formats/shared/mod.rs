@@ -1,0 +1,26 @@
+//! Parts that several of the readers are built from.
+
+mod ids;
+mod line_costs;
+mod metrics;
+mod placed;
+
+use bstr::ByteSlice;
+
+pub(super) use ids::ById;
+pub(super) use line_costs::{LineCostsBuilder, line_costs_of};
+pub(super) use metrics::{ScaledMetric, check_metric_count};
+pub(super) use placed::{Place, PlacedFunctions};
+
+/// What perf and the tools that fold its output call a frame with no name and no module.
+pub(super) const UNKNOWN: &[u8] = b"[unknown]";
+
+/// The lines of `text`, less trailing white space.
+pub(super) fn trimmed_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.lines().map(<[u8]>::trim_ascii_end)
+}
+
+/// The last part of a path or URL.
+pub(super) fn file_name(path: &[u8]) -> &[u8] {
+    path.rsplit_once_str("/").map_or(path, |(_, name)| name)
+}

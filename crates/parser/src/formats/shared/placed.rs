@@ -1,0 +1,81 @@
+//! Functions that are told apart by where they are as well as by name.
+
+use std::hash::BuildHasher;
+
+use callsight_profile::{
+    FunctionId, FunctionsBuilder, Limit, ModuleId, PlaceId, push_row, same_bytes,
+};
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+use super::file_name;
+
+/// Where a function is, as far as the file says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Place {
+    pub file: Option<PlaceId>,
+    pub module: Option<ModuleId>,
+    /// Line and column, for languages in which one file has many functions of one name.
+    pub position: (u32, u32),
+}
+
+#[derive(Default)]
+pub struct PlacedFunctions {
+    pub table: FunctionsBuilder,
+    /// Per function.
+    places: Vec<Place>,
+    /// With the hash, so that growing never reads the names again.
+    index: HashTable<(FunctionId, u32)>,
+    hasher: DefaultHashBuilder,
+}
+
+impl PlacedFunctions {
+    /// The one function of this name in this place.
+    pub fn intern(&mut self, name: &[u8], place: Place) -> Result<FunctionId, Limit> {
+        if !name.is_ascii() && str::from_utf8(name).is_err() {
+            return self.intern(String::from_utf8_lossy(name).as_bytes(), place);
+        }
+        let hash = self.hasher.hash_one((name, place)) as u32;
+        let same = |&(function, other): &(FunctionId, u32)| {
+            other == hash
+                && self.place_of(function) == place
+                && same_bytes(self.table.name(function).as_bytes(), name)
+        };
+        let widen = |hash| u64::from(hash) << 32 | u64::from(hash);
+        if let Some(&(function, _)) = self.index.find(widen(hash), same) {
+            return Ok(function);
+        }
+        let function = self.table.push(name)?;
+        self.index.insert_unique(widen(hash), (function, hash), |&(_, hash)| widen(hash));
+        self.places.resize(function.index(), Place::default());
+        push_row(&mut self.places, place);
+        if let Some(file) = place.file {
+            self.table.set_file(function, file);
+        }
+        if let Some(module) = place.module {
+            self.table.set_module(function, module);
+        }
+        Ok(function)
+    }
+
+    /// `[libz.so.1]`, which stands for all the unnamed code of a module.
+    pub fn unnamed_in(&mut self, module: &[u8]) -> Result<FunctionId, Limit> {
+        let place = Place { module: self.module(module)?, ..Place::default() };
+        self.intern(&[b"[", file_name(module), b"]"].concat(), place)
+    }
+
+    /// The place of a function that `intern` gave.
+    #[inline]
+    pub fn place_of(&self, function: FunctionId) -> Place {
+        self.places[function.index()]
+    }
+
+    /// Interns a module, unless its path is empty.
+    pub fn module(&mut self, path: &[u8]) -> Result<Option<ModuleId>, Limit> {
+        (!path.is_empty()).then(|| self.table.module(path, None)).transpose()
+    }
+
+    /// Interns a file, unless its path is empty.
+    pub fn place(&mut self, path: &[u8]) -> Result<Option<PlaceId>, Limit> {
+        (!path.is_empty()).then(|| self.table.place(path)).transpose()
+    }
+}

@@ -1,0 +1,15 @@
+//! What every reader needs to get at its input: gzip, lines, numbers, tokens and JSON.
+//!
+//! A browser optimises a hot WebAssembly function only for its next call, never while it runs. So a
+//! reader keeps the body of its main loop in a function that is marked `#[inline(never)]`.
+
+pub(crate) mod gzip;
+pub(crate) mod json;
+mod lines;
+mod numbers;
+pub(crate) mod tokens;
+mod unread;
+
+pub(crate) use lines::Lines;
+pub(crate) use numbers::{decimal, leading_digits, whole_number};
+pub(crate) use unread::Unread;

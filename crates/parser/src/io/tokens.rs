@@ -1,0 +1,91 @@
+//! The pieces that the row grammars share.
+
+use bstr::ByteSlice;
+use nom::Parser;
+use nom::bytes::complete::tag;
+use nom::combinator::verify;
+
+/// What a parser leaves, and what it read. A line that fails is simply not that kind of row.
+pub(crate) type Parsed<'a, T> = nom::IResult<&'a [u8], T, ()>;
+
+pub(crate) const MISMATCH: nom::Err<()> = nom::Err::Error(());
+
+/// White space, or the bar that tables and web pages put between cells.
+#[inline]
+pub(crate) fn is_gap(byte: u8) -> bool {
+    byte <= b' ' || byte == b'|'
+}
+
+#[inline]
+pub(crate) fn skip_gap(mut text: &[u8]) -> &[u8] {
+    // Columns are padded with long runs of spaces, which are counted eight at a time.
+    while let Some(chunk) = text.first_chunk() {
+        let others = u64::from_le_bytes(*chunk) ^ u64::from_le_bytes([b' '; 8]);
+        text = &text[others.trailing_zeros() as usize / 8..];
+        if others != 0 {
+            break;
+        }
+    }
+    &text[text.iter().take_while(|&&byte| is_gap(byte)).count()..]
+}
+
+pub(crate) fn is_blank(line: &[u8]) -> bool {
+    skip_gap(line).is_empty()
+}
+
+/// The space between two fields.
+#[inline]
+pub(crate) fn gap(text: &[u8]) -> Parsed<'_, ()> {
+    let rest = skip_gap(text);
+    if rest.len() < text.len() { Ok((rest, ())) } else { Err(MISMATCH) }
+}
+
+pub(crate) fn words(line: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    line.split(|&byte| is_gap(byte)).filter(|word| !word.is_empty())
+}
+
+/// Exactly this text.
+#[inline]
+pub(crate) fn literal<'a>(
+    text: &'static str,
+) -> impl Parser<&'a [u8], Output = &'a [u8], Error = ()> {
+    tag(text.as_bytes())
+}
+
+/// A whole number that fits in 64 bits.
+#[inline]
+pub(crate) fn count(text: &[u8]) -> Parsed<'_, u64> {
+    let (mut value, mut length) = (0u64, 0);
+    while let Some(digit @ b'0'..=b'9') = text.get(length) {
+        let next = value.checked_mul(10).and_then(|tens| tens.checked_add((digit - b'0').into()));
+        value = next.ok_or(MISMATCH)?;
+        length += 1;
+    }
+    if length > 0 { Ok((&text[length..], value)) } else { Err(MISMATCH) }
+}
+
+/// `12.34` or `12.3`, in hundredths. Some C libraries follow the locale and print `12,34`.
+#[inline]
+pub(crate) fn hundredths(text: &[u8]) -> Parsed<'_, u64> {
+    // Small enough that sums and products of a few figures cannot overflow.
+    let (rest, whole) = verify(count, |&whole| whole < 1 << 46).parse_complete(text)?;
+    let digit = |byte: &u8| u64::from(byte - b'0');
+    match rest {
+        [b'.' | b',', tenths @ b'0'..=b'9', last @ b'0'..=b'9', rest @ ..] => {
+            Ok((rest, whole * 100 + digit(tenths) * 10 + digit(last)))
+        }
+        [b'.' | b',', tenths @ b'0'..=b'9', rest @ ..] => {
+            Ok((rest, whole * 100 + digit(tenths) * 10))
+        }
+        _ => Err(MISMATCH),
+    }
+}
+
+/// `solver.c:12`
+pub(crate) fn file_and_line(text: &[u8]) -> Option<(&[u8], u32)> {
+    let (file, line) = text.rsplit_once_str(":")?;
+    match count(line) {
+        Ok(([], line)) if !file.is_empty() => Some((file, line.try_into().ok()?)),
+        _ => None,
+    }
+}

@@ -1,0 +1,75 @@
+//! Undoes what terminals and web pages do to the characters of a line.
+
+use anstyle_parse::state::{State, state_change};
+
+const ESCAPE: u8 = 0x1b;
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+
+const REPLACEMENTS: [(&[u8], u8); 8] = [
+    (NO_BREAK_SPACE, b' '),
+    (b"&nbsp;", b' '),
+    (b"&lt;", b'<'),
+    (b"&gt;", b'>'),
+    (b"&amp;", b'&'),
+    (b"&quot;", b'"'),
+    (b"&#39;", b'\''),
+    (b"&#43;", b'+'),
+];
+
+#[derive(Default)]
+pub(super) struct Cleaner {
+    cleaned: Vec<u8>,
+}
+
+impl Cleaner {
+    /// The line without colour codes, no-break spaces or HTML entities.
+    #[inline]
+    pub fn clean<'a>(&'a mut self, line: &'a [u8]) -> &'a [u8] {
+        // An entity is sought by its `;`, because C++ names are full of `&`.
+        match memchr::memchr3(ESCAPE, NO_BREAK_SPACE[0], b';', line) {
+            Some(_) => self.rewrite(line),
+            None => line,
+        }
+    }
+
+    fn rewrite(&mut self, mut rest: &[u8]) -> &[u8] {
+        self.cleaned.clear();
+        while let Some(at) = memchr::memchr3(ESCAPE, NO_BREAK_SPACE[0], b'&', rest) {
+            self.cleaned.extend_from_slice(&rest[..at]);
+            rest = &rest[at..];
+            if rest[0] == ESCAPE {
+                rest = skip_escape(rest);
+                continue;
+            }
+            let known = REPLACEMENTS.iter().find(|(from, _)| rest.starts_with(from));
+            let (length, byte) = known.map_or((1, rest[0]), |(from, to)| (from.len(), *to));
+            self.cleaned.push(byte);
+            rest = &rest[length..];
+        }
+        self.cleaned.extend_from_slice(rest);
+        &self.cleaned
+    }
+}
+
+/// What follows the escape sequence at the start of `text`, such as a colour or a link.
+fn skip_escape(text: &[u8]) -> &[u8] {
+    let mut state = State::Ground;
+    let last = text.iter().position(|&byte| {
+        // The library says `Anywhere` for a byte that leaves the state as it is.
+        let (next, _) = state_change(state, byte);
+        state = if next == State::Anywhere { state } else { next };
+        state == State::Ground
+    });
+    last.map_or(&[], |last| &text[last + 1..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Cleaner;
+
+    #[test]
+    fn colours_no_break_spaces_and_entities_go() {
+        let line = "\x1b[1;32m1\u{a0}f&lt;a&amp;&gt;(b&)\x1b(B\x1b[m µ\x1b[";
+        assert_eq!(Cleaner::default().clean(line.as_bytes()), "1 f<a&>(b&) µ".as_bytes());
+    }
+}

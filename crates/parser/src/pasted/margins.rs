@@ -1,0 +1,103 @@
+//! What mail, logs and listings put before each line.
+//!
+//! Each margin takes at most one space with it, since the indentation of a tree has meaning.
+
+use nom::Parser;
+use nom::branch::alt;
+use nom::bytes::complete::{take_till1, take_while, take_while1};
+use nom::combinator::{eof, opt, verify};
+
+use crate::io::tokens::{MISMATCH, Parsed, count, literal};
+
+/// How far into a line a log's own fields reach.
+const WIDEST: usize = 160;
+
+/// The line without its outermost margin, if it has one.
+pub(super) fn strip(line: &[u8]) -> Option<&[u8]> {
+    let margins = [leader, build_step, line_number, timestamp, log_tag, container];
+    margins.iter().find_map(|margin| margin(line).ok()).map(|(rest, ())| rest)
+}
+
+fn space(text: &[u8]) -> Parsed<'_, ()> {
+    alt((literal(" "), literal("\t"), eof)).map(drop).parse_complete(text)
+}
+
+/// `> `, `>>`, a comment's `# `, `// ` or ` * `, a page's `<pre>`, a patch's `+`, or the BOM of a
+/// file that was appended.
+fn leader(line: &[u8]) -> Parsed<'_, ()> {
+    let quote = (take_while1(|byte| byte == b'>'), opt(space)).map(drop);
+    let comment = (alt((literal("#"), literal("//"), literal("*"))), space).map(drop);
+    let opening = alt((literal("<pre"), literal("<code")));
+    let tag = (opening, take_while(|byte| byte != b'>'), literal(">")).map(drop);
+    let mark = alt((literal("+"), literal("\u{feff}"))).map(drop);
+    alt((quote, comment, tag, mark)).parse_complete(line.trim_ascii_start())
+}
+
+/// `#12 0.532 `, from `docker build`.
+fn build_step(line: &[u8]) -> Parsed<'_, ()> {
+    (literal("#"), count, space, count, literal("."), count, space).map(drop).parse_complete(line)
+}
+
+/// `    12` and a tab, from `cat -n`.
+fn line_number(line: &[u8]) -> Parsed<'_, ()> {
+    (count, literal("\t")).map(drop).parse_complete(line.trim_ascii_start())
+}
+
+/// Everything up to the end of the first time of day: `2025-03-01T09:15:02.1234567Z `,
+/// `[09:15:02] `, or the same behind a job's name.
+fn timestamp(line: &[u8]) -> Parsed<'_, ()> {
+    let is_time = |text: &[u8]| matches!(text, [a, b, b':', c, d, b':', e, f] if [a, b, c, d, e, f].into_iter().all(u8::is_ascii_digit));
+    let start = line[..line.len().min(WIDEST)].windows(8).position(is_time).ok_or(MISMATCH)?;
+    // GitLab adds the number of the stream: `01O `, `00E+`.
+    let stream = (count, alt((literal("O"), literal("E"))), alt((literal(" "), literal("+"))));
+    (take_till1(|byte| byte == b' ' || byte == b'\t'), space, opt(stream))
+        .map(drop)
+        .parse_complete(&line[start..])
+}
+
+/// `[INFO] ` or `[   12.345678] `, but not gprof's `[12] `.
+fn log_tag(line: &[u8]) -> Parsed<'_, ()> {
+    let is_tag = |tag: &[u8]| tag.iter().any(|&byte| byte.is_ascii_alphabetic() || byte == b'.');
+    let tag = verify(take_till1(|byte| byte == b']' || byte == b'['), is_tag);
+    (literal("["), tag, literal("]"), space).map(drop).parse_complete(line.trim_ascii_start())
+}
+
+/// `solver-1  | `, from `docker compose`.
+fn container(line: &[u8]) -> Parsed<'_, ()> {
+    let name = take_while1(|byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
+    let name = verify(name, |name: &[u8]| name[0].is_ascii_alphabetic());
+    (name, take_while1(|byte| byte == b' '), literal("|"), space).map(drop).parse_complete(line)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::strip;
+
+    #[test]
+    fn a_margin_goes_and_the_indentation_stays() {
+        for margin in [
+            "> ",
+            ">> ",
+            " * ",
+            "#12 0.532 ",
+            "    12\t",
+            "2025-03-01T09:15:02.1234567Z ",
+            "2025-03-01T09:15:02.123456Z 01O ",
+            "test\tRun gprof\t2025-03-01T09:15:02.1234567Z ",
+            "[09:15:02] ",
+            "[   12.345678] ",
+            "solver-1  | ",
+            "<pre class=\"log\">",
+        ] {
+            let line = format!("{margin}  + 5.00% f");
+            assert_eq!(strip(line.as_bytes()), Some(&b"  + 5.00% f"[..]), "{margin}");
+        }
+    }
+
+    #[test]
+    fn the_start_of_a_row_is_no_margin() {
+        for line in ["[12] 5.0 0.01", "#3  0x01 in f ()", "| | + 5.0", " 75.00 0.30"] {
+            assert_eq!(strip(line.as_bytes()), None, "{line}");
+        }
+    }
+}

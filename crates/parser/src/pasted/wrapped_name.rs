@@ -1,0 +1,53 @@
+//! Tells the rest of a name, which a mail program wrapped at a space, from a remark under a report.
+
+use bstr::ByteSlice;
+
+use crate::io::tokens::words;
+
+/// What follows a function's arguments, or the type that it returns.
+const SUFFIXES: [&[u8]; 7] = [b"const", b"const&", b"const*", b"volatile", b"&", b"&&", b"[clone"];
+/// Their angle brackets open and close nothing.
+const ANGLED: [&[u8]; 6] =
+    [b"operator<", b"operator<<", b"operator>", b"operator>>", b"operator->", b"operator<=>"];
+
+/// How far a growing name has come. Each byte is looked at once, however many pieces there are.
+#[derive(Default)]
+pub(crate) struct NameSoFar {
+    scanned: usize,
+    open_brackets: isize,
+    has_letters: bool,
+    has_arguments: bool,
+}
+
+impl NameSoFar {
+    /// Whether the trimmed line `piece` reads as more of `name`, which may only have grown.
+    pub fn is_continued_by(&mut self, name: &[u8], piece: &[u8]) -> bool {
+        self.scan(name);
+        let is_markup = piece.contains_str("</");
+        let Some(first_word) = words(piece).next().filter(|_| !is_markup) else { return false };
+        let is_one_word = first_word == piece && piece.iter().any(u8::is_ascii_alphabetic);
+        let is_code = is_one_word && !piece.starts_with(b"[")
+            || [name, piece].iter().any(|text| text.ends_with(b","))
+            || piece.iter().any(|byte| b"<>()*&_".contains(byte));
+        let lacks_end = self.open_brackets > 0 || !self.has_letters || name.ends_with(b"operator");
+        // Only a template's name starts with the type that it returns.
+        let is_template = piece.windows(2).any(|two| two[0] != b' ' && two[1] == b'<')
+            || name.ends_with(b"<") && piece.starts_with(b"<");
+        SUFFIXES.contains(&first_word) || lacks_end && is_code || !self.has_arguments && is_template
+    }
+
+    fn scan(&mut self, name: &[u8]) {
+        for (at, &byte) in name.iter().enumerate().skip(self.scanned) {
+            let is_operator = || ANGLED.iter().any(|operator| name[..=at].ends_with(operator));
+            match byte {
+                b'<' | b'>' if is_operator() => {}
+                b'<' | b'(' | b'[' | b'{' => self.open_brackets += 1,
+                b'>' | b')' | b']' | b'}' => self.open_brackets -= 1,
+                _ => self.has_letters |= byte.is_ascii_alphabetic() || byte == b'?',
+            }
+            self.has_arguments |=
+                byte == b')' && self.open_brackets == 0 && name.get(at + 1) != Some(&b':');
+        }
+        self.scanned = name.len();
+    }
+}

@@ -1,0 +1,152 @@
+//! The page's side of the workers: it opens files, asks questions, and recovers from crashes.
+//!
+//! `origins`, `queue` and `worker_error` make its decisions, with no browser in them. The other files
+//! carry those out.
+
+mod links;
+mod opening;
+mod origins;
+mod pairing;
+mod queue;
+mod reading;
+mod saving;
+mod worker_error;
+mod worker_handle;
+
+use std::cell::RefCell;
+use std::rc::{Rc, Weak};
+
+use callsight_analysis::{Answer, Diagram, Drawing, ProfileId, Query, View};
+use wasm_bindgen::JsValue;
+use web_sys::File;
+use yew::Callback;
+
+use crate::protocol::{Reply, Request, from_buffer, to_buffer};
+use crate::state::Action;
+use opening::Opening;
+pub use opening::{Batch, Intent};
+use origins::Origins;
+use queue::Job;
+use worker_error::WorkerError;
+use worker_handle::WorkerHandle;
+
+pub struct Client {
+    me: Weak<Self>,
+    dispatch: Callback<Action>,
+    store: RefCell<Option<WorkerHandle>>,
+    layout: RefCell<Option<WorkerHandle>>,
+    opening: RefCell<Opening>,
+    origins: RefCell<Origins<File>>,
+}
+
+impl Client {
+    pub fn start(dispatch: Callback<Action>) -> Rc<Self> {
+        let client = Rc::new_cyclic(|me| {
+            let (store, layout, opening, origins) = Default::default();
+            Self { me: me.clone(), dispatch, store, layout, opening, origins }
+        });
+        client.prepare_loader();
+        client.rehearse();
+        client
+    }
+
+    /// A callback that does nothing once the client is gone.
+    fn callback<T: 'static>(&self, run: impl Fn(Rc<Self>, T) + 'static) -> Callback<T> {
+        let me = self.me.clone();
+        Callback::from(move |value| {
+            me.upgrade().into_iter().zip([value]).for_each(|(me, value)| run(me, value))
+        })
+    }
+
+    fn alert(&self, message: String) {
+        self.dispatch.emit(Action::Alert(message));
+    }
+
+    fn start_worker(&self, module: &'static str) -> WorkerHandle {
+        WorkerHandle::start(module, self.dispatch.reform(Action::Progress))
+    }
+
+    fn as_store(&self, worker: WorkerHandle) -> WorkerHandle {
+        worker.on_error(self.callback(|client, error| {
+            client.dispatch.emit(Action::StoreLost);
+            client.enqueue(Job::Recover(error));
+        }));
+        worker
+    }
+
+    /// `None` if the store died, which is reported where it is recovered from.
+    fn call_store(
+        &self,
+        request: &Request,
+        attachment: &JsValue,
+    ) -> impl Future<Output = Option<Result<JsValue, String>>> + use<> {
+        let answer = self
+            .store
+            .borrow_mut()
+            .get_or_insert_with(|| self.as_store(self.take_spare()))
+            .call(request, attachment);
+        async {
+            Some(match answer.await.ok()? {
+                (Reply::Failed(message), _) => Err(message),
+                (_, attachment) => Ok(attachment),
+            })
+        }
+    }
+
+    pub async fn ask(&self, view: &View, query: &Query) -> Option<Result<Answer, String>> {
+        let answer = self.call_store(&Request::Ask, &to_buffer(&(view, query))).await?;
+        Some(answer.map(|buffer| from_buffer(&buffer)))
+    }
+
+    /// `None` if a newer diagram took its place.
+    pub async fn draw(&self, diagram: &Diagram) -> Option<Result<Drawing, String>> {
+        let answer = {
+            let mut layout = self.layout.borrow_mut();
+            layout.take_if(|layout| !layout.is_idle());
+            let layout = layout.get_or_insert_with(|| self.start_worker("layout"));
+            layout.call(&Request::Draw, &to_buffer(diagram))
+        };
+        match answer.await {
+            Ok((_, drawing)) => Some(Ok(from_buffer(&drawing))),
+            Err(WorkerError::Cancelled) => None,
+            Err(error) => {
+                Some(Err(format!("The call graph could not be laid out: {}", error.explain())))
+            }
+        }
+    }
+
+    pub fn close(&self, id: ProfileId) {
+        self.dispatch.emit(Action::Closed(id));
+        let mut origins = self.origins.borrow_mut();
+        origins.close(id);
+        if origins.is_empty() {
+            // A module's memory never shrinks, so only the end of its worker gives it back.
+            self.store.replace(None);
+        } else {
+            drop(self.call_store(&Request::Close(id), &JsValue::NULL));
+        }
+    }
+
+    /// Starts a new store, and reads the open profiles into it again.
+    async fn recover(&self, error: &WorkerError) {
+        self.store.replace(None);
+        // What ended the store may be about to end the loader that waits beside it.
+        self.opening.borrow_mut().spare = None;
+        let origins = self.origins.borrow().to_recover(js_sys::Date::now());
+        let mut lost = Vec::new();
+        for (origin, is_trusted) in origins {
+            if !is_trusted || !self.reopen(&origin).await {
+                lost.extend(origin.ids(true));
+            }
+        }
+        lost.iter().for_each(|&id| self.close(id));
+        self.origins.borrow_mut().recovered_at = js_sys::Date::now();
+        self.dispatch.emit(Action::StoreRestored);
+        let outcome = if lost.is_empty() {
+            "Your profiles were opened again."
+        } else {
+            "Not every profile could be opened again."
+        };
+        self.alert(format!("Callsight's worker stopped: {} {outcome}", error.explain()));
+    }
+}

@@ -1,0 +1,154 @@
+//! Opens files, one batch at a time.
+
+use std::rc::Rc;
+
+use callsight_parser::Pairing;
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::{AbortController, File};
+
+use super::Client;
+use super::origins::Input;
+use super::queue::{Job, Queue};
+use super::worker_handle::WorkerHandle;
+use crate::protocol::{Reply, Request};
+use crate::state::{Action, Opened};
+
+/// What newly opened profiles are for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Intent {
+    #[default]
+    Show,
+    Baseline,
+}
+
+/// Files that arrived together.
+#[derive(Default)]
+pub struct Batch {
+    pub files: Vec<File>,
+    /// To fetch, and open after `files`.
+    pub urls: Vec<String>,
+    /// Whether `urls` belong in the page's link.
+    pub is_linked: bool,
+    pub intent: Intent,
+    /// Names for the profiles, in place of those of their files.
+    pub labels: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Opening {
+    queue: Queue<Batch>,
+    /// Started ahead of need.
+    pub spare: Option<WorkerHandle>,
+    pub loader: Option<WorkerHandle>,
+    pub download: Option<AbortController>,
+    pub pairing: Pairing<File>,
+}
+
+impl Client {
+    /// A batch that arrives during another waits for it.
+    pub fn open(self: &Rc<Self>, batch: Batch) {
+        self.enqueue(Job::Open(batch));
+    }
+
+    pub(super) fn enqueue(self: &Rc<Self>, job: Job<Batch>) {
+        if self.opening.borrow_mut().queue.push(job) {
+            spawn_local(self.clone().run_queue());
+        }
+    }
+
+    pub fn cancel(&self) {
+        let mut opening = self.opening.borrow_mut();
+        opening.queue.cancel();
+        opening.loader = None;
+        opening.download.take().iter().for_each(AbortController::abort);
+    }
+
+    /// Forgets the half of a gmon profile that waits for the other.
+    pub fn forget_parts(&self) {
+        self.opening.borrow_mut().pairing = Pairing::default();
+        self.dispatch.emit(Action::Awaiting(None));
+    }
+
+    pub(super) fn prepare_loader(&self) {
+        self.opening.borrow_mut().spare.get_or_insert_with(|| self.start_worker("worker"));
+    }
+
+    /// A worker to become a loader or the store.
+    pub(super) fn take_spare(&self) -> WorkerHandle {
+        let spare = self.opening.borrow_mut().spare.take().filter(WorkerHandle::is_alive);
+        spare.unwrap_or_else(|| self.start_worker("worker"))
+    }
+
+    /// Once is enough: all workers of a module share its compiled code.
+    pub(super) fn rehearse(&self) {
+        let opening = self.opening.borrow();
+        opening.spare.iter().for_each(|spare| drop(spare.call(&Request::Rehearse, &JsValue::NULL)));
+    }
+
+    async fn run_queue(self: Rc<Self>) {
+        self.dispatch.emit(Action::DismissAlerts);
+        let next = || self.opening.borrow_mut().queue.pop();
+        while let Some(job) = next() {
+            let batch = match job {
+                Job::Open(batch) => batch,
+                Job::Recover(error) => {
+                    self.recover(&error).await;
+                    continue;
+                }
+            };
+            let (intent, mut labels) = (batch.intent, batch.labels.clone().into_iter());
+            let mut opened = Vec::new();
+            let urls = if batch.is_linked { batch.urls.clone() } else { Vec::new() };
+            // Whatever was read before a cancel still opens.
+            let _ = self.read_batch(batch, &mut opened).await;
+            for profile in &mut opened {
+                profile.label = labels.next().unwrap_or_else(|| profile.label.clone());
+            }
+            if !opened.is_empty() {
+                self.dispatch.emit(Action::Opened { profiles: opened, intent, urls });
+            }
+        }
+        self.dispatch.emit(Action::Loading(None));
+        // Starting a worker competes with the first paint.
+        let prepare = self.callback(|client, ()| client.prepare_loader());
+        gloo_timers::callback::Timeout::new(300, move || prepare.emit(())).forget();
+    }
+
+    /// `None` if cancelled.
+    async fn read_batch(&self, batch: Batch, opened: &mut Vec<Opened>) -> Option<()> {
+        let mut files = batch.files;
+        for url in &batch.urls {
+            files.extend(self.fetch(url).await?);
+        }
+        let (mut code, mut parts, mut refused) = (Vec::new(), Vec::new(), Vec::new());
+        for file in files {
+            if self.origins.borrow().has_lines_in(&file.name()) {
+                code.push(file);
+                continue;
+            }
+            let input = Input::File(file.clone());
+            let reading = self.read(&input).await?;
+            match reading.reply {
+                Reply::Part(part) => parts.push((part, file)),
+                Reply::NoProfile(message) => refused.push((file, message)),
+                _ => opened.extend(self.accept(input, reading)),
+            }
+        }
+        if !parts.is_empty() {
+            opened.extend(self.pair(parts).await?);
+        }
+        let came_with_others = !opened.is_empty() || !code.is_empty();
+        let is_pair_waiting = self.opening.borrow().pairing.request(File::name).is_some();
+        for (file, message) in refused {
+            if self.origins.borrow().wants_as_code(&file.name(), is_pair_waiting, came_with_others)
+            {
+                code.push(file);
+            } else {
+                self.alert(message);
+            }
+        }
+        self.dispatch.emit(Action::Sources(code));
+        Some(())
+    }
+}

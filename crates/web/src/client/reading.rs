@@ -1,0 +1,116 @@
+//! Takes one file, or one executable with its gmon files, through a loader into the store.
+
+use callsight_analysis::ProfileId;
+use js_sys::Array;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::File;
+
+use super::Client;
+use super::origins::{Input, Origin};
+use super::worker_error::WorkerError;
+use super::worker_handle::WorkerHandle;
+use crate::protocol::{Reply, Request, Summary, from_buffer};
+use crate::state::{Action, Loading, Opened};
+
+/// What a worker answered.
+pub(super) struct Reading {
+    pub reply: Reply,
+    attachment: JsValue,
+    /// The loader, if it holds the profiles and is to become the store.
+    holder: Option<WorkerHandle>,
+}
+
+impl Client {
+    /// `None` if cancelled.
+    pub(super) async fn read(&self, input: &Input<File>) -> Option<Reading> {
+        let files = match input {
+            Input::File(file) => vec![file.clone()],
+            Input::Pair(pair) => [&pair.programs[..], &pair.counts].concat(),
+        };
+        let (file, size) = (&files[0], files.iter().map(|file| file.size()).sum());
+        self.dispatch.emit(Action::Loading(Some(Loading { name: file.name(), size, read: 0.0 })));
+        if let Input::Pair(pair) = input {
+            let request = Request::ReadPair(pair.programs.len());
+            self.run(self.start_worker("native"), file, &request, &Array::from_iter(&files)).await
+        } else {
+            // With nothing open, nothing is lost if the loader is cancelled.
+            let request = Request::Read { hold: self.origins.borrow().is_empty() };
+            self.run(self.take_spare(), file, &request, file).await
+        }
+    }
+
+    /// Has a worker do one job that the user can cancel.
+    async fn run(
+        &self,
+        worker: WorkerHandle,
+        file: &File,
+        request: &Request,
+        attachment: &JsValue,
+    ) -> Option<Reading> {
+        let answer = worker.call(request, attachment);
+        self.opening.borrow_mut().loader = Some(worker);
+        let answer = answer.await;
+        let worker = self.opening.borrow_mut().loader.take()?;
+        let (reply, attachment) = match answer {
+            Ok(answer) => answer,
+            Err(WorkerError::Cancelled) => return None,
+            Err(error) => {
+                (Reply::Failed(format!("{}: {}", file.name(), error.explain())), JsValue::NULL)
+            }
+        };
+        let holder = match (request, &reply) {
+            (Request::Read { hold: true }, Reply::Loaded) => Some(worker),
+            // It has read only the start of the file, and is as good as new.
+            (_, Reply::Part(_)) => {
+                self.opening.borrow_mut().spare = Some(worker);
+                None
+            }
+            _ => None,
+        };
+        Some(Reading { reply, attachment, holder })
+    }
+
+    /// Hands what a loader read to the store, or reports why it read nothing.
+    pub(super) fn accept(&self, input: Input<File>, reading: Reading) -> Vec<Opened> {
+        if let Reply::Failed(message) = reading.reply {
+            self.alert(message);
+            return Vec::new();
+        }
+        let first = self.origins.borrow().next_id();
+        let summaries = self.keep(first, reading);
+        let source_names =
+            summaries.iter().flat_map(|summary| summary.source_names.clone()).collect();
+        let open = self.origins.borrow_mut().add(input, summaries.len() as u32, source_names);
+        let opened = |(id, Summary { label, threads, source_names })| Opened {
+            id,
+            label,
+            threads,
+            source_names: source_names.into(),
+            is_linked: false,
+        };
+        open.into_iter().zip(summaries).map(opened).collect()
+    }
+
+    fn keep(&self, first: ProfileId, Reading { attachment, holder, .. }: Reading) -> Vec<Summary> {
+        if let Some(holder) = holder {
+            self.store.replace(Some(self.as_store(holder)));
+        }
+        let buffers: Array = attachment.unchecked_into();
+        let summaries = from_buffer(&buffers.shift());
+        drop(self.call_store(&Request::Keep(first), &buffers));
+        summaries
+    }
+
+    /// Reads profiles again under their old ids, and says whether that worked.
+    pub(super) async fn reopen(&self, origin: &Origin<File>) -> bool {
+        let Some(reading @ Reading { reply: Reply::Loaded, .. }) = self.read(&origin.input).await
+        else {
+            return false;
+        };
+        self.keep(origin.profiles[0].0, reading);
+        for closed in origin.ids(false) {
+            drop(self.call_store(&Request::Close(closed), &JsValue::NULL));
+        }
+        true
+    }
+}
