@@ -51,7 +51,7 @@ pub use views::{
 };
 pub use workspace::{Answer, Query, Workspace};
 
-/// Property tests run the same cases every time.
+/// Configures a property test with a fixed seed, so that it runs the same cases every time.
 #[cfg(test)]
 fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);

@@ -18,7 +18,8 @@ fn sorted(mut keys: Vec<([u64; 2], u32)>) -> std::vec::IntoIter<usize> {
     keys.into_iter().map(|(_, position)| position as usize).collect::<Vec<_>>().into_iter()
 }
 
-/// A key that rises as the figure falls. Its last bits are dropped: they hold rounding noise.
+/// An integer key that sorts larger figures first. The last bits are rounded off, because they hold
+/// floating-point noise.
 fn falling(figure: f64) -> u64 {
     let bits = (figure + 0.0).to_bits();
     let rising = if figure < 0.0 { !bits } else { bits | 1 << 63 };

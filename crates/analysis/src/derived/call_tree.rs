@@ -12,7 +12,8 @@ use crate::state::Direction;
 /// The node above the outermost frames.
 pub(crate) const ROOT: u32 = 0;
 
-/// Always, `own` + the children's totals = `total`. Cost whose frames are unknown is a child too.
+/// A node of a call tree. Its `own` and its children's totals add up to its `total`. Cost whose
+/// frames are unknown is a child too.
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub frame: TreeFrame,
@@ -20,12 +21,17 @@ pub(crate) struct Node {
     /// 0 for the root.
     pub depth: u32,
     pub total: f64,
-    /// Bottom-up, this is the cost whose stacks end here. It is known once the node is unfolded.
+    /// The self cost. Bottom-up, it is the cost of stacks that have no further caller, and is known
+    /// only once the node is unfolded.
     pub own: f64,
+    /// In a comparison, the part of `total` that comes from the baseline.
     pub before: f64,
     pub calls: Option<f64>,
+    /// Whether the reader had to guess the call between this node and its parent.
     pub guessed: bool,
+    /// Whether the node can be unfolded.
     pub leads_on: bool,
+    /// The range of the tree's `positions` that the children are unfolded from.
     positions: Range<u32>,
     children: Option<Range<u32>>,
 }
@@ -58,6 +64,7 @@ impl Node {
     }
 }
 
+/// A top-down or bottom-up call tree. A node's children are made when they are first asked for.
 pub(crate) struct CallTree {
     pub direction: Direction,
     nodes: Vec<Node>,
@@ -65,6 +72,7 @@ pub(crate) struct CallTree {
     scratch: Scratch,
 }
 
+/// Buffers that are reused each time a node is unfolded.
 #[derive(Default)]
 struct Scratch {
     steps: Vec<Step>,
@@ -87,12 +95,12 @@ impl CallTree {
         &self.nodes[node as usize]
     }
 
-    /// How many nodes have been unfolded.
+    /// How many nodes have been made so far.
     pub fn size(&self) -> usize {
         self.nodes.len()
     }
 
-    /// Forgets the nodes below `node`. No other node may have been unfolded since it was.
+    /// Frees the nodes below `node`. Since `node` was unfolded, only its descendants may have been.
     pub fn forget_below(&mut self, node: u32) {
         let Some(children) = self.nodes[node as usize].children.take() else { return };
         let has_spots = |child: &&Node| !child.positions.is_empty();
@@ -105,7 +113,7 @@ impl CallTree {
         self.nodes.truncate(children.start as usize);
     }
 
-    /// Heaviest first.
+    /// Returns a node's children, heaviest first, and makes them if need be.
     pub fn children(&mut self, paths: &dyn Paths, node: u32) -> Range<u32> {
         match self.node(node) {
             Node { children: Some(children), .. } => children.clone(),
@@ -120,7 +128,8 @@ impl CallTree {
         ancestors.take_while(|&node| node != ROOT)
     }
 
-    /// A heavy node of a function. Bottom-up, only the roots are searched.
+    /// Finds a node of a function by following a heavy path. Bottom-up, only the roots are
+    /// searched.
     pub fn find(&mut self, paths: &dyn Paths, function: FunctionId) -> Option<u32> {
         let path = match self.direction {
             Direction::Down => paths.path_to(function),
@@ -132,6 +141,7 @@ impl CallTree {
         found.filter(|&node| node != ROOT)
     }
 
+    /// Makes the children of `parent`, and accounts for any cost that they leave over.
     fn unfold(&mut self, paths: &dyn Paths, parent: u32) -> Range<u32> {
         let Node { depth, total, own, positions, .. } = self.node(parent).clone();
         let from = (parent != ROOT)
@@ -179,7 +189,8 @@ impl CallTree {
 }
 
 impl Scratch {
-    /// Makes a node of the steps to each frame. Its `positions` only count them.
+    /// Merges the steps that lead to the same frame into one node in `groups`. For now a node's
+    /// `positions` is only a count, `0..n`; `unfold` gives it its real range.
     fn group(&mut self, parent: u32, depth: u32) {
         /// Below this many steps, a scan is quicker than a hash table.
         const FEW: usize = 12;
@@ -202,7 +213,7 @@ impl Scratch {
             self.group_of_step.push(group);
         }
         if self.steps.len() > FEW {
-            // Clearing takes as long as the table is large.
+            // Clearing takes time in proportion to the capacity, so the table is kept small.
             self.group_of_frame.clear();
             self.group_of_frame.shrink_to(1024);
         }

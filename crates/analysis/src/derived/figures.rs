@@ -13,13 +13,14 @@ use crate::state::Direction;
 const DOUBTFUL_PART: f64 = 0.1;
 /// Bounds that lie this close together, as a share of the whole, leave no doubt.
 const NO_DOUBT: f64 = 1e-9;
-/// Behind a cycle that calls cannot share out, bounds this far apart replace the estimate.
+/// Bounds wider than this share of the whole are shown in place of the estimate, for functions that
+/// reach a cycle which call counts would misattribute.
 const WIDE_BOUNDS: f64 = 0.05;
 
-/// What the arcs say of every function's total.
+/// The lower bound that the arcs put on each function's total.
 pub(super) struct LeastTotals {
     least: Vec<f64>,
-    /// Whether a total depends on who is charged for a cycle that counts cannot share out.
+    /// Per function, whether it reaches a cycle that call counts would misattribute.
     blamed: Vec<bool>,
 }
 
@@ -46,7 +47,8 @@ impl FilteredProfile {
         }
     }
 
-    /// The totals of several functions, with their bounds. Bounds that meet leave no estimate.
+    /// The totals of several functions, with their bounds. If the bounds meet, the total is not an
+    /// estimate.
     pub fn bounded_totals(&self, ids: &[FunctionId]) -> Vec<Figure> {
         let figure = |(&id, bounds): (&FunctionId, Option<Bounds>)| match (self.total(id), bounds) {
             (Some(value), Some(bounds))
@@ -60,13 +62,14 @@ impl FilteredProfile {
         ids.iter().zip(self.bounds(ids)).map(figure).collect()
     }
 
-    /// The calls that a function got from others. If a transform left only a part, it is an estimate.
+    /// The calls to a function from others. It is an estimate if a transform removed some of them.
     pub fn calls_figure(&self, id: FunctionId) -> Figure {
         let is_part = self.call_graph().is_some_and(|graph| graph.kept(id) < 1.0 - NO_DOUBT);
         Figure::from(self.calls(id)).estimated_if(is_part)
     }
 
-    /// A cost of a node of a call tree. The roots of a bottom-up tree are self costs.
+    /// Marks a call tree node's cost as an estimate if the tree comes from a graph. The roots of an
+    /// untransformed bottom-up tree are exempt, because they are self costs.
     pub fn path_figure(&self, cost: Figure, node: &Node, direction: Direction) -> Figure {
         let is_self_cost = direction == Direction::Up && node.depth == 1 && !self.transformed;
         cost.estimated_if(self.call_graph().is_some() && !is_self_cost)
@@ -96,7 +99,7 @@ impl FilteredProfile {
             .estimated_if(self.call_graph().is_some())
     }
 
-    /// Whether a total was worked out along the arcs, and could be otherwise.
+    /// Whether a function's total depends on how cost was shared out along the arcs.
     fn is_shared_out(&self, id: FunctionId) -> bool {
         let Some(graph) = self.call_graph() else { return false };
         if self.transformed {
@@ -110,7 +113,8 @@ impl FilteredProfile {
         }
     }
 
-    /// There are none for stacks, after a transform, or if arcs are missing.
+    /// The lower bounds of the totals. There are none for stacks, after a transform, or if arcs are
+    /// missing.
     fn least_totals(&self) -> Option<&LeastTotals> {
         let totals = self.least_totals.get_or_init(|| {
             let (call_graph, graph) = self.call_graph().zip(self.opened.profile.graph())?;

@@ -14,6 +14,7 @@ pub(crate) enum Filter {
 }
 
 impl Transform {
+    /// Works out which functions of a profile this transform applies to.
     pub(crate) fn resolve(&self, opened: &OpenProfile) -> Result<Filter, Error> {
         let names = &opened.names;
         let is_foreign = |id| {

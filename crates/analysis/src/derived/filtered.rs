@@ -13,7 +13,7 @@ use crate::names::Names;
 use crate::state::Transform;
 use crate::text::Scale;
 
-/// The costs that are left, in the form that suits the evidence.
+/// The costs after filtering: a call graph if the profile has arcs, or a tree if it has stacks.
 enum Costs {
     CallGraph(CallGraph),
     StackTree(StackTree),
@@ -22,9 +22,9 @@ enum Costs {
 /// A profile in one metric, with its threads chosen and its transforms applied.
 pub(crate) struct FilteredProfile {
     pub opened: Rc<OpenProfile>,
-    /// A position in the opened's metrics.
+    /// An index into [`OpenProfile::metrics`].
     pub metric: usize,
-    /// Whether it shows less than, or other than, what was recorded.
+    /// Whether threads were chosen or a transform was applied.
     pub transformed: bool,
     costs: Costs,
     sums: OnceCell<Sums>,
@@ -69,6 +69,7 @@ impl FilteredProfile {
         Self { opened, metric, transformed, costs, sums, least_totals, misattributed }
     }
 
+    /// Returns a copy with one more transform applied.
     pub fn then(&self, transform: &Transform) -> Result<Self, Error> {
         let filter = transform.resolve(&self.opened)?;
         let functions = self.opened.profile.functions.len();
@@ -109,10 +110,12 @@ impl FilteredProfile {
         &self.opened.names
     }
 
+    /// The metric that the costs are in.
     pub fn measure(&self) -> &Metric {
         &self.opened.metrics[self.metric]
     }
 
+    /// Whether the metric is the count of calls, which follows the profile's own metrics.
     pub fn counts_calls(&self) -> bool {
         self.metric == self.opened.profile.metrics.len()
     }
@@ -146,12 +149,13 @@ impl FilteredProfile {
         self.opened.profile.graph()?.costs.get(self.metric)
     }
 
+    /// Where a function's total comes from: the arcs, the file, or nowhere.
     pub(super) fn inclusive(&self, id: FunctionId) -> Inclusive {
         let Some(graph) = self.opened.profile.graph() else { return Inclusive::FromArcs };
         let of = |costs: &GraphCosts| costs.inclusive.get(id.index()).copied().unwrap_or_default();
         match graph.costs.get(self.metric) {
             Some(costs) if !self.transformed => of(costs),
-            // What a file states holds for neither another metric nor a part of the profile.
+            // A total that the file states holds only for that metric and for the whole profile.
             _ if graph.arcs.is_empty() && of(&graph.costs[0]) != Inclusive::FromArcs => {
                 Inclusive::Unknown
             }
@@ -168,7 +172,7 @@ impl FilteredProfile {
         }
     }
 
-    /// The total, or the least it can be where that is unknown. For ranking.
+    /// A function's total for ranking. If the total is unknown, this is the least it can be.
     pub fn weight(&self, id: FunctionId) -> f64 {
         self.total(id).unwrap_or_else(|| self.sums().total[id.index()])
     }

@@ -1,4 +1,4 @@
-//! Self cost by source line, as far as threads and transforms leave it.
+//! Self cost by source line, after threads are chosen and transforms applied.
 
 use callsight_profile::{FunctionId, Line, PlaceId};
 use hashbrown::HashMap;
@@ -9,11 +9,11 @@ use crate::sorting::by_weight;
 /// What counts as one row when lines are added up.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Grouping {
-    /// A line once for each function that it was compiled into.
+    /// One row for each line and each function that it was compiled into.
     LineInFunction,
-    /// A line once.
+    /// One row for each line.
     Line,
-    /// An inlined function once for each function that it was compiled into.
+    /// One row for each inlined function and each function that it was compiled into.
     Inlined,
 }
 
@@ -26,7 +26,8 @@ pub(crate) struct LineSum {
     heaviest: f64,
 }
 
-/// Per function, the part of its lines' cost that threads and transforms left. Empty if all is left.
+/// Per function, the fraction of its lines' cost that is left after filtering. It is empty if
+/// nothing was filtered.
 fn kept_parts(filtered: &FilteredProfile, costs: &[f64]) -> Vec<f64> {
     if !filtered.transformed {
         return Vec::new();
@@ -42,7 +43,8 @@ fn kept_parts(filtered: &FilteredProfile, costs: &[f64]) -> Vec<f64> {
     filtered.names().ids().zip(recorded).map(part).collect()
 }
 
-/// The lines that have a cost, heaviest first. `wanted` must not look at a line's number.
+/// Sums the cost of the `wanted` lines by group, heaviest first. `wanted` sees only the first line
+/// of each run of lines, so it must not depend on the line number.
 pub(crate) fn line_sums(
     filtered: &FilteredProfile,
     grouping: Grouping,

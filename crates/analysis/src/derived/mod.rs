@@ -1,8 +1,8 @@
 //! What is worked out from one profile, before any view is drawn.
 //!
-//! An [`OpenProfile`] has its names. A [`FilteredProfile`] is that in one metric, with threads chosen
-//! and transforms applied. It holds a [`StackTree`] or a [`CallGraph`], and a [`CallTree`] unfolds
-//! from either through [`Paths`].
+//! An [`OpenProfile`] is a profile with readable names. A [`FilteredProfile`] is that in one
+//! metric, with threads chosen and transforms applied. It holds a [`StackTree`] or a [`CallGraph`],
+//! and a [`CallTree`] unfolds from either through [`Paths`].
 
 mod call_graph;
 mod call_tree;

@@ -11,6 +11,7 @@ use crate::names::{Names, Wait, wait_of};
 /// The name of the metric that counts calls.
 const CALLS: &str = "calls";
 
+/// A profile with its readable names and, for a graph, its cycles and dominators.
 pub(crate) struct OpenProfile {
     pub profile: Rc<Profile>,
     pub names: Names,
@@ -42,7 +43,8 @@ impl OpenProfile {
         }
     }
 
-    /// The metric of this name. By default it is the first, unless only calls were recorded.
+    /// The index of the metric with this name. The default is the first, or the call counts if the
+    /// first has no cost.
     pub fn metric_named(&self, name: Option<&str>) -> usize {
         let named = self.metrics.iter().position(|metric| Some(&*metric.name) == name);
         let calls = self.profile.metrics.len();

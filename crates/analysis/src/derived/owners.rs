@@ -4,13 +4,14 @@ use callsight_profile::{FunctionId, Stacks};
 
 use crate::names::{Names, is_plumbing, wait_of};
 
-/// How far up to look.
+/// The most callers that are searched above a node.
 const DEPTH: usize = 32;
 
+/// Searches stacks for owners: callers that are not library code, lock wrappers or waits.
 pub(crate) struct Owners<'a> {
     stacks: &'a Stacks,
     names: &'a Names,
-    /// Per function, once known: whether it does more than pass a call along.
+    /// Per function, a cache of whether it can be an owner.
     can_own: Vec<Option<bool>>,
 }
 
@@ -19,7 +20,7 @@ impl<'a> Owners<'a> {
         Self { stacks, names, can_own: vec![None; names.ids().len()] }
     }
 
-    /// The nearest such function above `node`.
+    /// The nearest owner among the callers of `node`.
     pub fn above(&mut self, node: usize) -> Option<FunctionId> {
         let mut callers =
             self.stacks.upwards(node).skip(1).take(DEPTH).map(|node| self.stacks.function[node]);

@@ -9,7 +9,7 @@ use crate::state::Direction;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum TreeFrame {
     Function(FunctionId),
-    /// A cycle that is entered at several members, as a whole.
+    /// A whole cycle, shown as a row above its members.
     Cycle(u32),
     /// A call to itself or back up its cycle. The cost is counted where the callee first appears.
     Recursion(FunctionId),
@@ -28,7 +28,8 @@ impl TreeFrame {
     }
 }
 
-/// A place in the evidence from which a tree can grow. Only its source can interpret it.
+/// A place in a graph or in stacks from which a tree can be unfolded. Only the [`Paths`] that made
+/// it knows what `node` and `weight` mean.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Position {
     pub node: u32,
@@ -54,7 +55,9 @@ pub(crate) struct Step {
     /// In a comparison, the part of `total` that comes from the baseline.
     pub before: f64,
     pub calls: Option<f64>,
+    /// Whether the reader had to guess this call.
     pub guessed: bool,
+    /// Whether there may be further steps from `position`.
     pub leads_on: bool,
 }
 
@@ -85,10 +88,10 @@ pub(crate) trait Paths {
     fn whole(&self) -> f64;
 }
 
-/// Per function.
+/// The self cost and the total of every function, indexed by function.
 pub(crate) struct Sums {
     pub own: Vec<f64>,
-    /// Recursion is counted once.
+    /// The cost in and under each function. Recursion is counted once.
     pub total: Vec<f64>,
     /// Whether the function is left after threads are chosen and transforms applied.
     pub present: Vec<bool>,
@@ -98,7 +101,7 @@ pub(crate) struct Sums {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Relative {
     pub function: FunctionId,
-    /// `None` where the cost is counted elsewhere, as for recursion.
+    /// The cost of these calls, or `None` if it is counted elsewhere, as for recursion.
     pub cost: Option<f64>,
     pub calls: Option<f64>,
     /// False if every path passes through functions that are not shown.
@@ -106,7 +109,7 @@ pub(crate) struct Relative {
 }
 
 impl Relative {
-    /// One link per function, heaviest first.
+    /// Merges the links to the same function, and sorts them heaviest first.
     pub fn merged(mut links: Vec<Self>) -> Vec<Self> {
         links.sort_by_key(|link| link.function);
         links.dedup_by(|next, kept| {
@@ -123,7 +126,7 @@ impl Relative {
     }
 }
 
-/// The sum of the figures that are known.
+/// Adds two figures, ignoring one that is unknown. The sum is `None` only if both are.
 pub(crate) fn add_known(one: Option<f64>, other: Option<f64>) -> Option<f64> {
     one.zip(other).map(|(one, other)| one + other).or(one).or(other)
 }
@@ -135,7 +138,8 @@ pub(crate) struct Connection {
     pub link: Relative,
 }
 
-/// One profile's evidence. Sets of functions are slices with a flag per function.
+/// What views ask of one profile, whether it holds a graph or stacks. A set of functions is a slice
+/// with a flag per function.
 pub(crate) trait ProfileCosts: Paths {
     fn sums(&self) -> Sums;
 

@@ -12,7 +12,7 @@ pub(crate) fn thread_label(thread: &Thread) -> String {
     }
 }
 
-/// The name that a thread shares with the others of its pool.
+/// The name of a thread's pool: its own name without trailing digits and separators.
 pub(crate) fn pool_name(thread: &Thread) -> &str {
     thread
         .name

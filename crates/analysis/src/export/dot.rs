@@ -4,7 +4,8 @@ use crate::names::cut;
 use crate::text::printable;
 use crate::views::Diagram;
 
-/// Graphviz reads backslash escapes and HTML entities inside quotes.
+/// Joins lines into a quoted label. It escapes them, because Graphviz reads backslash escapes and
+/// HTML entities inside quotes.
 fn quoted(lines: &[&str]) -> String {
     let escape = |line: &&str| {
         printable(line).replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;")

@@ -1,4 +1,4 @@
-//! What threads and transforms leave of a profile, as a profile of its own.
+//! Turns a filtered profile back into a [`Profile`], so that it can be stored.
 
 use callsight_profile::{
     Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit, Line,
@@ -8,7 +8,8 @@ use callsight_profile::{
 use crate::derived::{FilteredProfile, Grouping, line_sums};
 use crate::state::Direction;
 
-/// Stacks keep every metric. A graph keeps only that of `filtered`, in which its shares were worked out.
+/// Builds a profile of what is left after filtering. Stacks keep every metric. A graph keeps only
+/// the filtered metric, because its shares were worked out in that one.
 pub(crate) fn to_profile(filtered: &FilteredProfile) -> Result<Profile, Limit> {
     let recorded = &*filtered.opened.profile;
     let mut is_left: Vec<bool> = filtered.names().ids().map(|id| filtered.is_present(id)).collect();

@@ -8,9 +8,9 @@ use crate::derived::{CallTree, FilteredProfile, ROOT, TreeFrame};
 use crate::state::Direction;
 use crate::text::printable;
 
-/// A graph can unfold to any number of paths. Those below this share are cut...
+/// Paths of a graph below this share are cut, because a graph can unfold into any number of them.
 const SMALLEST_PATH: f64 = 1e-5;
-/// ...and so are all that are left once this many nodes have been visited.
+/// Once this many nodes of a graph have been visited, all remaining paths are cut.
 const MOST_NODES: usize = 1_000_000;
 const CUT: &str = "[cut]";
 

@@ -18,7 +18,7 @@ use crate::state::{Link, ProfileId, View};
 
 /// The viewer's file that a saved page starts with.
 const START: &str = "saved.html";
-/// Higher levels take twice as long, and make a profile only a little smaller.
+/// The gzip level. Higher ones take twice as long, and make a profile only a little smaller.
 const COMPRESSION: Compression = Compression::new(3);
 
 /// A file that goes into a saved page.
@@ -41,7 +41,7 @@ pub struct PageParts {
     pub sources: Vec<Attachment>,
 }
 
-/// What a saved page says of the files that it carries.
+/// A saved page's table of contents, and the view that it opens with.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PageIndex {
     /// The name of each profile.
@@ -113,7 +113,7 @@ fn index(parts: &PageParts, view: &View, ids: &[ProfileId]) -> PageIndex {
     PageIndex { labels: ids.iter().map(label).collect(), view, sources }
 }
 
-/// Gzips what `content` writes, and carries it under a number.
+/// Gzips what `content` writes, and embeds it as the numbered file `saved-{number}`.
 fn carry_numbered(
     number: usize,
     out: &mut dyn Write,

@@ -12,7 +12,7 @@ use crate::compare::{AFTER, BEFORE, Comparison, Figures};
 use crate::derived::{FilteredProfile, OpenProfile};
 use crate::findings::findings;
 
-/// Finding every range takes time quadratic in the size of the graph.
+/// Ranges are left out above this many functions, because finding them all takes quadratic time.
 const MOST_RANGES: usize = 20_000;
 
 /// Writes profiles in Callsight's stored format, with their totals and findings.
@@ -27,7 +27,8 @@ pub(crate) fn write_json(profiles: &[Rc<Profile>], out: &mut dyn Write) -> Resul
     Ok(writeln!(out)?)
 }
 
-/// The stored format has one node for each function on a path, and keeps lines in a list apart.
+/// Merges stack frames that differ only in line or address. The stored format has one node for each
+/// function on a path, and lists lines separately.
 fn by_function(profile: &Rc<Profile>) -> Result<Rc<Profile>, Limit> {
     let Some(stacks) = profile.stacks().filter(|stacks| stacks.has_places()) else {
         return Ok(profile.clone());

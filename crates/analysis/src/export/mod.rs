@@ -1,4 +1,4 @@
-//! What is on screen, as a file.
+//! Writes what a view shows as a file.
 
 mod dot;
 mod filtered_profile;
@@ -138,7 +138,8 @@ pub const FORMATS: [FormatInfo; 8] = [
 ];
 
 impl Format {
-    /// Whether it stores profiles whole: several at once, with their lines and what could not be read.
+    /// Whether the format stores whole profiles: several at once, with their lines and the problems
+    /// found in reading them.
     pub fn stores_profiles(self) -> bool {
         matches!(self, Self::Json | Self::Html)
     }
@@ -153,7 +154,8 @@ pub struct Export {
     pub others: Vec<View>,
     /// What [`Format::Html`] needs.
     pub page: PageParts,
-    /// What [`Format::GraphSvg`] needs. Layout is slow, so the page has a worker of its own do it.
+    /// The drawn graph, for [`Format::GraphSvg`]. Layout is slow, so the page does it in a separate
+    /// worker.
     pub drawing: Option<Drawing>,
 }
 

@@ -9,12 +9,12 @@ fn name_of(row: &Row) -> String {
     printable(&row.function.label.text()).into_owned()
 }
 
-/// A spreadsheet runs a cell that starts like a formula.
+/// Puts an apostrophe before text that a spreadsheet would otherwise run as a formula.
 fn as_text(text: String) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
-/// Twelve digits, which drops the noise of binary fractions.
+/// Formats a number, rounding fractions to twelve significant digits to drop floating-point noise.
 fn number(value: Option<f64>) -> String {
     value.map_or_else(String::new, |value| match value.fract() == 0.0 {
         true => format!("{}", value + 0.0),
@@ -71,6 +71,7 @@ pub(crate) fn csv(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     writer.flush()
 }
 
+/// Escapes any character that could be markup as an HTML entity.
 fn markdown_text(text: &str) -> String {
     let is_plain = |letter: char| {
         letter.is_ascii_alphanumeric() || " ,.%~".contains(letter) || !letter.is_ascii()
@@ -80,7 +81,8 @@ fn markdown_text(text: &str) -> String {
         .collect()
 }
 
-/// Renderers disagree on these three inside a code span in a table.
+/// Formats text as a code span. Text with a backtick, pipe or backslash is escaped instead, because
+/// renderers disagree on those inside a table.
 fn markdown_code(text: &str) -> String {
     if text.is_empty() || text.contains(['`', '|', '\\']) {
         markdown_text(text)
@@ -109,7 +111,7 @@ pub(crate) fn markdown(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     Ok(())
 }
 
-/// The parts of a cell that a terminal aligns one by one.
+/// Splits a cell into its share and its figure, which the terminal aligns separately.
 fn cell_parts(cell: &Cell) -> [String; 2] {
     let mark = match cell.trend {
         Some(Trend::Up) => "▲ ",

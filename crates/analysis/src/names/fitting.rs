@@ -3,7 +3,8 @@
 use crate::names::{Label, cut};
 
 impl Label {
-    /// As much as fits in `room`: all of it, the name alone, or the start of the name.
+    /// Returns as much of the label as fits in `room`: all of it, the name alone, or the start of
+    /// the name. `measure` gives the width of a text.
     pub fn fitted(&self, room: f64, measure: impl Fn(&str) -> f64) -> Option<String> {
         if room < 12.0 {
             return None;

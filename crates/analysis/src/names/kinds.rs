@@ -28,6 +28,7 @@ const START_UP: &[&str] = &[
 /// A symbol that gprof charged for unnamed code which lies after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Misattribution {
+    /// Start-up code with more cost or calls than it can really have.
     StartUp,
     /// `_init` with no calls in or out: the stubs through which libraries are called.
     Stubs,
@@ -49,6 +50,7 @@ impl Misattribution {
         Some(if name == "_init" && is_alone() { Self::Stubs } else { Self::StartUp })
     }
 
+    /// The words that go before the symbol's name in its label.
     pub fn prefix(self) -> &'static str {
         match self {
             Self::StartUp => "unnamed code near ",
@@ -137,8 +139,8 @@ impl Wait {
     }
 }
 
-/// What an unscoped function of this name blocks on. An inlined method can be named `read` too,
-/// so plain words count only for a function that `is_leaf`.
+/// What an unscoped function of this name blocks on. Common words such as `read` could also name an
+/// inlined method, so they count only if the function `is_leaf` or is spelled like a libc symbol.
 pub(crate) fn wait_of(name: &str, is_leaf: bool) -> Option<Wait> {
     const STARTS: &[(Wait, &[&str])] = &[
         (
@@ -250,7 +252,8 @@ pub(crate) fn wait_of(name: &str, is_leaf: bool) -> Option<Wait> {
     by_start.or(by_word).map(|&(wait, _)| wait)
 }
 
-/// Whether the function only passes a wait along, so that its caller is the one who waits.
+/// Whether a function is library code, a lock or wait wrapper, or unknown. A wait in such a
+/// function is attributed to its caller.
 pub(crate) fn is_plumbing(scope: &str, name: &str) -> bool {
     const WORDS: &[&str] = &[
         "lock",

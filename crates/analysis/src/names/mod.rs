@@ -1,4 +1,4 @@
-//! How functions are called on screen and in links.
+//! The names of functions, as shown on screen and as written in links.
 
 mod fitting;
 mod kinds;
@@ -33,6 +33,7 @@ pub struct FunctionRef {
     pub hint: String,
 }
 
+/// How to write a function's name so that it differs from all the others.
 #[derive(Clone, Copy)]
 struct Spelling {
     detail: Detail,
@@ -42,11 +43,13 @@ struct Spelling {
     namesake: u32,
 }
 
+/// The demangled names, short labels and link keys of a profile's functions.
 pub(crate) struct Names {
     profile: Rc<Profile>,
     /// The names that differ from the file's.
     readable: HashMap<FunctionId, String>,
-    /// The hash of each function's unqualified name, above its id, sorted.
+    /// A sorted index for finding functions with the same unqualified name. Each entry has that
+    /// name's hash in its high 32 bits, and the function's id in the low 32.
     by_own_name: OnceCell<Vec<u64>>,
     spellings: RefCell<HashMap<FunctionId, Spelling>>,
 }
@@ -96,7 +99,7 @@ impl Names {
         Misattribution::of(&self.profile, id, self.full(id))
     }
 
-    /// The shortest label that no other function has, or else the whole name.
+    /// The shortest label that no other function has or, if `whole` is set, the whole name.
     pub fn label(&self, id: FunctionId, whole: bool) -> Label {
         let spelling = self.spelling(id);
         let mut label =
@@ -117,6 +120,7 @@ impl Names {
         self.label(id, false).text()
     }
 
+    /// The text that identifies a function in links. Functions with the same name are numbered.
     pub fn key(&self, id: FunctionId) -> String {
         let full = self.full(id);
         let mut key = cut(full, KEY_BYTES).to_owned();
@@ -140,7 +144,8 @@ impl Names {
         likely.find(|&id| self.key(id) == key)
     }
 
-    /// The function that has this key, or else all that a person could mean by it.
+    /// Flags the function that has this key. If none has, it flags every function whose symbol or
+    /// plain name, with or without a scope, is `key`.
     pub fn meant_by(&self, key: &str) -> Vec<bool> {
         let found = self.find(key);
         let answers_to = |id: FunctionId| {
@@ -189,7 +194,7 @@ impl Names {
         self.spellings.borrow()[&id]
     }
 
-    /// Settles the spelling of functions that may look alike.
+    /// Gives each of these functions the least detail that tells it from the others, or a number.
     fn spell(&self, mut alike: Vec<FunctionId>) {
         let mut spellings = self.spellings.borrow_mut();
         for detail in [Detail::Bare, Detail::Arguments, Detail::TemplateArguments] {

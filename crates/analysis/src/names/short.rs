@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 /// A name in three parts, so that a view can cut the outer ones and keep the middle.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Label {
-    /// `mesh::Grid<…>::`
+    /// The scope, such as `mesh::Grid<…>::`.
     pub scope: String,
-    /// `refine`
+    /// The unqualified name, such as `refine`.
     pub name: String,
-    /// `(int) const`, where overloads need it.
+    /// What follows the name, such as `(int) const` where overloads need it.
     pub tail: String,
 }
 
@@ -35,10 +35,10 @@ pub(super) enum Detail {
 
 /// The parts of a name, as byte offsets.
 struct Parts {
-    /// After any return type.
+    /// Where the scope starts, after any return type.
     scope: usize,
     name: usize,
-    /// The name's own template and argument lists, and what follows them.
+    /// Where the name's own template and argument lists start.
     tail: usize,
 }
 
@@ -105,7 +105,8 @@ fn group_end(text: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
-/// `None` if the brackets do not pair up, as in a name that was cut short.
+/// Splits a name into its parts. Returns `None` if the brackets do not pair up, as in a name that
+/// was cut short.
 fn parts(full: &str) -> Option<Parts> {
     let text = full.as_bytes();
     let (mut scope, mut name, mut tail) = (0, 0, None);
@@ -147,7 +148,8 @@ fn parts(full: &str) -> Option<Parts> {
     (name < tail).then_some(Parts { scope, name, tail })
 }
 
-/// Only templates state a return type, and a space in any other name is part of the name.
+/// Whether the space between `before` and `after` ends a return type. Only templates state one, so
+/// a space in any other name is part of the name.
 fn has_return_type(before: &[u8], after: &[u8]) -> bool {
     let starts_name =
         after.first().is_some_and(|&byte| is_word(byte)) || after.starts_with(b"(anon");
@@ -157,7 +159,8 @@ fn has_return_type(before: &[u8], after: &[u8]) -> bool {
         && after.contains(&b'(')
 }
 
-/// Shows template lists to `depth`. Inside a list, names lose their scopes.
+/// Replaces template lists nested deeper than `depth` with `<…>`, and argument lists with `(…)`
+/// unless `arguments` is set. Inside a list, names lose their scopes.
 fn fold(source: &str, depth: u32, arguments: bool) -> String {
     let text = source.as_bytes();
     let mut folded = String::new();

@@ -19,7 +19,7 @@ const SORT_KEYS: [(&str, SortKey); 6] = [
     ("name", SortKey::Name),
 ];
 
-/// All that a fragment says.
+/// The contents of a URL fragment: a view, and the profiles to fetch.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Link {
     /// What to show.
@@ -36,7 +36,7 @@ fn value_of<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
     table.iter().find(|(other, _)| *other == word).map(|&(_, value)| value)
 }
 
-/// Positions are counted from 1 in a link.
+/// Joins positions with dots. A link counts them from 1.
 fn write_positions(positions: impl Iterator<Item = u32>) -> String {
     positions.map(|position| (position + 1).to_string()).collect::<Vec<_>>().join(".")
 }
@@ -73,11 +73,11 @@ fn read_transform(name: &str, text: String) -> Option<Transform> {
     })
 }
 
-/// Zoom is written in whole parts of this, so that reading it needs no decimal parser.
+/// Zoom is multiplied by this and written as integers, so that reading it needs no decimal parser.
 const ZOOM_PARTS: f64 = 1e12;
 
 impl Link {
-    /// Without the `#`. Whatever has its default value is left out.
+    /// Writes the link as a fragment, without the `#`. Default values are left out.
     pub fn to_fragment(&self) -> String {
         let (view, scope, default) = (&self.view, &self.view.scope, View::default());
         let mut pairs = form_urlencoded::Serializer::new(String::new());
@@ -129,14 +129,14 @@ impl Link {
         pairs.finish()
     }
 
-    /// What cannot be understood is passed over.
+    /// Reads a fragment, and ignores whatever it cannot understand.
     pub fn from_fragment(fragment: &str) -> Self {
         let Self { mut view, mut urls } = Self::default();
         for (name, value) in form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()) {
             let (scope, value) = (&mut view.scope, value.into_owned());
             let ids = || read_positions(&value).map(ProfileId);
             match &*name {
-                // People paste addresses unescaped, and a plus in one is no space.
+                // People paste addresses unescaped, so restore each `+` that decoding made a space.
                 "url" => urls.push(value.replace(' ', "+")),
                 "view" => view.tab = value_of(&TABS, &value).unwrap_or_default(),
                 "profile" => scope.profile = ids().next().unwrap_or_default(),

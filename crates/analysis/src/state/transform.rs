@@ -1,4 +1,4 @@
-//! Ways to cut through noise. They are plain data, and apply to any profile.
+//! Searches and transforms. They are plain data, and apply to any profile.
 
 use regex_lite::RegexBuilder;
 use serde::{Deserialize, Serialize};
@@ -69,7 +69,7 @@ impl Transform {
         }
     }
 
-    /// What it does, and to what.
+    /// The action and its target, as words for the transform's chip.
     pub(crate) fn describe(&self, names: &Names) -> (&'static str, String) {
         let short =
             |key: &str| names.find(key).map_or_else(|| key.to_owned(), |id| names.short(id));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::state::{Pattern, Transform};
 
-/// An open profile of a [`crate::Workspace`].
+/// Identifies an open profile in a [`crate::Workspace`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ProfileId(pub u32);
 
@@ -18,7 +18,7 @@ pub enum Direction {
     Up,
 }
 
-/// Which figures there are.
+/// The part of a [`View`] that decides the figures: the profiles, metric, threads and transforms.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Scope {
     /// The profile shown.
@@ -97,19 +97,19 @@ pub const DEFAULT_GRAPH_NODES: u32 = 80;
 /// What the user is looking at.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct View {
-    /// Which figures there are.
+    /// The profiles, metric, threads and transforms.
     pub scope: Scope,
     /// The view shown.
     pub tab: Tab,
-    /// Of the call tree and the flame graph.
+    /// Whether the call tree and the flame graph are top-down or bottom-up.
     pub direction: Direction,
-    /// Filters tables, and marks matches elsewhere.
+    /// The search. It filters tables, and marks matches in the other views.
     pub search: Pattern,
     /// The key of the selected function.
     pub selection: Option<String>,
-    /// `None` puts first what matters most.
+    /// The table's order. `None` sorts by self cost or, in a comparison, by the rank of the change.
     pub sort: Option<Sort>,
-    /// Whole names in place of short ones.
+    /// Whether to show whole names in place of short ones.
     pub full_names: bool,
     /// The part of the flame graph on screen, within 0 to 1.
     pub zoom: (f64, f64),
@@ -117,7 +117,7 @@ pub struct View {
     pub graph_nodes: u32,
     /// The key of the function whose neighbours the call graph shows, in place of the heaviest.
     pub graph_around: Option<String>,
-    /// The Source view lists inlined functions in place of lines.
+    /// Whether the Source view lists inlined functions in place of lines.
     pub by_inlined: bool,
 }
 

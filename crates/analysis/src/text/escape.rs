@@ -1,8 +1,8 @@
-//! Keeps names as text, wherever they are written.
+//! Escapes and measures text for terminals and SVG.
 
 use std::borrow::Cow;
 
-/// Controls, and the marks that reorder text, could take over a terminal or break a line.
+/// Whether a character could take over a terminal, break a line or reorder text.
 fn is_unsafe(letter: char) -> bool {
     letter.is_control()
         || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
@@ -13,7 +13,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if text.contains(is_unsafe) { text.replace(is_unsafe, "\u{fffd}").into() } else { text.into() }
 }
 
-/// For the content or an attribute of an XML element.
+/// Escapes text for the content or an attribute of an XML element.
 pub(crate) fn xml(text: &str) -> String {
     printable(text)
         .replace('&', "&amp;")

@@ -1,4 +1,4 @@
-//! Figures as people read them.
+//! Formats costs, counts and shares for people to read.
 
 use callsight_profile::{Basis, Figure, Metric, Unit};
 use serde::{Deserialize, Serialize};
@@ -11,7 +11,7 @@ const Z_95: f64 = 1.96;
 pub struct Scale {
     /// The unit of the figures.
     pub unit: Unit,
-    /// What is 100%.
+    /// The cost that counts as 100%.
     pub whole: f64,
     sample_size: Option<f64>,
 }
@@ -46,13 +46,13 @@ impl Scale {
         if samples <= 0.0 || cost <= 0.0 || cost >= self.whole {
             return None;
         }
-        // Wilson's interval, which stays honest for a handful of samples.
+        // This is Wilson's interval, which holds up even for a handful of samples.
         let share = self.share(cost).min(1.0);
         let spread = (samples * share * (1.0 - share) + Z_95 * Z_95 / 4.0).sqrt();
         Some(Z_95 * spread / (samples + Z_95 * Z_95))
     }
 
-    /// A figure for a column, where a count needs no word after it.
+    /// Formats a cost for a column, where a count needs no unit after it.
     pub fn brief(&self, cost: f64) -> String {
         match self.unit {
             Unit::Seconds => match self.sample_size {
@@ -68,7 +68,7 @@ impl Scale {
         }
     }
 
-    /// A figure for a sentence.
+    /// Formats a cost with its unit, for a sentence.
     pub fn amount(&self, cost: f64) -> String {
         match &self.unit {
             Unit::Samples => counted(cost, "sample"),
@@ -96,7 +96,7 @@ pub fn percent(share: f64) -> String {
     }
 }
 
-/// A share for a sentence.
+/// Formats a share for a sentence: whole percents, or one decimal below 9.5%.
 pub(crate) fn rough_percent(share: f64) -> String {
     if share > 0.0 && share < 0.095 { percent(share) } else { format!("{:.0}%", share * 100.0) }
 }
@@ -117,12 +117,12 @@ pub fn count(number: f64) -> String {
     text
 }
 
-/// `1 sample`, `2 samples`.
+/// Formats a count with its noun: `1 sample`, `2 samples`.
 pub fn counted(number: f64, noun: &str) -> String {
     format!("{} {noun}{}", count(number), if number.round() == 1.0 { "" } else { "s" })
 }
 
-/// `magnitude` with the sign of `change`.
+/// Formats the size of `change` with `magnitude`, and adds its sign unless it reads as zero.
 pub(crate) fn signed(change: f64, magnitude: impl Fn(f64) -> String) -> String {
     let text = magnitude(change.abs());
     match text == magnitude(0.0) {

@@ -23,6 +23,7 @@ pub enum Fold {
     HotPath,
 }
 
+/// A call tree, with which of its nodes are open and the rows that result.
 pub(crate) struct ExpandedTree {
     pub tree: CallTree,
     /// The node on each row.
@@ -43,7 +44,7 @@ impl ExpandedTree {
         self.open.contains(&node)
     }
 
-    /// Returns the row to move to.
+    /// Opens or closes a row, and returns the row to move to.
     pub fn fold(&mut self, paths: &dyn Paths, row: usize, how: Fold) -> Option<usize> {
         let &node = self.rows.get(row)?;
         let children = self.tree.children(paths, node);
@@ -59,7 +60,8 @@ impl ExpandedTree {
         Some(row)
     }
 
-    /// The row of a function, opening the way to it if none shows it.
+    /// Opens the path to a function and returns its row. If the tree finds no path, it returns the
+    /// first row that already shows the function.
     pub fn reveal(&mut self, paths: &dyn Paths, function: FunctionId) -> Option<usize> {
         let Some(found) = self.tree.find(paths, function) else {
             let frame = TreeFrame::Function(function);

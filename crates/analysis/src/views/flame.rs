@@ -11,7 +11,7 @@ use crate::state::{Direction, View};
 use crate::text::{Scale, percent};
 use crate::views::ProfileOrDiff;
 
-/// Narrower boxes are merged.
+/// Boxes narrower than this many pixels are merged.
 const NARROWEST_PIXELS: f64 = 0.75;
 /// A share that moved by less than this, and within noise, is grey.
 const VISIBLE_CHANGE: f64 = 0.005;
@@ -23,7 +23,7 @@ const LOOK_AHEAD_BOXES: usize = 120_000;
 pub struct Window {
     /// In pixels.
     pub width: u32,
-    /// The whole profile is row 0.
+    /// The first row on screen. Row 0 is the whole profile.
     pub first_row: u32,
     /// How many rows.
     pub rows: u32,
@@ -32,7 +32,7 @@ pub struct Window {
 /// What a box stands for. Many boxes share one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FlameName {
-    /// The name. Its key is empty if it is no function.
+    /// The name. Its key is empty if the box is not a function.
     pub function: FunctionRef,
     /// A hue from 0 to 11 and a shade from 0 to 2; `None` for grey.
     pub colour: Option<(u8, u8)>,
@@ -53,16 +53,16 @@ pub struct FlameBox {
     pub own: f64,
     /// A position in [`Flame::names`].
     pub name: u32,
-    /// Its width was worked out from a graph, or its parent was guessed.
+    /// Whether its width was estimated from a graph, or its parent was guessed.
     pub estimate: bool,
-    /// Set in a comparison.
+    /// How its share changed, in a comparison.
     pub change: Option<BoxChange>,
 }
 
 /// How a box's share changed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BoxChange {
-    /// Before and after.
+    /// The shares before and after.
     pub shares: [f64; 2],
     /// Whether noise fails to explain the difference.
     pub significant: bool,
@@ -151,15 +151,17 @@ impl Flame {
     }
 }
 
+/// Collects the boxes and names of a [`Flame`].
 struct Painter<'a> {
     shown: &'a ProfileOrDiff,
     view: &'a View,
     matches: Option<&'a [bool]>,
     flame: Flame,
-    /// `None` is the merged small boxes.
+    /// Each frame's position in [`Flame::names`]. The key `None` stands for merged small boxes.
     name_of: HashMap<Option<TreeFrame>, u32>,
 }
 
+/// Lays out the boxes that lie in `window` at the view's zoom.
 pub(crate) fn flame(
     shown: &ProfileOrDiff,
     tree: &mut CallTree,

@@ -1,4 +1,4 @@
-//! What stands above the views.
+//! The summary above the views.
 
 use std::rc::Rc;
 
@@ -16,11 +16,11 @@ use crate::views::ProfileOrDiff;
 /// A transform that is in force.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Chip {
-    /// What it does.
+    /// The action, such as `focus`.
     pub action: String,
-    /// To what; may be empty.
+    /// The function or pattern that it acts on. It may be empty.
     pub target: String,
-    /// It names a function that this profile does not have.
+    /// Whether it names a function that this profile does not have.
     pub is_missing: bool,
 }
 
@@ -29,38 +29,38 @@ pub struct Chip {
 pub enum Found {
     /// How many functions match, and the cost in or under them.
     Matches(String),
-    /// Why the pattern is no good.
+    /// Why the pattern is invalid.
     Invalid(String),
 }
 
-/// What stands above the views.
+/// The summary above the views: facts, headline, findings, and what the controls can offer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
     /// The total, the samples, the functions and the format.
     pub facts: Vec<String>,
     /// Where the cost goes, or what changed.
     pub headline: Vec<Phrase>,
-    /// Worst first.
+    /// The findings, worst first.
     pub findings: Rc<Vec<Finding>>,
     /// The names of the metrics.
     pub metrics: Vec<String>,
-    /// The position of the one shown.
+    /// The position in `metrics` of the metric shown.
     pub metric: usize,
     /// Which threads are shown, if there are several to choose from.
     pub threads: Option<String>,
-    /// One per transform.
+    /// One chip for each transform.
     pub chips: Vec<Chip>,
-    /// Set if there is a search.
+    /// The result of the search, if there is one.
     pub found: Option<Found>,
-    /// Trees are unfolded from a graph, and so are estimates.
+    /// Whether trees are unfolded from a graph, which makes their figures estimates.
     pub is_unfolded: bool,
-    /// The profile says who calls whom.
+    /// Whether the profile says who calls whom.
     pub has_callers: bool,
-    /// It has costs by line.
+    /// Whether the profile has costs by line.
     pub has_lines: bool,
-    /// Some lines were inlined.
+    /// Whether any line was inlined.
     pub has_inlining: bool,
-    /// Its samples include blocked threads.
+    /// Whether the samples include blocked threads.
     pub is_wall_clock: bool,
 }
 
@@ -135,7 +135,8 @@ pub(crate) fn overview(
     }
 }
 
-/// The key of the match after or before the selection. Matches run from the heaviest, and wrap.
+/// The key of the search match after or before the selection. Matches are ordered heaviest first,
+/// and wrap around.
 pub(crate) fn next_match(
     shown: &ProfileOrDiff,
     view: &View,

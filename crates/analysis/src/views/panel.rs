@@ -1,4 +1,4 @@
-//! All about one function.
+//! The side panel, which describes one function.
 
 use callsight_profile::{Figure, FunctionId, Line};
 use serde::{Deserialize, Serialize};
@@ -9,21 +9,21 @@ use crate::state::Direction;
 use crate::text::{Scale, count};
 use crate::views::{Badge, Cell, Column, Location, ProfileOrDiff, change_cells, figure_cells};
 
-/// The heaviest this many callers, callees and lines are listed.
+/// The most callers, callees or lines that are listed.
 const LISTED: usize = 200;
 
 /// A caller or a callee.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Neighbour {
-    /// Who it is.
+    /// The function's name and key.
     pub function: FunctionRef,
     /// The cost of these calls, as a share of the selected function's total.
     pub cost: Cell,
-    /// How many there were, if the profile counts calls.
+    /// The number of calls, if the profile counts them.
     pub calls: Option<Cell>,
 }
 
-/// The heaviest of a list.
+/// The heaviest items of a list that may be longer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Listed<T> {
     /// Heaviest first.
@@ -38,7 +38,7 @@ impl<T> Listed<T> {
     }
 }
 
-/// All about one function.
+/// One function's figures, callers, callees and source lines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Panel {
     /// Its key and short name.
@@ -47,9 +47,9 @@ pub struct Panel {
     pub full_name: String,
     /// What else the file says: its symbol, source file and module, each under a title.
     pub origins: Vec<(String, String)>,
-    /// Its figures. None if the threads or transforms leave nothing of it.
+    /// Its figures. Empty if the threads or transforms leave nothing of it.
     pub figures: Vec<(Column, Cell)>,
-    /// Words about it.
+    /// Its badges, such as its cycle.
     pub badges: Vec<Badge>,
     /// Who calls it.
     pub callers: Listed<Neighbour>,

@@ -9,6 +9,7 @@ use crate::derived::{FilteredProfile, Paths, TreeFrame};
 use crate::names::{FunctionRef, Label, Names};
 use crate::text::counted;
 
+/// One filtered profile and, if it is being compared, the comparison.
 pub(crate) struct ProfileOrDiff {
     /// The profile shown, which in a comparison is the first run after the change.
     pub filtered: Rc<FilteredProfile>,
@@ -34,7 +35,8 @@ impl ProfileOrDiff {
         }
     }
 
-    /// A flag per function of the profile shown, from one per function of the shown.
+    /// Converts flags indexed like [`Self::names`] into flags indexed by the functions of
+    /// `filtered`. The two differ only in a comparison.
     pub fn in_shown(&self, flags: &[bool]) -> Vec<bool> {
         match &self.comparison {
             Some(comparison) => comparison.shown().iter().map(|id| flags[id.index()]).collect(),
@@ -47,7 +49,7 @@ impl ProfileOrDiff {
         self.filtered.call_graph().is_some()
     }
 
-    /// How a frame reads. One that is no function has no key.
+    /// The label, hint and key of a frame. The key is empty if the frame is not a function.
     pub fn frame_ref(&self, frame: TreeFrame, full_names: bool) -> FunctionRef {
         let (label, hint) = match frame {
             TreeFrame::Function(id) | TreeFrame::Recursion(id) | TreeFrame::Elsewhere(id) => {

@@ -1,4 +1,4 @@
-//! What each thread does, with like threads in pools.
+//! Summarises what each thread does, and groups similar threads into pools.
 
 use callsight_profile::{FunctionId, Stacks, Thread};
 use hashbrown::HashMap;
@@ -18,22 +18,23 @@ pub struct ThreadInfo {
     pub label: String,
     /// Its whole cost.
     pub amount: String,
-    /// Where it mostly sits.
+    /// Its hottest function and that function's share, such as `80% in read under fetch`.
     pub sits: String,
 }
 
-/// Threads that share a name but for its digits or, if they have none, sit in the same place.
+/// Threads whose names differ only in a trailing number. In a wall-clock profile where that is true
+/// of all threads, they are grouped by their hottest function instead.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pool {
     /// The shared name.
     pub name: String,
     /// The cost of all its threads.
     pub amount: String,
-    /// Where they mostly sit.
+    /// Their hottest function and that function's share.
     pub sits: String,
     /// Its threads.
     pub threads: Vec<ThreadInfo>,
-    /// These are the threads that have no samples.
+    /// Whether this is the pool of threads that have no samples.
     pub is_empty: bool,
 }
 
@@ -52,7 +53,7 @@ impl Places {
         }
     }
 
-    /// The share of the hottest function, and where that is.
+    /// The hottest function's share, and its name with that of the caller it works for.
     fn hottest(&self, owners: &mut Owners, names: &Names, whole: f64) -> Option<(String, String)> {
         let by_cost = |a: &(&FunctionId, &(f64, usize)), b: &(&FunctionId, &(f64, usize))| {
             a.1.0.total_cmp(&b.1.0).then(b.0.cmp(a.0))
@@ -65,7 +66,7 @@ impl Places {
     }
 }
 
-/// The busiest pools come first, and the empty threads last.
+/// Groups the threads into pools. The busiest come first, and the threads without samples last.
 pub(crate) fn pools(opened: &OpenProfile, metric: usize) -> Vec<Pool> {
     let Some(stacks) = opened.profile.stacks() else { return Vec::new() };
     let (names, own) = (&opened.names, &stacks.own[metric]);
@@ -73,7 +74,7 @@ pub(crate) fn pools(opened: &OpenProfile, metric: usize) -> Vec<Pool> {
     let sits = |hottest: Option<(String, String)>| {
         hottest.map_or_else(String::new, |(share, place)| format!("{share} in {place}"))
     };
-    // A name that most threads have is the program's, and says nothing of a thread's job.
+    // A name that all threads have is the program's, and says nothing of a thread's job.
     let first = stacks.threads.first().map_or("", pool_name);
     let is_common = stacks.threads.iter().all(|thread| pool_name(thread) == first);
     let (waits, mut owners) = (opened.waits(), Owners::new(stacks, names));

@@ -21,7 +21,7 @@ use crate::views::{
     next_match, overview, panel, pools,
 };
 
-/// The open profiles.
+/// Holds the open profiles, and answers questions about views of them.
 #[derive(Default)]
 pub struct Workspace {
     profiles: OpenProfiles,
@@ -40,6 +40,7 @@ impl Workspace {
         self.profiles.remove(id);
     }
 
+    /// The cache for the view's scope. It is started afresh if the scope has changed.
     fn cache(&mut self, view: &View) -> Result<&mut ViewCache, Error> {
         let cache = match self.cache.take().filter(|cache| cache.scope == view.scope) {
             Some(cache) => cache,
@@ -69,7 +70,7 @@ impl Workspace {
         Ok(table.page(shown, view, matches.as_deref(), first, count))
     }
 
-    /// The row of the selected function. A tree opens the way to it.
+    /// The row of the selected function. A tree opens the path to it.
     pub fn locate(&mut self, view: &View) -> Result<Option<usize>, Error> {
         let (shown, table) = self.cache(view)?.table(view);
         Ok(view.selection.as_deref().and_then(|key| table.locate(shown, key)))
@@ -81,7 +82,7 @@ impl Workspace {
         Ok(table.fold(shown, row, how))
     }
 
-    /// All about the selected function.
+    /// The side panel for the selected function.
     pub fn panel(&mut self, view: &View) -> Result<Option<Panel>, Error> {
         let shown = &self.cache(view)?.shown;
         Ok(view.selection.as_deref().and_then(|key| panel(shown, key)))
@@ -122,7 +123,7 @@ impl Workspace {
         Ok(sums.iter().map(|sum| (sum.line.number, sum.cell(filtered))).collect())
     }
 
-    /// The threads of the profile shown.
+    /// The threads of the profile shown, grouped into pools.
     pub fn pools(&mut self, view: &View) -> Result<Vec<Pool>, Error> {
         let opened = self.profiles.opened(view.scope.profile)?;
         Ok(pools(&opened, opened.metric_named(view.scope.metric.as_deref())))

@@ -1,4 +1,4 @@
-//! The open profiles, and the recent last used on them.
+//! The open profiles, and a cache of the filtered profiles that were last used.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -12,7 +12,8 @@ use crate::findings::{Finding, findings};
 use crate::state::{ProfileId, Scope, Transform};
 use crate::views::ProfileOrDiff;
 
-/// Enough for Back to be instant, and for both sides of a comparison.
+/// How many filtered profiles are cached: enough for Back to be instant, and for both sides of a
+/// comparison.
 const RECENT_KEPT: usize = 6;
 
 struct Open {
@@ -21,6 +22,7 @@ struct Open {
     findings: OnceCell<Rc<Vec<Finding>>>,
 }
 
+/// All that a [`FilteredProfile`] depends on, as its key in the cache.
 #[derive(Clone, PartialEq)]
 struct FilterKey {
     profile: ProfileId,
@@ -32,7 +34,7 @@ struct FilterKey {
 #[derive(Default)]
 pub(crate) struct OpenProfiles {
     open: Vec<Open>,
-    /// The last used is last.
+    /// The cached filtered profiles, with the most recently used last.
     recent: Vec<(FilterKey, Rc<FilteredProfile>)>,
 }
 
@@ -67,7 +69,8 @@ impl OpenProfiles {
         Ok(self.find(id)?.findings.get_or_init(|| Rc::new(findings(&filtered))).clone())
     }
 
-    /// Starts from the kept filtered that has most of the transforms applied.
+    /// Returns the filtered profile for `key`, and caches it. It starts from the cached one that
+    /// already has the most of the key's transforms applied.
     fn filtered(&mut self, key: FilterKey) -> Result<Rc<FilteredProfile>, Error> {
         let leads_to_key = |kept: &FilterKey| {
             (kept.profile, kept.metric, &kept.threads) == (key.profile, key.metric, &key.threads)
@@ -96,6 +99,7 @@ impl OpenProfiles {
         Ok(filtered)
     }
 
+    /// Builds what a scope shows: its filtered profile and, if it has a baseline, the comparison.
     pub fn shown(&mut self, scope: &Scope) -> Result<ProfileOrDiff, Error> {
         let shown = self.opened(scope.profile)?;
         let others =
@@ -130,12 +134,13 @@ impl OpenProfiles {
     }
 }
 
-/// The metric of `other` that measures what `opened`'s does.
+/// The metric of `other` that measures the same thing as `metric` does in `opened`.
 fn like_metric(opened: &OpenProfile, metric: usize, other: &OpenProfile) -> Option<usize> {
     let wanted = &opened.metrics[metric];
     let same_unit =
         || other.metrics.iter().enumerate().filter(|(_, metric)| metric.unit == wanted.unit);
-    // Bytes allocated are not bytes in use, but any time is time.
+    // Times and samples match under any name. Other units do not: bytes allocated are not bytes in
+    // use.
     let is_generic = matches!(wanted.unit, Unit::Seconds | Unit::Samples);
     let same_name = same_unit().find(|(_, metric)| metric.name == wanted.name);
     same_name.or_else(|| same_unit().next().filter(|_| is_generic)).map(|(position, _)| position)

@@ -30,7 +30,7 @@ pub enum Query {
 pub enum Answer {
     Overview(Overview),
     Rows(Page),
-    /// To `Locate` and `Fold`.
+    /// The answer to `Locate` and to `Fold`.
     Row(Option<usize>),
     Panel(Option<Panel>),
     Flame(Flame),

@@ -23,7 +23,7 @@ pub(super) struct ViewCache {
     pub scope: Scope,
     pub shown: ProfileOrDiff,
     search: Option<(Pattern, Option<Rc<[bool]>>)>,
-    /// Trees keep their open rows while another tab is shown.
+    /// The last table made, and every tree, so that trees keep their open rows on other tabs.
     tables: Vec<(TableKey, Box<dyn Table>)>,
     flame: Option<CallTree>,
 }

@@ -10,14 +10,14 @@ pub(super) struct Adjacency {
 }
 
 impl Adjacency {
-    /// From `(node, item)` pairs. Each node's items keep their order.
+    /// Builds the lists from `(node, item)` pairs. Each node's items keep their order.
     pub fn new(nodes: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let mut starts = vec![0; nodes + 2];
         pairs.clone().for_each(|(node, _)| starts[node as usize + 2] += 1);
         for node in 2..starts.len() {
             starts[node] += starts[node - 1];
         }
-        // A few to spare, so that `push_node` need not move them all.
+        // Spare capacity usually saves `push_node` from reallocating.
         let mut items = Vec::with_capacity(starts[nodes + 1] as usize + 1024);
         items.resize(starts[nodes + 1] as usize, 0);
         pairs.for_each(|(node, item)| {
@@ -49,7 +49,8 @@ impl Adjacency {
         &self.items[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
     }
 
-    /// Walks the nodes not yet `seen` from `start`. `enter` also gets the node's parent.
+    /// Walks depth first from `start`, skipping nodes already `seen`. `enter` gets each node and
+    /// its parent, and `leave` gets the node once all below it is done.
     pub fn depth_first(
         &self,
         start: u32,

@@ -7,15 +7,17 @@ use callsight_profile::{FunctionId, Graph};
 use super::adjacency::Adjacency;
 use super::{Blame, CallGraph, Cycle, Edge, EdgeKind, GraphStructure};
 
-/// A cycle is blamed on its dominator when it holds this much of the profile...
+/// A cycle is charged to its dominator, not shared by call counts, if it passes three thresholds.
+/// The first is the cycle's share of the profile.
 const BLAME_CYCLE_SHARE: f64 = 0.25;
-/// ...counts would charge this much of the profile to other callers...
+/// The share of the profile that call counts would charge to callers other than the dominator.
 const BLAME_CHARGE_SHARE: f64 = 0.10;
-/// ...and it makes this many calls inside for each that enters, so entries vary widely in cost.
+/// The calls inside the cycle for each call into it. With this many, entries vary widely in cost.
 const BLAME_CALLS_PER_ENTRY: f64 = 20.0;
 
 impl CallGraph {
-    /// `measured` holds the cost of each arc, if the profiler recorded that.
+    /// Builds the graph from the self costs `own`. `measured` holds the cost of each arc, if the
+    /// profiler recorded that.
     pub fn new(
         graph: &Graph,
         structure: &GraphStructure,
@@ -64,9 +66,10 @@ impl CallGraph {
         }
     }
 
-    /// Until `share_out`, an edge's share is a weight.
+    /// Adds the edges for the arcs, the entry points and the cycles. Each `share` is a raw weight
+    /// until `share_out` normalises it.
     fn add_edges(&mut self, graph: &Graph, structure: &GraphStructure, measured: Option<&[f64]>) {
-        // Calls settle the shares of a callee that cost nothing.
+        // The tiny term splits a callee that cost nothing by its call counts.
         let weigh = |cost: Option<f64>, calls: f64| match cost {
             Some(cost) => cost + (calls + 1.0) * 1e-30,
             None => calls.max(1.0),
@@ -130,6 +133,7 @@ impl CallGraph {
         self.order.push(node);
     }
 
+    /// Puts callers before callees, and marks the edges that lead back as recursive.
     fn order_nodes(&mut self, structure: &GraphStructure) {
         self.place(self.root);
         let mut weights =
@@ -151,8 +155,9 @@ impl CallGraph {
         }
     }
 
-    /// Places next the member with most of its callers placed, so that little weight leads back.
-    /// `weights` holds, per member, the weight that has arrived and all that can.
+    /// Orders a cycle's members so that little weight lies on calls that lead back. The next member
+    /// is the one with the largest part of its incoming weight already placed. `weights` holds, per
+    /// member, the weight placed so far and the most that can precede it.
     fn order_cycle(
         &mut self,
         cycle: u32,
@@ -181,13 +186,14 @@ impl CallGraph {
             for edge in self.leaving(node).filter(inside).filter(|edge| edge.share > 0.0) {
                 let (arrived, all) = &mut weights[edge.to as usize];
                 *arrived += edge.share;
-                // The bits of a positive float sort as it does.
+                // Positive floats sort in the same order as their bits.
                 ready.push(((*arrived / *all).to_bits(), arrived.to_bits(), edge.to));
             }
         }
         self.hidden[(root + 1 + cycle) as usize] = self.cycles[cycle as usize].entries == 1;
     }
 
+    /// Scales the shares into each node so that they add up to 1, and recomputes the totals.
     pub(super) fn share_out(&mut self) {
         let mut sums = vec![0.0; self.order.len()];
         self.edges.iter().for_each(|edge| sums[edge.to as usize] += edge.share);
@@ -197,8 +203,8 @@ impl CallGraph {
         self.settle();
     }
 
-    /// Hangs each cycle that counts would misattribute, and each of its members, under its
-    /// dominator. Says if there was one.
+    /// Moves each cycle that call counts would misattribute, and each of its members, under its
+    /// dominator. Returns whether any cycle moved.
     fn move_blame(&mut self, structure: &GraphStructure) -> bool {
         let mut hung = Vec::new();
         for cycle in 0..self.cycles.len() as u32 {
@@ -234,6 +240,7 @@ impl CallGraph {
         self.cycle_of.get(node as usize) == Some(&Some(cycle))
     }
 
+    /// Describes how call counts would misattribute a cycle, if it passes the `BLAME_` thresholds.
     fn blame(&self, cycle: u32, structure: &GraphStructure) -> Option<Blame> {
         let node = self.cycle_node(cycle);
         let (whole, total) = (self.total[self.root as usize], self.total[node as usize]);
@@ -268,7 +275,8 @@ impl CallGraph {
     }
 }
 
-/// Per function, measured cost that no recorded caller accounts for. A cycle's goes to one member.
+/// Per function, the measured cost that no recorded caller accounts for. A cycle's unexplained cost
+/// all goes to one of its members.
 fn unexplained_costs(
     graph: &Graph,
     structure: &GraphStructure,

@@ -4,6 +4,7 @@ use super::adjacency::Adjacency;
 
 /// A partition of the functions. Every arc leads to the same component or a later one.
 pub(super) struct Components {
+    /// Per function, its component.
     pub of: Vec<u32>,
     pub members: Adjacency,
 }

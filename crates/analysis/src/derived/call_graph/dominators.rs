@@ -1,4 +1,5 @@
-//! Which function every path to another must pass through.
+//! Dominators. A function dominates another if every path from the root to that one goes through
+//! it.
 
 use super::adjacency::{Adjacency, NONE};
 
@@ -59,7 +60,7 @@ fn spans(order: &[u32], parent: &[u32]) -> Vec<(u32, u32)> {
     span
 }
 
-/// Nearest dominators. Nodes are numbered in the order of a depth-first walk from node 0.
+/// Finds each node's immediate dominator. Nodes must be numbered in depth-first order from node 0.
 fn lengauer_tarjan(walk_parent: &[u32], callers: &Adjacency) -> Vec<u32> {
     let nodes = walk_parent.len();
     let mut forest = LinkForest {
@@ -95,6 +96,7 @@ fn lengauer_tarjan(walk_parent: &[u32], callers: &Adjacency) -> Vec<u32> {
     nearest
 }
 
+/// The forest of nodes already processed, for the link and eval steps of Lengauer-Tarjan.
 struct LinkForest {
     semi: Vec<u32>,
     best: Vec<u32>,

@@ -20,11 +20,11 @@ pub(crate) use structure::GraphStructure;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum EdgeKind {
-    /// Carries its share.
+    /// A call that carries its share of the callee's total.
     Shared,
-    /// A call to itself, or back to an earlier member of its cycle.
+    /// A function's call to itself, or back to an earlier member of its cycle. It carries no cost.
     Recursive,
-    /// Was never taken, or its callee hangs under a dominator instead.
+    /// A call that carries no cost: it was never made, or its callee is charged to a dominator.
     Unweighted,
 }
 
@@ -42,7 +42,7 @@ struct Edge {
 /// Functions that call each other in a ring.
 #[derive(Clone, Debug)]
 pub(crate) struct Cycle {
-    /// In order of first entry.
+    /// The members, in the order that `order_cycle` gave them.
     pub members: Vec<FunctionId>,
     /// How many members are called from outside.
     entries: usize,
@@ -50,25 +50,26 @@ pub(crate) struct Cycle {
     pub blame: Option<Blame>,
 }
 
-/// What sharing by call counts would have said about a cycle, and where it hangs instead.
+/// How call counts would have misattributed a cycle, and which function is charged instead.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Blame {
     /// The outermost function below the dominator that would have been charged most.
     pub accused: FunctionId,
     /// What it would have been charged.
     pub charge: f64,
-    /// `None` if only the root dominates the cycle.
+    /// The function that is charged instead, or `None` if only the root dominates the cycle.
     pub dominator: Option<FunctionId>,
 }
 
-/// Nodes are the functions, then the root, then the cycles.
+/// An acyclic call graph in one metric. Its nodes are numbered with the functions first, then the
+/// root, then one for each cycle.
 #[derive(Clone)]
 pub(crate) struct CallGraph {
     root: u32,
     edges: Vec<Edge>,
     edges_out: Adjacency,
     edges_in: Adjacency,
-    /// The nodes, each after all that share in it.
+    /// The nodes in topological order, callers first.
     order: Vec<u32>,
     /// Per node, its position in `order`.
     rank: Vec<u32>,
@@ -76,7 +77,7 @@ pub(crate) struct CallGraph {
     total: Vec<f64>,
     /// Per node, how much of it the transforms left, from 0 to 1.
     kept: Vec<f64>,
-    /// Per node, whether views look through it to what it calls.
+    /// Per node, whether views skip it and show what it calls in its place.
     hidden: Vec<bool>,
     /// Per hidden node, whether anything visible lies below it.
     hides_more: Vec<bool>,
@@ -99,7 +100,7 @@ impl CallGraph {
         self.root + 1 + cycle
     }
 
-    /// The totals that follow from these self costs, per function.
+    /// Computes each node's total from the given self cost of each function.
     pub fn totals_of(&self, own: &[f64]) -> Vec<f64> {
         let mut total = own.to_vec();
         total.resize(self.order.len(), 0.0);
@@ -110,7 +111,7 @@ impl CallGraph {
         total
     }
 
-    /// Whether a tree has any row below a node. One that leads only to hidden leaves has none.
+    /// Whether a node has children in a call tree. Hidden leaves do not count.
     fn leads_on(&self, node: u32) -> bool {
         self.leaving(node).any(|edge| match edge.kind {
             _ if !self.is_live(edge) => false,
@@ -119,7 +120,7 @@ impl CallGraph {
         })
     }
 
-    /// Recomputes all that follows from self costs, shares and visibility.
+    /// Recomputes `total` and `hides_more` after self costs, shares or visibility have changed.
     fn settle(&mut self) {
         self.total = self.totals_of(&self.own);
         for position in (0..self.order.len()).rev() {
@@ -128,6 +129,7 @@ impl CallGraph {
         }
     }
 
+    /// Whether an edge is still there after the transforms.
     fn is_live(&self, edge: &Edge) -> bool {
         let kept = |node: u32| self.kept[node as usize] > 0.0;
         kept(edge.from) && kept(edge.callee) && (edge.kind != EdgeKind::Shared || edge.share > 0.0)

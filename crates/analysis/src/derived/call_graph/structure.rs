@@ -15,7 +15,7 @@ pub(crate) struct GraphStructure {
     pub(super) taken: Vec<bool>,
     /// Per function, the calls that came from no recorded caller. An entry point has at least one.
     pub(super) from_root: Vec<f64>,
-    /// Along the taken arcs, and from the root to whatever may be an entry point.
+    /// Each function's callees along the taken arcs. The root's are the possible entry points.
     callees: Adjacency,
     dominators: OnceCell<Dominators>,
 }
@@ -88,7 +88,8 @@ impl GraphStructure {
     /// One pass over the graph serves 64 functions, each as a bit.
     pub fn greatest_totals(&self, own: &[f64], functions: &[u32]) -> Vec<f64> {
         let component_at = |position: usize| self.components.of[functions[position] as usize];
-        // Functions that lie together reach much the same, and nothing before the first of them.
+        // Neighbouring components reach much the same functions, so they are batched together. A
+        // batch's pass can also skip all components before its first.
         let mut by_component: Vec<usize> = (0..functions.len()).collect();
         by_component.sort_by_key(|&position| component_at(position));
         let mut greatest = vec![0.0; functions.len()];
@@ -103,8 +104,9 @@ impl GraphStructure {
         greatest
     }
 
-    /// Passes the bits of each component from `first` on to its callees, clears them, and adds up the
-    /// cost that each bit reached. A browser optimises a function only between calls.
+    /// Passes each component's bits on to its callees, starting at `first`, and sums the self cost
+    /// that each bit reaches. It leaves `reached_by` cleared. It is not inlined, because a browser
+    /// switches to optimised code only between calls.
     #[inline(never)]
     fn spread(&self, first: u32, reached_by: &mut [u64], own: &[f64]) -> BitSums {
         let mut sums = BitSums::default();
@@ -158,6 +160,7 @@ impl BitSums {
     }
 }
 
+/// Guesses the entry point of a component that nothing calls: `main`, or else the least called.
 fn likeliest_entry(members: &[u32], graph: &Graph, functions: &Functions) -> u32 {
     let rank = |&&member: &&u32| {
         let name = functions.name(callsight_profile::FunctionId(member));

@@ -3,7 +3,7 @@
 use super::{CallGraph, EdgeKind};
 use crate::derived::Filter;
 
-/// Rounding leaves parts this small where nothing is left.
+/// A part smaller than this is rounding error, and counts as zero.
 const NOTHING: f64 = 1e-12;
 
 impl CallGraph {
@@ -42,7 +42,7 @@ impl CallGraph {
         self.index_edges();
     }
 
-    /// Keeps a part of each node, and that part of the calls it makes.
+    /// Scales each node's self cost and outgoing calls by its entry in `parts`, from 0 to 1.
     fn keep(&mut self, parts: &[f64]) {
         for edge in &mut self.edges {
             edge.share *=
@@ -55,6 +55,7 @@ impl CallGraph {
         }
     }
 
+    /// Hides `targets`, and gives their self cost to their callers.
     fn hide(&mut self, targets: &[bool]) {
         for position in (1..self.order.len()).rev() {
             let node = self.order[position];

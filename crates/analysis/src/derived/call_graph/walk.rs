@@ -9,10 +9,11 @@ use super::{CallGraph, Edge, EdgeKind};
 use crate::derived::{Connection, Paths, Position, ProfileCosts, Relative, Step, Sums, TreeFrame};
 use crate::state::Direction;
 
-/// What arrives at a node from the start of a walk.
+/// The cost and calls that reach a node from the start of a walk, summed over all paths.
 #[derive(Clone, Copy, Default)]
 struct Arrival {
-    /// Downwards, the part of the node; upwards, the part of the start.
+    /// Walking down, the fraction of this node's total that is reached. Walking up, the part of the
+    /// starting weight that came through this node.
     part: f64,
     calls: f64,
 }
@@ -23,7 +24,8 @@ struct Walk<'a> {
     call_graph: &'a CallGraph,
     direction: Direction,
     arrivals: HashMap<u32, Arrival>,
-    /// The greatest comes first, so ranks are inverted on the way down.
+    /// The nodes still to visit, as `(rank, node)`. This is a max-heap, so ranks are inverted when
+    /// walking down.
     waiting: BinaryHeap<(u32, u32)>,
 }
 
@@ -42,7 +44,8 @@ impl<'a> Walk<'a> {
         arrival.calls += calls;
     }
 
-    /// Moves on from `node`. Upwards, `calls` are those that it passes on to its callers.
+    /// Follows the edges from `node`. Walking up, `calls` is split among its callers by share; if
+    /// it is `None`, each edge's own count is used.
     fn leave(&mut self, node: u32, part: f64, calls: Option<f64>) {
         let call_graph = self.call_graph;
         let shared = |edge: &&Edge| edge.share > 0.0;
@@ -56,7 +59,8 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// The nodes at which the walk stops. It gives up on paths that cost less than `floor`.
+    /// Walks on through the nodes that `passes` accepts, and returns those where it stops. Paths
+    /// that cost less than `floor` are abandoned.
     fn finish(mut self, passes: impl Fn(u32) -> bool, floor: f64) -> Vec<(u32, Arrival)> {
         let mut stops = Vec::new();
         while let Some((_, node)) = self.waiting.pop() {
@@ -126,8 +130,8 @@ impl CallGraph {
         }
     }
 
-    /// The nearest of the functions that `stops` accepts, with the calls that `function` makes
-    /// to each directly, or through the others.
+    /// Lists the nearest functions below `function` that `stops` accepts, whether it calls them
+    /// directly or through other functions.
     fn callees(&self, function: u32, stops: &dyn Fn(u32) -> bool, floor: f64) -> Vec<Relative> {
         let mut links = Vec::new();
         let mut walk = Walk::new(self, Direction::Down);

@@ -26,13 +26,14 @@ impl HeldStacks {
     }
 }
 
+/// Stacks in one metric. Nodes are in depth-first order, so a subtree is a range of them.
 pub(crate) struct StackTree {
     held: HeldStacks,
     metric: usize,
     functions: usize,
     /// Per node, where its subtree ends.
     pub end: Vec<u32>,
-    /// Per node.
+    /// Per node, the cost in and under it.
     pub total: Vec<f64>,
     whole: f64,
 }
@@ -64,7 +65,8 @@ impl StackTree {
         self.held.get()
     }
 
-    /// Self cost, which a pruned node does not state.
+    /// A node's self cost. It is 0 for a pruned node, whose cost includes frames that were left
+    /// out.
     pub fn own(&self, node: usize) -> f64 {
         let stacks = self.stacks();
         if stacks.marks[node].has(Marks::PRUNED) { 0.0 } else { stacks.own[self.metric][node] }
@@ -76,7 +78,7 @@ impl StackTree {
         std::iter::successors(within(start), move |&node| within(self.end[node]))
     }
 
-    /// The nodes of `targets` that lie under no other.
+    /// The nodes of the `targets` functions that have no such node above them.
     pub fn outermost(&self, targets: &[bool]) -> impl Iterator<Item = usize> {
         let mut covered_until = 0;
         (self.stacks().function.iter().enumerate()).filter_map(move |(node, function)| {
@@ -219,7 +221,7 @@ impl ProfileCosts for StackTree {
         let mut connections: Vec<_> = (sums.iter())
             .map(|(&(caller, callee), sum)| Connection { caller, link: sum.link(callee) })
             .collect();
-        // A hash table's order differs from run to run.
+        // Sort them, because a hash table's order differs from run to run.
         connections.sort_unstable_by_key(|edge| (edge.caller, edge.link.function));
         connections
     }

@@ -4,7 +4,7 @@ use callsight_profile::{Cursor, FunctionId, Limit, Marks, NO_PARENT, Stacks, Sta
 
 use crate::derived::Filter;
 
-/// Only the threads at these positions.
+/// Copies the stacks of only the threads at these positions.
 pub(crate) fn choose_threads(stacks: &Stacks, chosen: &[u32]) -> Result<Stacks, Limit> {
     let mut is_chosen = vec![false; stacks.threads.len()];
     for &thread in chosen {
@@ -15,6 +15,7 @@ pub(crate) fn choose_threads(stacks: &Stacks, chosen: &[u32]) -> Result<Stacks, 
     copy.builder.finish()
 }
 
+/// Copies the stacks with a filter applied. `functions` is how many the profile has.
 pub(crate) fn apply(stacks: &Stacks, filter: &Filter, functions: usize) -> Result<Stacks, Limit> {
     let mut copy = Copy::new(stacks);
     let all = vec![true; stacks.threads.len()];
@@ -47,6 +48,7 @@ pub(crate) fn apply(stacks: &Stacks, filter: &Filter, functions: usize) -> Resul
     copy.builder.finish()
 }
 
+/// Builds new stacks from existing ones, node by node.
 struct Copy<'a> {
     from: &'a Stacks,
     builder: StacksBuilder,
@@ -57,7 +59,9 @@ impl<'a> Copy<'a> {
         Self { from, builder: StacksBuilder::new(from.own.len()) }
     }
 
-    /// `visit` gets a node and where its parent's children go. It says where its own go, if anywhere.
+    /// Visits the nodes of the chosen `threads`, parents first. `visit` gets a node and the place
+    /// in the copy to put it under. It returns the place for the node's children, or `None` to drop
+    /// them.
     fn each_node(
         &mut self,
         threads: &[bool],
@@ -100,14 +104,15 @@ impl<'a> Copy<'a> {
     }
 }
 
-/// The collapsed path to the current node. A call to a function that is on it returns there.
+/// The path to the current node, with recursion collapsed. A call to a function that is already on
+/// the path goes back to that frame.
 struct Path<'a> {
     from: &'a Stacks,
-    /// By depth. Entries past the current depth belong to paths that may be resumed.
+    /// The path's frames by depth. Entries past the current depth belong to paths that may resume.
     frames: Vec<(FunctionId, Cursor)>,
     /// Per function, where it was last put in `frames`.
     depth_of: Vec<u32>,
-    /// Per open node of the input.
+    /// One entry for each input node from the root down to the current one.
     visits: Vec<Visit>,
 }
 

@@ -1,4 +1,4 @@
-//! Picks the functions and calls that tell the most.
+//! Picks the functions and calls that the call graph shows.
 
 use callsight_profile::FunctionId;
 
@@ -11,15 +11,15 @@ use crate::views::figure_cells;
 
 /// Self cost counts this many times over, so that hot leaves win over chains of wrappers.
 const OWN_WEIGHT: f64 = 3.0;
-/// Lighter functions are left out, unless more are asked for.
+/// Functions below this share are left out, unless the graph is small or more are asked for.
 const NOTABLE_SHARE: f64 = 0.002;
-/// Beyond the heaviest call into each node, this many more per node are drawn...
+/// How many edges per node are drawn in addition to the heaviest call into each node.
 const EXTRA_EDGES_PER_NODE: f64 = 0.5;
-/// ...if they carry this much, or if the diagram is small.
+/// The share that such an extra edge must carry, unless the diagram is small.
 const NOTABLE_EDGE_SHARE: f64 = 0.005;
 const SMALL_DIAGRAM_EDGES: usize = 60;
 
-/// Also gives the function of each node.
+/// Builds the view's diagram, and returns it with the function of each node.
 pub(crate) fn diagram(filtered: &FilteredProfile, view: &View) -> (Diagram, Vec<FunctionId>) {
     let budget = view.graph_nodes.clamp(1, MOST_GRAPH_NODES) as usize;
     let centre = view.graph_around.as_deref().and_then(|key| filtered.names().find(key));
@@ -75,7 +75,8 @@ fn heaviest(filtered: &FilteredProfile, budget: usize) -> Vec<FunctionId> {
     heaviest_first(&ids, weight).take(budget).map(|at| ids[at]).collect()
 }
 
-/// Grows upwards and downwards from `centre`, along whatever carries most of it.
+/// Picks up to `budget` functions around `centre`, following its heaviest callers and callees
+/// first.
 fn around(filtered: &FilteredProfile, centre: FunctionId, budget: usize) -> Vec<FunctionId> {
     let mut ids = Vec::new();
     let mut frontier = vec![(centre, Direction::Up, 2.0), (centre, Direction::Down, 2.0)];
@@ -121,6 +122,7 @@ fn node(filtered: &FilteredProfile, id: FunctionId, full_names: bool) -> Diagram
     }
 }
 
+/// Picks the edges to draw, heaviest first, and labels them.
 fn edges(
     filtered: &FilteredProfile,
     ids: &[FunctionId],

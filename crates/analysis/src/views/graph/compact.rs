@@ -1,4 +1,4 @@
-//! Draws the items of a layered picture together, without changing their order in any layer.
+//! Narrows a layered layout by moving its items sideways, keeping their order in each layer.
 //!
 //! dagre keeps every long edge straight, which makes call graphs several screens wide. Here links
 //! are springs instead, and heavy ones pull hardest.
@@ -9,16 +9,16 @@ const SWEEPS: usize = 150;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Item {
     pub x: f64,
-    /// The same for all items of a layer.
+    /// The vertical position, which is the same for all items of a layer.
     pub y: f64,
-    /// With the room that it needs around it.
+    /// The width, including the gap around the item.
     pub width: f64,
 }
 
 /// Two items, and how strongly they pull each other.
 pub(super) type Spring = (usize, usize, f64);
 
-/// Moves items sideways, so that the leftmost edge is at 0.
+/// Moves items sideways to where the springs pull them, with the leftmost edge at 0.
 pub(super) fn compact(items: &mut [Item], springs: &[Spring]) {
     let mut order: Vec<usize> = (0..items.len()).collect();
     order.sort_by(|&a, &b| {
@@ -38,12 +38,13 @@ pub(super) fn compact(items: &mut [Item], springs: &[Spring]) {
     items.iter_mut().for_each(|item| item.x -= left);
 }
 
-/// Puts a layer's items as near as they fit to where they are pulled: items that would overlap
-/// are pooled, and a pool sits at the weighted mean of its members' wishes.
+/// Moves a layer's items as near as they fit to where the springs pull them. Items that would
+/// overlap form a pool, which sits at the weighted mean of their targets.
 fn settle(items: &mut [Item], layer: &[usize], pulls: &[Vec<(usize, f64)>]) {
     /// A slight pull to the middle keeps unconnected parts together.
     const GRAVITY: f64 = 0.02;
-    // Positions are taken less the room of the items to the left, so overlap is mere disorder.
+    // Each position has the width of the items to its left subtracted. Two items then overlap
+    // exactly when their positions are out of order.
     let mut offsets = Vec::with_capacity(layer.len());
     let mut pools: Vec<(f64, f64, usize)> = Vec::new();
     let mut room = 0.0;

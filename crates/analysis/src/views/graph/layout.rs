@@ -12,17 +12,18 @@ use crate::text::text_width;
 pub(super) const FIGURES_SIZE: f64 = 11.0;
 pub(super) const LINE_HEIGHT: f64 = 1.25;
 const PADDING: (f64, f64) = (9.0, 5.0);
-/// A longer line of a name loses its middle.
+/// A line of a name that has more letters than this is shortened in the middle.
 const NAME_LETTERS: usize = 30;
 const NODE_GAP: f64 = 16.0;
 const EDGE_GAP: f64 = 10.0;
 const MARGIN: f64 = 20.0;
-/// Layers are kept narrow enough for a picture of about this shape, unless it fits a screen.
+/// The ratio of width to height that layers are narrowed to, unless they fit a screen anyway.
 const ASPECT: f64 = 2.2;
 const SCREEN_WIDTH: f64 = 1200.0;
 /// About how far apart layers are.
 const LAYER_PITCH: f64 = 90.0;
-/// Each round of narrowing lays out every node again, so large diagrams get fewer.
+/// The budget for narrowing, as nodes times rounds. Each round lays out every node again, so large
+/// diagrams get fewer.
 const LOWERING_WORK: usize = 250;
 
 /// A rectangle.
@@ -34,6 +35,7 @@ pub struct Area {
     pub size: (f64, f64),
 }
 
+/// The points that an edge passes through, and the position of its label.
 pub(super) struct Route {
     pub points: Vec<(f64, f64)>,
     pub label: (f64, f64),
@@ -84,8 +86,8 @@ impl DiagramNode {
 
 type Layered = Graph<NodeLabel, EdgeLabel>;
 
-/// Has dagre put the nodes in layers, and order each layer. `lowered` says, per node, how many
-/// layers lower than it could it should lie.
+/// Runs dagre to put the nodes in layers and order each layer. `lowered` says how many extra layers
+/// to push each node down.
 fn layered(diagram: &Diagram, lowered: &[i32]) -> Layered {
     let mut graph =
         Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: true });
@@ -124,7 +126,7 @@ fn areas(diagram: &Diagram, graph: &Layered) -> Vec<Area> {
     (0..diagram.nodes.len()).map(area).collect()
 }
 
-/// Moves the lightest nodes of each overfull layer down by one. Says whether there were any.
+/// Moves the lightest nodes of each layer that is too wide down by one. Returns whether any moved.
 fn lower_overflow(areas: &[Area], lowered: &mut [i32]) -> bool {
     let room = |area: &Area| area.size.0 + NODE_GAP;
     let widest =

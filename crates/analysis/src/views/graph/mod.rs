@@ -17,7 +17,7 @@ pub const MOST_GRAPH_NODES: u32 = 240;
 /// A function in a diagram.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DiagramNode {
-    /// Who it is.
+    /// The function's name and key.
     pub function: FunctionRef,
     /// Its figures, as one line.
     pub figures: String,
@@ -43,7 +43,7 @@ pub struct Diagram {
     /// The functions shown.
     pub nodes: Vec<DiagramNode>,
     pub(crate) edges: Vec<DiagramEdge>,
-    /// How much is left out.
+    /// A caption that says how much is left out.
     pub note: String,
     /// Whether asking for more nodes would show more.
     pub has_more: bool,
@@ -79,7 +79,7 @@ impl Diagram {
 }
 
 impl DiagramNode {
-    /// From 0 to 4, by the cost in its own code.
+    /// How hot the function is, from 0 to 4, by its share of self cost.
     pub(crate) fn heat(&self) -> usize {
         [0.005, 0.02, 0.05, 0.15].iter().filter(|&&step| self.own_share >= step).count()
     }
@@ -91,7 +91,7 @@ impl DiagramNode {
 
 impl DiagramEdge {
     pub fn stroke_width(&self) -> f64 {
-        // Thinner dots can hardly be seen.
+        // Indirect edges are dotted, and thin dots can hardly be seen.
         let least = if self.direct { 1.0 } else { 1.8 };
         least + 7.0 * self.share.powf(0.7)
     }

@@ -48,7 +48,7 @@ fn draw_node(index: usize, node: &DiagramNode, area: Area) -> String {
     svg + "</g>\n"
 }
 
-/// One band behind the members of each cycle and the calls between them.
+/// Draws a band behind the members of each cycle and the calls between them.
 fn draw_cycles(diagram: &Diagram, layout: &Layout) -> String {
     let members = diagram.nodes.iter().zip(&layout.nodes).filter(|(node, _)| node.cycle.is_some());
     let calls =
@@ -62,7 +62,8 @@ fn draw_cycles(diagram: &Diagram, layout: &Layout) -> String {
     format!(r##"<g class="cycle" fill="none" stroke="#dbe4f8" stroke-width="14">{shapes}</g>"##)
 }
 
-/// Each waypoint is the control point of a curve between the middles of its two legs.
+/// Makes a smooth SVG path. Each waypoint is the control point of a curve that joins the midpoints
+/// of the segments on either side.
 fn curve(points: &[(f64, f64)]) -> String {
     let [first, ref waypoints @ .., last] = *points else { return String::new() };
     let mut path = format!("M{:.1} {:.1}", first.0, first.1);

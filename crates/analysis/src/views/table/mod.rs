@@ -70,11 +70,11 @@ impl Trend {
 pub struct Cell {
     /// The figure itself; `None` if unknown.
     pub value: Option<f64>,
-    /// The figure as it reads.
+    /// The figure as text.
     pub text: String,
-    /// The share as it reads: `22.0%`, `~63.4%` for an estimate, or a range.
+    /// The share as text: `22.0%`, `~63.4%` for an estimate, or a range.
     pub percent: String,
-    /// The sampling error, or the calls that a function made to itself.
+    /// The sampling error, such as `±1.2`. It may be empty.
     pub note: String,
     /// The length of the bar, from 0 to 1.
     pub share: f64,
@@ -89,7 +89,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// A plain number, which `write` spells.
+    /// Makes a cell of a plain number, formatted by `write`.
     pub(crate) fn number(figure: Figure, write: impl Fn(f64) -> String) -> Self {
         let value = figure.known();
         let text = value.map_or_else(|| "–".to_owned(), write);
@@ -146,7 +146,7 @@ impl Badge {
 pub struct Nesting {
     /// 0 for a root.
     pub depth: u32,
-    /// `None` for a leaf.
+    /// Whether the row is open, or `None` for a leaf.
     pub open: Option<bool>,
 }
 
@@ -162,15 +162,15 @@ pub struct Location {
 /// One row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Row {
-    /// The name. Its key is empty if the row is no function.
+    /// The name. Its key is empty if the row is not a function.
     pub function: FunctionRef,
     /// One per column.
     pub cells: Vec<Cell>,
     /// Words beside the name.
     pub badges: Vec<Badge>,
-    /// Set in a tree.
+    /// The row's place, in a tree.
     pub nesting: Option<Nesting>,
-    /// Set in the Source view.
+    /// The row's source line, in the Source view.
     pub location: Option<Location>,
     /// Whether it matches the search, in a list that the search does not filter.
     pub matched: bool,
@@ -203,7 +203,7 @@ pub(crate) trait Table {
 
     fn rows(&self, shown: &ProfileOrDiff, view: &View, rows: Range<usize>) -> Vec<Row>;
 
-    /// The function on a row, where the search marks rows and does not filter them.
+    /// The function on a row. Only tables that mark search matches, and do not filter, need it.
     fn function_on(&self, _row: usize) -> Option<FunctionId> {
         None
     }
@@ -218,6 +218,7 @@ pub(crate) trait Table {
 }
 
 impl dyn Table {
+    /// Makes up to `count` rows from `first` on, and marks those that match the search.
     pub fn page(
         &self,
         shown: &ProfileOrDiff,
