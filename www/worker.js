@@ -1,7 +1,7 @@
 // Runs in each worker, after its module's bindings: starts the module, hands it messages, and reads
 // files for it. crates/web/src/worker/host.rs declares these functions.
 
-/** Whether a file's stream can fill a buffer that it is given, which came late to Safari. */
+/** Whether a file stream can read into a buffer that it is given. Older Safari cannot. */
 function hasByteStreams() {
   try {
     return Boolean(new Blob().stream().getReader({ mode: "byob" }));
@@ -10,9 +10,9 @@ function hasByteStreams() {
   }
 }
 
-// A parser asks for its input and expects it at once. Where WebAssembly can be suspended (JSPI), the
-// input is a stream that the browser fills during parsing, which saves a quarter of the time on a
-// large file. Elsewhere the worker blocks while each slice is read.
+// Parsers read synchronously. Where WebAssembly can be suspended (JSPI), the input is a stream that
+// the browser fills during parsing, which saves a quarter of the time on a large file. Elsewhere
+// the worker blocks while each slice is read.
 const canSuspend = "Suspending" in WebAssembly && hasByteStreams();
 
 /**
@@ -66,12 +66,12 @@ Object.assign(self, { callsight: host });
 /**
  * Starts the module, with its import of `awaitChunk` made to suspend it.
  * @param {WebAssembly.Module} module
- * @returns {() => void} Has it handle `message`.
+ * @returns {() => void} A function that makes the module handle `message`.
  */
 function startSuspendable(module) {
   const wait = async () => (chunk = await Promise.resolve(nextChunk()).catch((error) => error));
   const Plain = WebAssembly.Instance;
-  // The bindings offer no other way to reach the imports.
+  // Wrap the constructor, because the bindings offer no other way to reach the imports.
   WebAssembly.Instance = class extends Plain {
     constructor(/** @type {WebAssembly.Module} */ _, /** @type {WebAssembly.Imports} */ imports = {}) {
       for (const { module: from, name } of WebAssembly.Module.imports(module)) {
@@ -91,7 +91,7 @@ self.onmessage = (/** @type {MessageEvent<{module: WebAssembly.Module, lock: str
     message = data;
     handle();
   };
-  // The lock is held for as long as the worker lives.
+  // The lock is held while the worker lives, so the page can tell when the browser kills it.
   const hold = () => {
     self.postMessage("locked");
     return new Promise(() => {});

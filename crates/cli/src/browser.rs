@@ -10,7 +10,8 @@ use std::time::Duration;
 const CHECKS: u32 = 50;
 const CHECK_EVERY: Duration = Duration::from_millis(20);
 
-/// Tries each command in `BROWSER` or, if that is not set, the system's own ways. Says whether one worked.
+/// Opens `page` with the commands in `BROWSER` or, if that is not set, the system's defaults.
+/// Returns whether one worked.
 pub fn show(page: &Path) -> bool {
     let commands = match env::var_os("BROWSER").filter(|list| !list.is_empty()) {
         Some(list) => env::split_paths(&list).filter_map(|entry| command(&entry, page)).collect(),
@@ -19,7 +20,8 @@ pub fn show(page: &Path) -> bool {
     commands.into_iter().any(starts)
 }
 
-/// One entry of `BROWSER`: a program's path, or a command line in which `%s` stands for the page.
+/// Makes a command from one entry of `BROWSER`: a program's path, or a command line in which `%s`
+/// stands for the page.
 fn command(entry: &Path, page: &Path) -> Option<Command> {
     let line = entry.to_str()?;
     let words = if entry.is_file() { vec![line.to_owned()] } else { shlex::split(line)? };
@@ -30,6 +32,7 @@ fn command(entry: &Path, page: &Path) -> Option<Command> {
     Some(command)
 }
 
+/// Runs a command, and returns whether it succeeded or is still running after a short wait.
 fn starts(mut command: Command) -> bool {
     // A browser that outlives this command must not hold its output open, or write to the terminal.
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

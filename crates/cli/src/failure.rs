@@ -8,16 +8,16 @@ use callsight_analysis::{Error, printable};
 pub enum Failure {
     Input(String),
     Usage(String),
-    /// A comparison passed `--fail-over`.
+    /// A function's share grew by more than `--fail-over` allows.
     Regression(String),
     Output(io::Error),
 }
 
 impl Failure {
-    /// Says what went wrong, on standard error.
+    /// Prints what went wrong on standard error, and returns the exit status.
     pub fn report(self) -> ExitCode {
         let (message, status) = match self {
-            // The reader has what it wanted, as with `| head`.
+            // A closed pipe is not an error: the reader has what it wanted, as with `| head`.
             Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }

@@ -25,8 +25,8 @@ impl AsRef<[u8]> for Bytes {
     }
 }
 
-/// `lines` says whether costs by source line will be used. All gmon files and their program make
-/// one profile, which stands where the first of them was named.
+/// Reads the profiles in `paths`. `lines` says whether costs by source line will be used. All gmon
+/// files and their program make one profile, listed where the first of them was named.
 pub fn read(paths: &[PathBuf], lines: bool) -> Result<Vec<Labelled>, Failure> {
     let mut profiles = Vec::new();
     let (mut pair, mut pair_position) = (Pair::default(), None);
@@ -44,7 +44,8 @@ pub fn read(paths: &[PathBuf], lines: bool) -> Result<Vec<Labelled>, Failure> {
             match callsight_parser::open(&name, &mut stream, length)? {
                 Content::Profiles(found) => profiles.extend(found),
                 Content::Part(part, mut bytes) => {
-                    // Most of a program is never looked at. Gmon files are small, and there can be thousands.
+                    // Map a program, since most of it is never looked at. Read gmon files, which
+                    // are small and can number thousands.
                     let bytes = match file.as_ref().filter(|_| part == Part::Program).and_then(map)
                     {
                         Some(mapped) => Bytes::Mapped(mapped),
@@ -66,7 +67,7 @@ pub fn read(paths: &[PathBuf], lines: bool) -> Result<Vec<Labelled>, Failure> {
     Ok(profiles)
 }
 
-/// `None` for what cannot be mapped, such as a pipe.
+/// Maps a file into memory. Returns `None` for what cannot be mapped, such as a pipe.
 #[allow(unsafe_code)]
 fn map(file: &File) -> Option<Mmap> {
     // SAFETY: the bytes change only if the program is rewritten in place while it is being read.

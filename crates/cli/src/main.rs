@@ -21,7 +21,7 @@ use session::Session;
 
 fn main() -> ExitCode {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    // The system frees a large profile faster than its destructors do.
+    // Leak the session, because the system frees a large profile faster than its destructors do.
     let session = Box::leak(Box::default());
     let result = match Cli::parse().command {
         Command::Open(args) => open(session, &args, &mut out),
@@ -59,7 +59,7 @@ fn open(session: &mut Session, args: &Open, out: &mut dyn Write) -> Result<(), F
     Ok(())
 }
 
-/// An export in this format. A page fails here if there is no viewer, before any profile is read.
+/// Prepares an export. HTML fails here if the viewer is missing, before any profile is read.
 fn prepare(format: Format) -> Result<Export, Error> {
     let mut export = Export::from(format);
     if format == Format::Html {
@@ -69,7 +69,8 @@ fn prepare(format: Format) -> Result<Export, Error> {
 }
 
 fn completions(shell: Shell, out: &mut dyn Write) -> Result<(), Failure> {
-    // The library panics if it cannot write, as to a closed pipe.
+    // Write to a buffer first, because `clap_complete` panics if a write fails, as on a closed
+    // pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "callsight", &mut script);
     Ok(out.write_all(&script)?)

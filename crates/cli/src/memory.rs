@@ -1,4 +1,4 @@
-//! Reports running out of memory as that, with the status of unusable input. Rust would abort.
+//! An allocator that prints a message and exits with 1 when memory runs out. Rust would abort.
 
 #![expect(unsafe_code, reason = "an allocator can only be written with it")]
 

@@ -20,6 +20,7 @@ pub struct Opened {
     pub view: View,
 }
 
+/// The profiles that one run of the command has opened.
 #[derive(Default)]
 pub struct Session {
     pub workspace: Workspace,
@@ -66,7 +67,7 @@ impl Session {
         Ok(shown)
     }
 
-    /// Writes an export. A saved page calls the profiles what the command does.
+    /// Writes an export. A saved page gets the same profile labels that the command prints.
     pub fn export(
         &mut self,
         view: &View,
@@ -107,6 +108,7 @@ impl Session {
     }
 }
 
+/// The positions of the threads that `--thread` names, or `None` if it was not given.
 fn threads(profile: &Profile, wanted: &[String]) -> Option<Vec<u32>> {
     let all = profile.stacks().map_or(&[][..], |stacks| &stacks.threads);
     let is_wanted = |thread: &Thread| {

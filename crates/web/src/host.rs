@@ -1,4 +1,4 @@
-//! The functions of the scripts in `www/page`, and small helpers for the browser's own.
+//! Bindings to the scripts in `www/page`, and small helpers for browser APIs.
 
 use js_sys::{Array, Promise};
 use wasm_bindgen::prelude::*;

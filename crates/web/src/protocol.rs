@@ -12,15 +12,15 @@ use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Get ready to read quickly.
+    /// Parse small samples, so that the browser optimises the code before a real file arrives.
     Rehearse,
-    /// Read the attached file. A worker that is to become the store holds on to the profiles.
+    /// Read the attached file. With `hold`, the worker keeps the profiles and becomes the store.
     Read {
         hold: bool,
     },
-    /// Read the attached files, of which the first so many are programs and the rest gmon files.
+    /// Read the attached files. The number says how many executables precede the gmon files.
     ReadPair(usize),
-    /// Keep the attached profiles, or else those that are held, under this id and those that follow.
+    /// Store the attached profiles, or else the held ones, with ids counting up from this one.
     Keep(ProfileId),
     Close(ProfileId),
     /// Answer the attached view and query.
@@ -34,19 +34,20 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    /// Not yet the answer: this many bytes have been read.
+    /// This many bytes have been read so far. The answer is still to come.
     Progress(f64),
     Done,
-    /// Attached are the summaries, and the profiles unless they are held.
+    /// The file was read. The summaries are attached, and so are the profiles unless they are held.
     Loaded,
-    /// The file is half of a profile.
+    /// The file is a gmon file or an executable, and needs its counterpart.
     Part(Part),
-    /// The file is text, but no profile.
+    /// The file is not in any known profile format.
     NoProfile(String),
-    /// The message, which kind of file is at fault, and whether it only lacks a debug file.
+    /// A gmon pair could not be read. The fields are the message, which kind of file is at fault,
+    /// and whether only a debug file is missing.
     Unpaired(String, Part, bool),
     Failed(String),
-    /// The worker is of no more use.
+    /// The worker panicked with this message, and cannot be used again.
     Panicked(String),
 }
 
@@ -68,13 +69,14 @@ pub fn from_buffer<T: DeserializeOwned>(buffer: &JsValue) -> T {
         .expect_throw("the page was updated; reload it")
 }
 
-/// A message, and the buffers in it.
+/// Builds a message, and the list of its buffers for `postMessage` to transfer.
 pub fn seal(header: &impl Serialize, attachment: &JsValue) -> (Array, Array) {
     let parts = attachment.dyn_ref::<Array>().cloned().unwrap_or_else(|| Array::of1(attachment));
     let buffers = parts.iter().filter(JsValue::is_instance_of::<ArrayBuffer>).collect();
     (Array::of2(&serde_wasm_bindgen::to_value(header).unwrap_throw(), attachment), buffers)
 }
 
+/// Splits a message into its header and its attachment.
 pub fn unseal<T: DeserializeOwned>(message: &JsValue) -> (T, JsValue) {
     let message: &Array = message.unchecked_ref();
     (serde_wasm_bindgen::from_value(message.get(0)).unwrap_throw(), message.get(1))

@@ -8,7 +8,8 @@ use crate::host;
 use crate::state::{Action, Loading};
 
 impl Client {
-    /// `None` if cancelled; `Some(None)` if it failed, which is reported.
+    /// Downloads `url` as a file. Returns `None` if the user cancelled, and `Some(None)` if the
+    /// download failed, after showing an alert.
     pub(super) async fn fetch(&self, url: &str) -> Option<Option<File>> {
         let name = name_in(url);
         self.dispatch.emit(Action::Loading(Some(Loading {
@@ -36,7 +37,7 @@ fn name_in(url: &str) -> &str {
     path.rsplit('/').find(|part| !part.is_empty()).unwrap_or(url)
 }
 
-/// Why a download failed, from the name and message of its error. A browser does not let a page tell
+/// Explains a failed download from its error's name and message. A browser does not let a page tell
 /// a server that is down from one that forbids the request.
 fn explain(url: &str, error: &str, message: &str) -> String {
     match error {

@@ -1,7 +1,7 @@
 //! The page's side of the workers: it opens files, asks questions, and recovers from crashes.
 //!
-//! `origins`, `queue` and `worker_error` make its decisions, with no browser in them. The other files
-//! carry those out.
+//! `origins`, `queue` and `worker_error` hold the decisions and use no browser API, so they can be
+//! tested natively. The other files carry those decisions out.
 
 mod links;
 mod opening;
@@ -30,6 +30,8 @@ use queue::Job;
 use worker_error::WorkerError;
 use worker_handle::WorkerHandle;
 
+/// Owns the workers: the store, which holds the open profiles, the loaders, which read files, and
+/// the one that lays out call graphs.
 pub struct Client {
     me: Weak<Self>,
     dispatch: Callback<Action>,
@@ -66,6 +68,7 @@ impl Client {
         WorkerHandle::start(module, self.dispatch.reform(Action::Progress))
     }
 
+    /// Makes a worker's failure start the recovery of the store.
     fn as_store(&self, worker: WorkerHandle) -> WorkerHandle {
         worker.on_error(self.callback(|client, error| {
             client.dispatch.emit(Action::StoreLost);
@@ -74,7 +77,8 @@ impl Client {
         worker
     }
 
-    /// `None` if the store died, which is reported where it is recovered from.
+    /// Sends a request to the store, starting one if need be. The answer is `None` if the store
+    /// stopped; `recover` reports a crash.
     fn call_store(
         &self,
         request: &Request,
@@ -93,12 +97,13 @@ impl Client {
         }
     }
 
+    /// Asks the store a question about a view. Returns `None` if the store stopped.
     pub async fn ask(&self, view: &View, query: &Query) -> Option<Result<Answer, String>> {
         let answer = self.call_store(&Request::Ask, &to_buffer(&(view, query))).await?;
         Some(answer.map(|buffer| from_buffer(&buffer)))
     }
 
-    /// `None` if a newer diagram took its place.
+    /// Has the layout worker draw a diagram. Returns `None` if a newer diagram cancelled this one.
     pub async fn draw(&self, diagram: &Diagram) -> Option<Result<Drawing, String>> {
         let answer = {
             let mut layout = self.layout.borrow_mut();
@@ -120,7 +125,7 @@ impl Client {
         let mut origins = self.origins.borrow_mut();
         origins.close(id);
         if origins.is_empty() {
-            // A module's memory never shrinks, so only the end of its worker gives it back.
+            // WebAssembly memory never shrinks, so end the worker to free it.
             self.store.replace(None);
         } else {
             drop(self.call_store(&Request::Close(id), &JsValue::NULL));
@@ -130,7 +135,7 @@ impl Client {
     /// Starts a new store, and reads the open profiles into it again.
     async fn recover(&self, error: &WorkerError) {
         self.store.replace(None);
-        // What ended the store may be about to end the loader that waits beside it.
+        // Whatever killed the store may be about to kill the spare worker too.
         self.opening.borrow_mut().spare = None;
         let origins = self.origins.borrow().to_recover(js_sys::Date::now());
         let mut lost = Vec::new();

@@ -26,7 +26,7 @@ pub enum Intent {
 #[derive(Default)]
 pub struct Batch {
     pub files: Vec<File>,
-    /// To fetch, and open after `files`.
+    /// URLs to fetch, and to open after `files`.
     pub urls: Vec<String>,
     /// Whether `urls` belong in the page's link.
     pub is_linked: bool,
@@ -35,10 +35,11 @@ pub struct Batch {
     pub labels: Vec<String>,
 }
 
+/// The state of opening files: the waiting jobs, and the worker or download now in use.
 #[derive(Default)]
 pub(super) struct Opening {
     queue: Queue<Batch>,
-    /// Started ahead of need.
+    /// A worker that is started in advance, so that the next file need not wait for one.
     pub spare: Option<WorkerHandle>,
     pub loader: Option<WorkerHandle>,
     pub download: Option<AbortController>,
@@ -46,7 +47,7 @@ pub(super) struct Opening {
 }
 
 impl Client {
-    /// A batch that arrives during another waits for it.
+    /// Opens a batch of files, after any batches that are already queued.
     pub fn open(self: &Rc<Self>, batch: Batch) {
         self.enqueue(Job::Open(batch));
     }
@@ -64,7 +65,7 @@ impl Client {
         opening.download.take().iter().for_each(AbortController::abort);
     }
 
-    /// Forgets the half of a gmon profile that waits for the other.
+    /// Forgets a gmon file or an executable that is waiting for its counterpart.
     pub fn forget_parts(&self) {
         self.opening.borrow_mut().pairing = Pairing::default();
         self.dispatch.emit(Action::Awaiting(None));
@@ -74,13 +75,14 @@ impl Client {
         self.opening.borrow_mut().spare.get_or_insert_with(|| self.start_worker("worker"));
     }
 
-    /// A worker to become a loader or the store.
+    /// Takes the spare worker, or starts a new one, to serve as a loader or as the store.
     pub(super) fn take_spare(&self) -> WorkerHandle {
         let spare = self.opening.borrow_mut().spare.take().filter(WorkerHandle::is_alive);
         spare.unwrap_or_else(|| self.start_worker("worker"))
     }
 
-    /// Once is enough: all workers of a module share its compiled code.
+    /// Warms up the spare worker on small samples. Once is enough, because all workers of a module
+    /// share its compiled code.
     pub(super) fn rehearse(&self) {
         let opening = self.opening.borrow();
         opening.spare.iter().for_each(|spare| drop(spare.call(&Request::Rehearse, &JsValue::NULL)));
@@ -110,12 +112,13 @@ impl Client {
             }
         }
         self.dispatch.emit(Action::Loading(None));
-        // Starting a worker competes with the first paint.
+        // Wait before starting the next spare worker, which would slow the first paint.
         let prepare = self.callback(|client, ()| client.prepare_loader());
         gloo_timers::callback::Timeout::new(300, move || prepare.emit(())).forget();
     }
 
-    /// `None` if cancelled.
+    /// Reads a batch, adds its profiles to `opened`, and keeps any source code in it. Returns
+    /// `None` if the user cancelled.
     async fn read_batch(&self, batch: Batch, opened: &mut Vec<Opened>) -> Option<()> {
         let mut files = batch.files;
         for url in &batch.urls {

@@ -6,7 +6,8 @@ use callsight_parser::Pair;
 /// A second crash this soon is taken to have the same cause, which reopening would repeat.
 const CRASH_LOOP_MILLISECONDS: f64 = 3000.0;
 
-/// The files that make one or more profiles. `F` is a handle, which takes no memory.
+/// The files that one or more profiles are read from. `F` is a file handle, so the contents are not
+/// kept in memory.
 #[derive(Clone, Debug)]
 pub enum Input<F> {
     File(F),
@@ -83,8 +84,8 @@ impl<F: Clone> Origins<F> {
         }
     }
 
-    /// Every input, and whether to read it again after a crash at the time `now`. If the store has
-    /// only just recovered, the last input is given up, as the likeliest cause.
+    /// Lists every input, and whether to read it again after a crash at the time `now`. If the
+    /// store has only just recovered, the newest input is skipped as the likeliest cause.
     pub fn to_recover(&self, now: f64) -> Vec<(Origin<F>, bool)> {
         let is_repeat = now < self.recovered_at + CRASH_LOOP_MILLISECONDS;
         let trusted = self.all.len().saturating_sub(usize::from(is_repeat));

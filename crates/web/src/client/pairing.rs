@@ -9,6 +9,7 @@ use crate::protocol::Reply;
 use crate::state::{Action, Opened};
 
 impl Client {
+    /// Adds gmon files or executables to those that wait, and reads them once both kinds are there.
     /// Returns what was opened, or `None` if the user cancelled.
     pub(super) async fn pair(&self, parts: Vec<(Part, File)>) -> Option<Vec<Opened>> {
         let mut pairing = std::mem::take(&mut self.opening.borrow_mut().pairing);

@@ -21,7 +21,7 @@ pub(super) struct Reading {
 }
 
 impl Client {
-    /// `None` if cancelled.
+    /// Reads an input in a loader. Returns `None` if the user cancelled.
     pub(super) async fn read(&self, input: &Input<File>) -> Option<Reading> {
         let files = match input {
             Input::File(file) => vec![file.clone()],
@@ -33,7 +33,7 @@ impl Client {
             let request = Request::ReadPair(pair.programs.len());
             self.run(self.start_worker("native"), file, &request, &Array::from_iter(&files)).await
         } else {
-            // With nothing open, nothing is lost if the loader is cancelled.
+            // If nothing is open, the loader keeps the profiles and becomes the store.
             let request = Request::Read { hold: self.origins.borrow().is_empty() };
             self.run(self.take_spare(), file, &request, file).await
         }
@@ -60,7 +60,7 @@ impl Client {
         };
         let holder = match (request, &reply) {
             (Request::Read { hold: true }, Reply::Loaded) => Some(worker),
-            // It has read only the start of the file, and is as good as new.
+            // The worker has read only the start of the file, so it can be used again.
             (_, Reply::Part(_)) => {
                 self.opening.borrow_mut().spare = Some(worker);
                 None
@@ -91,6 +91,7 @@ impl Client {
         open.into_iter().zip(summaries).map(opened).collect()
     }
 
+    /// Puts the profiles in the store, with ids from `first` on, and returns their summaries.
     fn keep(&self, first: ProfileId, Reading { attachment, holder, .. }: Reading) -> Vec<Summary> {
         if let Some(holder) = holder {
             self.store.replace(Some(self.as_store(holder)));

@@ -13,8 +13,8 @@ use crate::protocol::{Request, to_buffer};
 use crate::state::{Action, State};
 
 impl Client {
-    /// Exports the current view. A saved page includes `sources`. `None` means that it failed, which
-    /// has been reported.
+    /// Exports the current view. A saved page includes `sources`. Returns `None` if the export
+    /// failed, which has already been reported.
     pub async fn export(&self, state: &State, format: Format, sources: &[File]) -> Option<Blob> {
         let mut export = Export::from(format);
         let mut viewer = Array::new();

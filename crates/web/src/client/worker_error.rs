@@ -12,15 +12,15 @@ pub enum WorkerError {
 }
 
 impl WorkerError {
-    /// From the message of a worker's `error` event. A panic reports itself before it traps, so a
-    /// bare trap is a failed allocation.
+    /// Classifies the message of a worker's `error` event. A panic reports itself before it traps,
+    /// so a trap on its own means that an allocation failed.
     pub fn from_trap(message: String) -> Self {
         let is_memory =
             ["unreachable", "memory", "allocation"].iter().any(|word| message.contains(word));
         if is_memory { Self::OutOfMemory } else { Self::Crashed(message) }
     }
 
-    /// From the message of a panic.
+    /// Classifies the message of a panic.
     pub fn from_panic(message: String) -> Self {
         if message.contains("capacity overflow") {
             Self::OutOfMemory
@@ -29,7 +29,7 @@ impl WorkerError {
         }
     }
 
-    /// The cause and the next step.
+    /// Tells the user the cause, and what to do next.
     pub fn explain(&self) -> String {
         match self {
             Self::Cancelled => "it was cancelled.".to_owned(),

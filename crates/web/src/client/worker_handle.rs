@@ -22,7 +22,7 @@ type Answer = Result<(Reply, JsValue), WorkerError>;
 struct Connection {
     worker: Option<Worker>,
     listeners: Vec<EventListener>,
-    /// Messages from before the worker existed.
+    /// Messages that wait for the worker to start.
     outbox: Vec<(Array, Array)>,
     waiting: VecDeque<oneshot::Sender<Answer>>,
     error: Option<WorkerError>,
@@ -30,7 +30,7 @@ struct Connection {
     on_error: Callback<WorkerError>,
 }
 
-/// Dropping it ends the worker.
+/// A handle to one worker. Dropping it ends the worker.
 pub struct WorkerHandle(Rc<RefCell<Connection>>);
 
 impl WorkerHandle {
@@ -90,6 +90,7 @@ impl Drop for WorkerHandle {
     }
 }
 
+/// Connects a worker that has started, and sends it the messages in the outbox.
 fn attach(weak: &Weak<RefCell<Connection>>, worker: Worker) {
     let Some(connection) = weak.upgrade() else { return worker.terminate() };
     let mut connection = connection.borrow_mut();
@@ -130,6 +131,7 @@ fn receive(weak: &Weak<RefCell<Connection>>, reply: Reply, attachment: JsValue) 
     }
 }
 
+/// Ends the worker, and fails every request that waits for it with `error`.
 fn die(weak: &Weak<RefCell<Connection>>, error: &WorkerError) {
     let Some(connection) = weak.upgrade().filter(|connection| connection.borrow().error.is_none())
     else {

@@ -2,7 +2,7 @@
 
 use callsight_analysis::{Direction, Pattern, ProfileId, Sort, SortKey, Tab, Transform, View};
 
-/// What another open profile is to the one shown.
+/// The part that another open profile plays in a comparison with the one shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Unused,
@@ -10,6 +10,7 @@ pub enum Role {
     Repeat,
 }
 
+/// One change that the user makes to the view.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Change {
     Tab(Tab),
@@ -27,7 +28,8 @@ pub enum Change {
     Select(Option<String>),
     /// Follows a link to a function.
     Visit(String),
-    /// Sorts by a column or, if it is `current`'s, turns the order round.
+    /// Sorts by a column. The second field is the current order, which is reversed if it is already
+    /// by that column.
     Sort(SortKey, Option<Sort>),
     FullNames(bool),
     Zoom((f64, f64)),
@@ -39,7 +41,8 @@ pub enum Change {
 }
 
 impl Change {
-    /// Whether it gets an entry in the history. Those that come in quick runs do not.
+    /// Whether the change gets its own history entry. Searching, moving the selection and gradual
+    /// zooming do not, because they come in quick runs.
     pub(super) fn is_step(&self) -> bool {
         !matches!(self, Self::Search(_) | Self::Select(_) | Self::Zoom(_))
     }

@@ -11,23 +11,25 @@ use yew::Reducible;
 use crate::client::Intent;
 pub use change::{Change, Role};
 
-/// A flood of bad files must not bury the page.
+/// The most alerts shown at once, so that a flood of bad files cannot bury the page.
 const MOST_ALERTS: usize = 5;
 
+/// What the page knows of an open profile. The profile itself is in the store.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Opened {
     pub id: ProfileId,
     pub label: String,
     pub threads: u32,
     pub source_names: Rc<[String]>,
-    /// It was fetched from one of the link's URLs.
+    /// Whether it was fetched from one of the link's URLs.
     pub is_linked: bool,
 }
 
+/// The file that is being read, and the progress so far.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Loading {
     pub name: String,
-    /// In bytes; 0 if not known.
+    /// The size in bytes, or 0 if it is not known.
     pub size: f64,
     pub read: f64,
 }
@@ -56,11 +58,11 @@ pub struct State {
     pub steps: u32,
     /// Counts the times that a newly opened profile was shown.
     pub showings: u32,
-    /// The store is being refilled after a crash, and has no answers.
+    /// Whether the store is being refilled after a crash, and so cannot answer.
     pub is_recovering: bool,
     pub loading: Option<Loading>,
     pub alerts: Vec<String>,
-    /// Asks for the other half of a gmon profile.
+    /// The message that asks for a missing gmon file or executable.
     pub awaiting: Option<String>,
     pub sources: Rc<Vec<File>>,
     pub dialog: Option<Dialog>,
@@ -114,7 +116,8 @@ impl State {
         self.find(id).map_or("", |profile| &profile.label)
     }
 
-    /// The link names its URLs only while it shows what came from them.
+    /// The link to the current view. It includes the URLs only while the profile shown came from
+    /// them.
     pub fn link(&self) -> Link {
         let is_linked = self.find(self.view.scope.profile).is_none_or(|profile| profile.is_linked);
         Link {
@@ -123,7 +126,7 @@ impl State {
         }
     }
 
-    /// Whether following a link with these URLs needs nothing new.
+    /// Whether a link with these URLs can be followed without fetching anything.
     pub fn has_fetched(&self, urls: &[String]) -> bool {
         urls.is_empty() || urls == self.urls
     }
@@ -222,7 +225,8 @@ impl State {
         }
     }
 
-    /// A link or a history entry may name profiles and threads that are not there.
+    /// Removes from the view any profiles and threads that are not there, which a link or a history
+    /// entry may name. `fallback` is shown if the view's own profile is missing.
     fn keep_view_valid(&mut self, fallback: ProfileId) {
         if self.profiles.is_empty() {
             return;

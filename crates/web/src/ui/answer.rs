@@ -19,6 +19,7 @@ struct Question {
 
 type Exchange = Rc<(Rc<Question>, Result<Answer, String>)>;
 
+/// One component's state: the question that it wants answered, and the last answer that it got.
 #[derive(Default)]
 struct Slot {
     wanted: Option<Rc<Question>>,
@@ -36,11 +37,11 @@ impl Slot {
 #[derive(Clone, Default)]
 pub struct Answered {
     last: Option<Exchange>,
-    /// It answers the question now asked.
+    /// Whether this answers the current question, and not an earlier one.
     pub is_current: bool,
 }
 
-/// The same answer, not an equal one.
+/// Compares by identity, not by content.
 impl PartialEq for Answered {
     fn eq(&self, other: &Self) -> bool {
         self.last.as_ref().map(Rc::as_ptr) == other.last.as_ref().map(Rc::as_ptr)

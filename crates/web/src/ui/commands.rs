@@ -14,13 +14,14 @@ use crate::client::Intent;
 use crate::host;
 use crate::state::{Action, Change, Dialog};
 
+/// A keyboard shortcut.
 pub struct Command {
     pub key: &'static str,
     pub title: &'static str,
     pub run: fn(&App),
 }
 
-/// A command for one function, which it gets the key of.
+/// A shortcut that acts on one function. `run` gets that function's key.
 pub struct FunctionCommand {
     pub key: &'static str,
     pub title: &'static str,
@@ -46,7 +47,7 @@ pub const GENERAL: &[Command] = &[
     command("n", "Next match", |app| go_to_match(app, true)),
     command("N", "Previous match", |app| go_to_match(app, false)),
 ];
-/// The first so many of `GENERAL` work without a profile.
+/// How many commands at the start of `GENERAL` work when no profile is open.
 const ALWAYS: usize = 2;
 
 pub const VIEWS: &[Command] = &[
@@ -169,7 +170,7 @@ fn copy_name(app: &App, key: String) {
     });
 }
 
-/// Whether a key press belongs to the browser.
+/// Whether Ctrl, Alt or Meta is held, which leaves the key press to the browser.
 pub fn has_modifier(event: &KeyboardEvent) -> bool {
     // Some layouts type brackets with AltGr, which Windows reports as Ctrl and Alt.
     (event.ctrl_key() || event.meta_key() || event.alt_key())

@@ -57,7 +57,8 @@ fn menu(label: &'static str, options: &[&str], chosen: usize, on_choose: Callbac
     let onchange = on_choose.reform(|event: Event| {
         event.target_unchecked_into::<HtmlSelectElement>().selected_index() as usize
     });
-    // Once the user has chosen, a browser ignores the attribute, so a new choice gets new elements.
+    // A browser ignores `selected` once the user has chosen, so the key includes the choice and
+    // forces new elements.
     let option = |(position, text): (usize, &&str)| {
         html! { <option key={format!("{chosen} {position}")} selected={position == chosen}>{ *text }</option> }
     };

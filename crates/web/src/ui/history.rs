@@ -12,9 +12,11 @@ use super::hooks::use_events;
 use crate::host;
 use crate::state::Action;
 
-/// Browsers ignore a page that rewrites its URL too often.
+/// How long the view must be still before the URL is rewritten. Browsers ignore a page that
+/// rewrites it too often.
 const SETTLE_MILLISECONDS: u32 = 80;
 
+/// Puts a fragment in the URL, as a new history entry if `is_step` is set.
 fn write(fragment: &str, is_step: bool) -> Option<()> {
     let (history, address) =
         (host::window().history().ok()?, host::window().location().href().ok()?);
@@ -29,7 +31,7 @@ fn write(fragment: &str, is_step: bool) -> Option<()> {
 
 #[hook]
 pub fn use_history(app: &App) {
-    // The steps and the fragment of the entry that the page is on.
+    // The step count and the fragment of the current history entry.
     let entry = use_mut_ref(|| (app.state.steps, app.state.link().to_fragment()));
     let current = entry.clone();
     use_effect_with((app.state.steps, app.state.link().to_fragment()), move |now| {

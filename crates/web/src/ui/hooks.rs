@@ -66,7 +66,7 @@ pub fn use_size(node: &NodeRef) -> (f64, f64) {
     *size
 }
 
-/// Positions are in pixels from the element's top left corner.
+/// A mouse or touch gesture. Positions are in pixels from the element's top left corner.
 #[derive(Clone, Copy)]
 pub enum Gesture {
     /// The content moves by this much.
@@ -91,7 +91,7 @@ pub fn position_in(element: &Element, event: &MouseEvent) -> (f64, f64) {
     (f64::from(event.client_x()) - bounds.left(), f64::from(event.client_y()) - bounds.top())
 }
 
-/// Dragging and the wheel pan. Pinching and Ctrl with the wheel zoom.
+/// Reports gestures on an element. Dragging or the wheel pans; pinching or Ctrl+wheel zooms.
 #[hook]
 pub fn use_gestures(node: &NodeRef, on_gesture: Callback<Gesture>) {
     const EVENTS: &[&str] = &[

@@ -51,7 +51,7 @@ pub fn file_input(app: &App) -> Html {
             _ => picker.handles.intent.take(),
         };
         picker.client.open(Batch { files: files_of(input.files()), intent, ..Batch::default() });
-        // So that picking the same file again is a change.
+        // Clear the input, so that picking the same file again fires a change event.
         input.set_value("");
     });
     html! {
@@ -59,7 +59,8 @@ pub fn file_input(app: &App) -> Html {
     }
 }
 
-/// Says whether something is being dragged over the page.
+/// Opens files that are linked, saved in the page, dropped or pasted. Returns whether something is
+/// being dragged over the page.
 #[hook]
 pub fn use_intake(app: &App) -> bool {
     let (client, urls) = (app.client.clone(), app.state.link().urls);

@@ -33,7 +33,7 @@ pub fn run_page() {
     yew::Renderer::<Page>::new().render();
 }
 
-/// What lasts as long as the page and is no part of what it shows.
+/// Element references and bookkeeping that last as long as the page and cause no render.
 #[derive(Default)]
 struct Handles {
     file_input: NodeRef,
@@ -44,16 +44,18 @@ struct Handles {
     marked: Cell<u32>,
 }
 
+/// What every component gets: the state, the client, and the overview of the profile shown.
 #[derive(Clone)]
 pub struct App {
     state: UseReducerHandle<State>,
     client: Rc<Client>,
     handles: Rc<Handles>,
-    /// Of the profile shown. It can lag behind a change of search or transforms.
+    /// The overview of the profile shown. It can lag behind a change of search or transforms.
     overview: Option<Rc<Overview>>,
 }
 
-/// The page is small, so it is all compared with the DOM whenever the state changes.
+/// Never equal, so every component renders again when the state changes. The page is small enough
+/// for that.
 impl PartialEq for App {
     fn eq(&self, _: &Self) -> bool {
         false
@@ -95,7 +97,8 @@ impl App {
         self.handles.file_input.cast::<HtmlElement>().iter().for_each(HtmlElement::click);
     }
 
-    /// A view calls this when it has drawn the current profile.
+    /// Sets the `callsight:shown` performance mark, once for each newly opened profile. A view
+    /// calls this when it has drawn the current profile.
     fn shown(&self) {
         if self.handles.marked.replace(self.state.showings) != self.state.showings {
             host::mark_shown();

@@ -1,4 +1,4 @@
-//! Progress, errors and requests. None of them takes away what is open.
+//! Notices of progress, errors and missing files. They leave the open profile on screen.
 
 use gloo_timers::callback::Timeout;
 use yew::prelude::*;
@@ -51,7 +51,8 @@ fn Toast(Props { app }: &Props) -> Html {
     html! { <p class="toast" aria-live="polite">{ app.state.notice.clone().unwrap_or_default() }</p> }
 }
 
-/// In place of the views, when the comparison or a transform makes no sense.
+/// Shows an error in place of the views, with a button to undo the comparison or the last
+/// transform.
 pub fn unanswerable(app: &App, message: &str) -> Html {
     let scope = &app.view().scope;
     let (text, change) =

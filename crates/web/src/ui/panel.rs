@@ -20,7 +20,8 @@ pub fn SidePanel(Props { app }: &Props) -> Html {
         .find_map(|phrase| phrase.key.clone());
     let is_selected = app.view().selection.is_some();
     let view = View { selection: app.view().selection.clone().or(hottest), ..app.scoped() };
-    // A view asks its question once it knows its size, and that one should be answered first.
+    // Wait one render before asking. The main view asks once it knows its size, and its question
+    // should be answered first.
     let is_mounted = use_state_eq(|| false);
     let setter = is_mounted.setter();
     use_effect_with((), move |()| setter.set(true));

@@ -69,12 +69,12 @@ pub fn span(class: &'static str, text: &str) -> Html {
     html! { if !text.is_empty() { <span {class}>{ text }</span> } }
 }
 
-/// The scope gives way first, so that the function's own name stays in sight.
+/// Draws a function's name. The scope is cut first, so that the unqualified name stays in sight.
 pub fn label(Label { scope, name, tail }: &Label) -> Html {
     html! { <span class="label">{ span("scope", scope) }{ span("name", name) }{ span("tail", tail) }</span> }
 }
 
-/// Selects a function.
+/// A link that selects a function.
 pub fn link(app: &App, key: &str, hint: Option<&str>, content: Html) -> Html {
     let onclick = app.changing(Change::Visit(key.to_owned()));
     html! { <button type="button" class="link" data-key={key.to_owned()} title={hint.map(str::to_owned)} {onclick}>{ content }</button> }

@@ -1,4 +1,4 @@
-//! The facts, the sentence and the findings above the views.
+//! The facts, the headline and the findings above the views.
 
 use callsight_analysis::{Finding, Phrase, Transform};
 use yew::prelude::*;
@@ -17,7 +17,7 @@ pub fn Summary(Props { app }: &Props) -> Html {
         Some(key) => link(app, key, None, Html::from(text)),
         None => Html::from(text),
     };
-    // A button for one more takes as much room as the finding.
+    // A single extra finding is not folded away, since the button would take as much room.
     let is_folded = !*shows_all && overview.findings.len() > FINDINGS_AT_FIRST + 1;
     let shown = if is_folded { FINDINGS_AT_FIRST } else { usize::MAX };
     html! {

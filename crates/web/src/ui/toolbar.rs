@@ -1,4 +1,4 @@
-//! The tabs, the switches beside them, and the chips of what is in force.
+//! The tabs, the switches beside them, and the chips for the active transforms and baseline.
 
 use callsight_analysis::{Chip, Direction, Overview, Tab, Transform};
 use yew::prelude::*;

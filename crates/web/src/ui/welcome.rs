@@ -7,7 +7,7 @@ use super::parts::span;
 use crate::client::{Batch, Intent};
 use crate::host;
 
-/// A title, what it shows, and its files under `examples/`.
+/// The examples, each with a title, a description, and its files under `examples/`.
 const EXAMPLES: [(&str, &str, &[&str]); 4] = [
     ("Route planner", "A gprof report of a C++ program", &["planner.txt"]),
     ("Key-value server", "Threads that wait, sampled with gdb", &["server.txt.gz"]),

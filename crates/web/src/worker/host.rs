@@ -10,7 +10,7 @@ extern "C" {
     /// Returns once the next chunk of the file has been read.
     #[wasm_bindgen(js_name = awaitChunk)]
     pub fn await_chunk();
-    /// A `Uint8Array`, which is empty at the end of the file, or an error.
+    /// Returns the chunk as a `Uint8Array`, which is empty at the end of the file, or an error.
     #[wasm_bindgen(js_name = takeChunk)]
     pub fn take_chunk() -> JsValue;
     #[wasm_bindgen(js_name = takeMessage)]

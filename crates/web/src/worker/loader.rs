@@ -104,7 +104,7 @@ fn refusal(file: &File, error: &Error) -> Reply {
 }
 
 impl Loaded {
-    /// The start of what is attached to [`Reply::Loaded`].
+    /// Starts the attachment of [`Reply::Loaded`]: an array that holds the profiles' summaries.
     pub fn describe(&self) -> Array {
         Array::of1(&self.summaries())
     }
@@ -131,6 +131,8 @@ impl Loaded {
         self.0.into_iter().map(|labelled| labelled.profile).collect()
     }
 
+    /// Makes the reply that carries the summaries and the profiles, for the page to pass to the
+    /// store.
     pub fn hand_over(self) -> Outcome {
         let attachment = self.describe();
         attachment.push(&to_buffer(&self.into_profiles()));

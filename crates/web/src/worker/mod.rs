@@ -15,9 +15,11 @@ use web_sys::DedicatedWorkerGlobalScope;
 use crate::protocol::{Reply, Request, from_buffer, seal, to_buffer, unseal};
 use loader::Loaded;
 
+/// A reply and its attachment.
 type Outcome = (Reply, JsValue);
 
-/// Serves as a loader or as the store, whichever it is asked to be. One module for both is one download.
+/// Serves as a loader or as the store, whichever it is asked to be. They share a module so that
+/// there is only one to download.
 pub fn run_profiles() {
     let mut store = store::Store::default();
     serve(move |request, attachment| match request {
@@ -89,8 +91,8 @@ fn serve(handler: impl FnMut(Request, JsValue) -> Outcome + 'static) {
     HANDLER.set(Some(Box::new(handler)));
 }
 
-/// Answers the message that has arrived. It is an export, and no closure, because only those can
-/// be suspended while a file is read.
+/// Answers the message that has arrived. It is an exported function, not a closure, because only
+/// exports can be suspended while a file is read.
 #[wasm_bindgen]
 pub fn handle_message() {
     let (request, attachment) = unseal(&host::take_message());

@@ -14,7 +14,7 @@ use crate::protocol::{Reply, Request, from_buffer, to_buffer};
 #[derive(Default)]
 pub struct Store {
     workspace: Workspace,
-    /// What this very worker read, which saves copying it.
+    /// Profiles that this worker read as a loader, held for `Request::Keep` to save copying them.
     held: Vec<Profile>,
 }
 

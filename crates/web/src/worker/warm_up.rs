@@ -6,7 +6,7 @@
 
 use callsight_analysis::{ProfileId, Query, View, Window, Workspace};
 
-/// Per common format: its start, a part to repeat with a new number for `#`, and its end.
+/// A sample of each common format: its start, a part to repeat with a number for `#`, and its end.
 const SAMPLES: [[&str; 3]; 6] = [
     ["", "main;a::b#;c<int>::d#;e 1\n", ""],
     [
@@ -42,7 +42,7 @@ fn text([start, part, end]: [&str; 3]) -> String {
     [start, &parts.collect::<String>(), end].concat()
 }
 
-/// Gives how many of the samples were shown.
+/// Parses each sample and asks for the first views of it. Returns how many samples worked.
 pub fn rehearse() -> usize {
     let show = |sample| {
         let profile = callsight_parser::read(text(sample).as_bytes()).ok()?.pop()?;

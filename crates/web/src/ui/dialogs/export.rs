@@ -47,7 +47,7 @@ pub fn Exports(Props { app }: &Props) -> Html {
     }
 }
 
-/// Of a dropped folder, only the files that the profile has lines in.
+/// The source files that the profile shown has lines in. A dropped folder may hold many others.
 fn used_sources(app: &App) -> Vec<web_sys::File> {
     let used =
         app.state.find(app.view().scope.profile).map_or(&[][..], |profile| &profile.source_names);

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use crate::ui::commands::{Command, FOR_FUNCTION, GENERAL, TRANSFORMS, VIEWS};
 
-/// These are handled by the view that has the focus.
+/// The keys that the focused view handles itself, which are not in the table of commands.
 const IN_VIEWS: [(&str, &[(&str, &str)]); 2] = [
     (
         "In tables and trees",

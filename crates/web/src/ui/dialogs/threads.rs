@@ -12,7 +12,7 @@ use crate::ui::answer::use_answer;
 use crate::ui::parts::{button, flag, span};
 use crate::ui::{App, Props};
 
-/// Longer lists are cut, and the filter finds the rest.
+/// The most entries that a list shows. The filter finds the rest.
 const MOST_LISTED: usize = 150;
 
 struct Chooser<'a> {

@@ -23,7 +23,7 @@ const FEWEST_NODES: u32 = 5;
 struct Picture {
     diagram: Diagram,
     drawing: Drawing,
-    /// The drawing escapes every name.
+    /// The SVG as raw HTML. That is safe because the drawing escapes every name.
     image: Html,
 }
 
@@ -175,7 +175,8 @@ impl Controls {
         self.update.force_update();
     }
 
-    /// Shows a new picture whole if it can then be read, and otherwise its heaviest part.
+    /// Aims the camera at a new picture: all of it if that is readable, and otherwise the selection
+    /// and the heaviest nodes.
     fn frame(&self) -> Option<()> {
         let picture = self.picture.as_ref()?;
         self.app.shown();
@@ -189,7 +190,7 @@ impl Controls {
         Some(())
     }
 
-    /// Marks the selection, its edges and the matches in the image, and brings it into sight.
+    /// Highlights the selected node, its edges and the search matches, and pans to the selection.
     fn mark(&self, image: &NodeRef, matched: &[bool]) -> Option<()> {
         let selected = self.selected();
         let all = image.cast::<Element>()?.query_selector_all(".node, .edge").ok()?;
@@ -210,6 +211,7 @@ impl Controls {
         Some(())
     }
 
+    /// The change that shows more or fewer functions, or `None` at the limit.
     fn resized(&self, more: bool) -> Option<Change> {
         let (diagram, asked) = (&self.picture.as_ref()?.diagram, self.app.view().graph_nodes);
         let shown = diagram.nodes.len() as u32;

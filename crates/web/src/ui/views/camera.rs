@@ -30,8 +30,8 @@ impl Camera {
         Self::centred((picture.0 / 2.0, picture.1 / 2.0), scale, screen)
     }
 
-    /// All of the picture if it can then be read; otherwise the first of `areas`, and as many
-    /// of the next as fit beside it.
+    /// Shows the whole picture if its text is then readable. Otherwise it shows the first of
+    /// `areas`, and as many of the others as fit beside it.
     pub fn readable(picture: (f64, f64), areas: &[Area], screen: (f64, f64)) -> Self {
         let whole = Self::fitting(picture, screen);
         if whole.scale >= READABLE_SCALE {
@@ -60,14 +60,14 @@ impl Camera {
         Self { corner: (self.corner.0 + x, self.corner.1 + y), ..self }
     }
 
-    /// What is under `at` stays there.
+    /// Zooms by `factor`, keeping the point under `at` in place.
     pub fn zoomed(self, factor: f64, at: (f64, f64)) -> Self {
         let ((x, y), scale) =
             (self.point_under(at), (self.scale * factor).clamp(SCALES.0, SCALES.1));
         Self { corner: (at.0 - x * scale, at.1 - y * scale), scale }
     }
 
-    /// Moves only if the middle of `area` is off screen.
+    /// Centres on `area` if its middle is off screen, and otherwise stays put.
     pub fn showing(self, area: Area, screen: (f64, f64)) -> Self {
         let ((left, top), (right, bottom)) =
             (self.point_under((0.0, 0.0)), self.point_under(screen));
@@ -76,6 +76,7 @@ impl Camera {
         if is_visible { self } else { Self::centred(area.centre, self.scale, screen) }
     }
 
+    /// Converts a position on screen to a position in the picture.
     pub fn point_under(self, (x, y): (f64, f64)) -> (f64, f64) {
         ((x - self.corner.0) / self.scale, (y - self.corner.1) / self.scale)
     }

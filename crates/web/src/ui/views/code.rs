@@ -1,4 +1,4 @@
-//! A source file with its heat beside it.
+//! A source file with the cost of each line beside it.
 
 use callsight_analysis::{Answer, Cell, ColumnKind, Location, Query};
 use js_sys::{Array, JsString};
@@ -12,9 +12,9 @@ use crate::ui::App;
 use crate::ui::answer::use_answer;
 use crate::ui::parts::{cell, thousandths};
 
-/// `--code-row` in the style sheet.
+/// The height of a line. It must match `--code-row` in the style sheet.
 const ROW_HEIGHT: f64 = 20.0;
-/// Generated code can have lines that would stall the page.
+/// Lines are cut to this length, because generated code can have lines that would stall the page.
 const LONGEST_LINE: u32 = 2000;
 
 #[derive(Properties, PartialEq)]
@@ -26,7 +26,7 @@ pub struct CodeProps {
 
 #[function_component]
 pub fn Code(CodeProps { app, file, location }: &CodeProps) -> Html {
-    // The lines stay strings of the browser's until they are drawn.
+    // The lines stay JavaScript strings until they are drawn.
     let lines = use_state(Array::new);
     let setter = lines.setter();
     use_effect_with(file.clone(), move |file| {

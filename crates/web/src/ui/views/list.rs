@@ -15,7 +15,7 @@ use crate::ui::App;
 use crate::ui::answer::{Answered, use_answer};
 use crate::ui::commands::has_modifier;
 
-/// These two are `--row` and `--heading` in the style sheet.
+/// These heights must match `--row` and `--heading` in the style sheet.
 const ROW_HEIGHT: f64 = 26.0;
 const HEADING_HEIGHT: f64 = 30.0;
 
@@ -27,14 +27,15 @@ pub struct ListProps {
     pub on_location: Callback<Option<Location>>,
 }
 
+/// The list's current row, and what is left to do once the store has answered.
 #[derive(Default)]
 struct Cursor {
     row: Option<usize>,
     /// The selection that the cursor stands for. A tree has many rows for one function.
     key: Option<String>,
-    /// Once its row has arrived, select its function.
+    /// Whether to select the row's function once the row has arrived.
     should_select: bool,
-    /// Once the list has its new length, scroll to it.
+    /// Whether to scroll to the row once the list has its new length.
     should_reveal: bool,
     /// Counts the changes to which rows are open.
     revision: u32,
@@ -72,7 +73,8 @@ pub fn List(ListProps { app, on_location }: &ListProps) -> Html {
     };
     use_spare_focus();
 
-    // A search only marks the rows of a tree, and longer names move none.
+    // Work out what decides the order of the rows. Full names do not, nor does a search in a tree,
+    // which only marks rows.
     let is_tree = tab == Tab::Tree;
     let search = if is_tree { Default::default() } else { controls.table.search.clone() };
     let order = View { search, full_names: false, ..controls.table.clone() };
@@ -123,7 +125,7 @@ impl Controls {
         self.page().map_or(0, |page| page.length)
     }
 
-    /// Does what had to wait for the rows.
+    /// Does the scrolling and selecting that had to wait for the rows, and reports the source line.
     fn settle(&self, on_location: &Callback<Option<Location>>) {
         let Some(page) = self.page().filter(|_| self.answered.is_current) else { return };
         self.app.shown();
@@ -170,7 +172,8 @@ impl Controls {
             };
             let mut cursor = controls.cursor.borrow_mut();
             cursor.revision += 1;
-            // The arrow keys may have moved on from a row that was only opened or closed.
+            // A fold that stays on its row leaves the cursor alone, since the arrow keys may have
+            // moved it meanwhile.
             if !matches!(query, Query::Fold { row: folded, .. } if row.is_none_or(|row| row == folded))
             {
                 cursor.row = row;

@@ -61,7 +61,7 @@ pub(super) fn focus_view() {
     host::focus(host::document().query_selector(".focus-target").ok().flatten());
 }
 
-/// A new view takes the keyboard, unless something else has it.
+/// Focuses a new view, unless something else has the focus.
 #[hook]
 fn use_spare_focus() {
     use_effect_with((), |()| {
@@ -71,7 +71,7 @@ fn use_spare_focus() {
     });
 }
 
-/// `zoom` gets a factor, or `None` to show everything.
+/// The zoom buttons. `zoom` gets a factor, or `None` to show everything.
 fn zoom_buttons(zoom: &Callback<Option<f64>>) -> Html {
     html! {
         <>

@@ -7,7 +7,7 @@ use crate::state::Change;
 use crate::ui::App;
 use crate::ui::parts::{badges, cell, flag, kind_class, label, span};
 
-/// Deeper rows are drawn further left, so that their names stay on screen.
+/// Past this depth the rows on screen are shifted left, so that their names stay visible.
 const DEEPEST_INDENT: u32 = 16;
 
 pub fn heading(app: &App, page: &Page, can_sort_names: bool) -> Html {
@@ -56,7 +56,8 @@ pub fn row_id(position: usize) -> String {
     format!("row-{position}")
 }
 
-/// A row that scrolls out lends its elements to the one that scrolls in.
+/// Draws a page's rows. They are keyed so that a row that scrolls in reuses the elements of one
+/// that scrolled out.
 pub fn rows(page: &Page, cursor: Option<usize>, selection: Option<&str>) -> Html {
     let depths = || page.rows.iter().filter_map(|row| row.nesting).map(|nesting| nesting.depth);
     let outdent =

@@ -7,11 +7,13 @@ use yew::prelude::*;
 
 use crate::ui::hooks::use_size;
 
-/// Browsers cap an element's height. A longer list scrolls faster than its scroll bar.
+/// The greatest height given to a list, in pixels, because browsers cap an element's height. A
+/// longer list moves more than a pixel for each pixel scrolled.
 const TALLEST: f64 = 8e6;
 /// The window moves in steps of this many rows, and reaches one step past each edge.
 const STEP: usize = 4;
 
+/// Tracks the scrolling of a list in which only the rows on screen are drawn.
 #[derive(Clone, PartialEq)]
 pub struct Scroller {
     pub node: NodeRef,

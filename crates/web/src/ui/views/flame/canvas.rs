@@ -13,7 +13,7 @@ const TEXT_MARGIN: f64 = 4.0;
 #[derive(Clone, Copy, PartialEq)]
 pub struct Viewport {
     pub zoom: (f64, f64),
-    /// Pixels scrolled.
+    /// How far the graph is scrolled down, in pixels.
     pub top: f64,
     pub size: (f64, f64),
 }
@@ -86,7 +86,7 @@ impl Painting<'_> {
         let name = |part: &FlameBox| &self.flame.names[part.name as usize];
         let is_dimmed = |part: &FlameBox| self.is_searching && !name(part).matched;
 
-        // Setting a colour costs more than filling with it.
+        // Group the boxes by colour, because setting a colour costs more than filling with it.
         let mut by_colour: Vec<(Tint, Vec<[f64; 3]>)> = Vec::new();
         for (part, place) in &placed {
             let tint = if is_dimmed(part) { Tint::GREY } else { self.flame.tint(part) };

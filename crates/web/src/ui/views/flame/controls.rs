@@ -18,12 +18,13 @@ use crate::ui::parts::span;
 use crate::ui::views::window::Scroller;
 use crate::ui::views::zoom_key;
 
-/// Zoom stops here, well above the precision of a link.
+/// The narrowest zoom, as a share of the whole. It is well above the precision of a link.
 const NARROWEST_ZOOM: f64 = 1e-9;
 
+/// The flame graph's cursor, hover and zoom, which last from one render to the next.
 #[derive(Default)]
 pub struct Pointer {
-    /// A point in the box that the keys move from: its row and its middle.
+    /// The keyboard cursor, as the row and the horizontal middle of its box.
     pub cursor: Option<(u32, f64)>,
     hover: Option<(f64, f64)>,
     /// The selection that the cursor stands for.
@@ -134,7 +135,7 @@ impl Controls {
         }
     }
 
-    /// Gives the key of the box's function, if it is one.
+    /// Moves the cursor to a box and selects its function. Returns the function's key, if any.
     pub fn select(&self, part: &FlameBox) -> Option<String> {
         let key = Some(self.flame()?.names[part.name as usize].function.key.clone())
             .filter(|key| !key.is_empty());
@@ -163,7 +164,8 @@ impl Controls {
             pointer.cursor = found.map(|(row, start, width)| (row, start + width / 2.0));
             pointer.reveal = found.map(|(row, ..)| row);
             let (left, right) = pointer.zoom;
-            // The zoom that a link or another tab left is kept.
+            // Never zoom before the first answer, so that the zoom from a link or another tab is
+            // kept.
             let is_out_of_sight = |&(_, start, width): &(u32, f64, f64)| {
                 controls.flame().is_some()
                     && (start > right || start + width < left || width < (right - left) * 0.004)
@@ -180,7 +182,7 @@ impl Controls {
         self.app.act(Change::Zoom(zoom));
     }
 
-    /// Zooms around a horizontal position, or else around the cursor.
+    /// Zooms around the position `x`, or else the cursor. Without a factor it shows everything.
     pub fn zoom_by(&self, factor: Option<f64>, x: Option<f64>) {
         let viewport = self.viewport();
         let ((left, right), Some(factor)) = (viewport.zoom, factor) else {
@@ -261,7 +263,7 @@ impl Controls {
     }
 }
 
-/// The zoom of this width that starts as near `left` as it can.
+/// A zoom range of this width that starts as near `left` as it can while staying within 0 to 1.
 fn within_whole(left: f64, width: f64) -> (f64, f64) {
     let width = width.clamp(NARROWEST_ZOOM, 1.0);
     let left = left.min(1.0 - width).max(0.0);
