@@ -18,6 +18,7 @@ pub enum Call {
     Computed,
 }
 
+/// Decodes one form of call from the end of `before`, the code that ends at address `end`.
 type Decode = fn(before: &[u8], end: u64) -> Option<Call>;
 
 /// Finds the calls in a program.
@@ -30,7 +31,7 @@ pub struct CallDecoder<'a> {
 }
 
 impl<'a> CallDecoder<'a> {
-    /// `None` if the file has no instructions, or they are of an unknown kind.
+    /// A decoder for `image`. `None` if it has no instructions, or its architecture is unsupported.
     pub fn of(image: &'a Image<'a>) -> Option<Self> {
         use Architecture::*;
         let is_little = image.object.is_little_endian();
@@ -60,7 +61,7 @@ impl<'a> CallDecoder<'a> {
     }
 }
 
-/// The low `bits` of `value` as a signed number, ready for a wrapping addition.
+/// Sign-extends the low `bits` of `value`, for use in a wrapping addition.
 pub fn signed(value: u32, bits: u32) -> u64 {
     i64::from((value << (32 - bits)) as i32 >> (32 - bits)) as u64
 }
@@ -69,7 +70,7 @@ pub fn le32(code: &[u8]) -> Option<u32> {
     code.first_chunk().copied().map(u32::from_le_bytes)
 }
 
-/// The offset that `auipc` and the instruction after it spell together.
+/// The offset that `auipc` and the instruction after it encode together.
 pub fn riscv_offset(auipc: u32, next: u32) -> u64 {
     signed(auipc & !0xfff, 32).wrapping_add(signed(next >> 20, 12))
 }
@@ -82,7 +83,7 @@ fn last16(code: &[u8]) -> Option<u16> {
     code.last_chunk().copied().map(u16::from_le_bytes)
 }
 
-/// The instruction of four bytes before the last one.
+/// The four-byte instruction before the last one.
 fn previous32(code: &[u8]) -> Option<u32> {
     le32(code.last_chunk::<8>()?)
 }
@@ -102,7 +103,7 @@ fn x86_64_slot(code: &[u8], end: u64) -> Option<Call> {
     matches!(code, [.., 0xff, 0x15, _, _, _, _]).then_some(Call::Through(slot))
 }
 
-/// `FF /2`, whose second byte gives its length.
+/// Decodes an indirect call (`FF /2`). Its length varies, so each possible length is tried.
 fn x86_computed(code: &[u8], _: u64) -> Option<Call> {
     let has_length = |length: usize| match code[code.len().saturating_sub(length)..] {
         [0xff, operand, ref rest @ ..] if operand >> 3 & 7 == 2 => {
@@ -122,7 +123,7 @@ fn x86_computed(code: &[u8], _: u64) -> Option<Call> {
     [2, 3, 4, 6, 7].into_iter().any(has_length).then_some(Call::Computed)
 }
 
-/// `bl` and `blx` with an offset.
+/// Decodes Thumb's `bl` and `blx` with an offset.
 fn thumb_direct(code: &[u8], end: u64) -> Option<Call> {
     let (first, second) = last32(code).map(|both| (both & 0xffff, both >> 16))?;
     let sign = first >> 10 & 1;
@@ -164,7 +165,7 @@ fn aarch64(code: &[u8], end: u64) -> Option<Call> {
     (instruction & 0xfeff_f000 == 0xd63f_0000).then_some(Call::Computed)
 }
 
-/// `jal ra`, and `jalr ra` with or without an `auipc` before it.
+/// Decodes `jal ra`, and `jalr ra` with or without an `auipc` before it.
 fn riscv(code: &[u8], end: u64) -> Option<Call> {
     let bits = last32(code)?;
     if bits & 0xfff == 0x0ef {
@@ -178,7 +179,7 @@ fn riscv(code: &[u8], end: u64) -> Option<Call> {
     })
 }
 
-/// `c.jalr`, and the `c.jal` of 32-bit programs, whose target is not worked out.
+/// Decodes `c.jalr`, and the `c.jal` of 32-bit programs, whose target is not worked out.
 fn riscv_compressed(code: &[u8], _: u64) -> Option<Call> {
     let bits = last16(code)?;
     (bits & 0xf07f == 0x9002 || bits & 0xe003 == 0x2001).then_some(Call::Computed)

@@ -11,7 +11,7 @@ use object::{CompressedData, Object, ObjectSection};
 
 use crate::image::Image;
 
-/// No compressor gains more on debug information; a header that claims to is damaged.
+/// The highest believable compression ratio. A section that claims more is treated as damaged.
 const MOST_COMPRESSION: u64 = 1024;
 
 type Slice<'a> = RelocateReader<EndianSlice<'a, RunTimeEndian>, Zero>;
@@ -23,7 +23,7 @@ pub struct DebugSections<'a> {
 }
 
 impl<'a> DebugSections<'a> {
-    /// `None` if a section is damaged.
+    /// Loads and decompresses the sections. Returns `None` if one is damaged.
     pub fn load(image: &Image<'a>) -> Option<Self> {
         let load = |id: SectionId| {
             let is_needed = !matches!(
@@ -45,10 +45,10 @@ impl<'a> DebugSections<'a> {
         Some(Self { sections: DwarfSections::load(load).ok()?, endian })
     }
 
-    /// `None` if the list of compilation units is damaged.
+    /// Prepares the sections for look-ups. `None` if the list of compilation units is damaged.
     pub fn parse(&self, has_function_at_zero: bool) -> Option<DebugInfo<'_>> {
         let dwarf = self.sections.borrow(|(id, bytes)| {
-            // In these two, 0 is also a base address or the end of a list.
+            // Leave address 0 alone in these two, where it can be a base address or end a list.
             let is_needed = matches!(id, SectionId::DebugInfo | SectionId::DebugRanges);
             let zero = Zero { is_dropped_code: !is_needed && !has_function_at_zero };
             RelocateReader::new(EndianSlice::new(bytes, self.endian), zero)
@@ -57,8 +57,8 @@ impl<'a> DebugSections<'a> {
     }
 }
 
-/// What address 0 means in a section. Linkers move the description of a function that they drop
-/// there, where it can reach over real code.
+/// Decides whether address 0 in a section means discarded code. Linkers move the debug information
+/// of a discarded function to address 0, where it can overlap real code.
 #[derive(Clone, Copy, Debug)]
 struct Zero {
     is_dropped_code: bool,
@@ -66,7 +66,7 @@ struct Zero {
 
 impl Relocate for Zero {
     fn relocate_address(&self, _: usize, address: u64) -> gimli::Result<u64> {
-        // All ones is the mark that DWARF gives dropped code.
+        // DWARF marks discarded code with an address of all ones.
         Ok(if address == 0 && self.is_dropped_code { u64::MAX } else { address })
     }
 
@@ -82,17 +82,17 @@ fn unpack(section: CompressedData<'_>) -> Option<Cow<'_, [u8]>> {
 
 /// Instructions that come from one line.
 pub struct LineRun<'a> {
-    /// How long the instructions are.
+    /// The length of the instructions, in bytes.
     pub bytes: u64,
     /// The path of the source file.
     pub file: &'a str,
-    /// 0 if not known.
+    /// The line number, or 0 if it is not known.
     pub line: u32,
     /// The symbol or name of the innermost function that was inlined here.
     pub inlined: Option<&'a [u8]>,
 }
 
-/// Answers questions about addresses. It parses only the compilation units asked about.
+/// Maps addresses to source lines. It parses only the compilation units that are asked about.
 pub struct DebugInfo<'a>(Context<Slice<'a>>);
 
 impl DebugInfo<'_> {
@@ -102,7 +102,8 @@ impl DebugInfo<'_> {
         let mut next = addresses.start;
         for (start, length, location) in self.0.find_location_range(next, addresses.end)? {
             let (start, end) = (start.max(next), start.saturating_add(length).min(addresses.end));
-            // Each unit that held a copy of a merged function describes it.
+            // Skip addresses already covered: a merged function is described by every compilation
+            // unit that had a copy of it.
             if let (Location { file: Some(file), line, .. }, true) = (location, start < end) {
                 let inlined = self.frames(start)?.0;
                 runs.push(LineRun { bytes: end - start, file, line: line.unwrap_or(0), inlined });

@@ -21,7 +21,7 @@ pub enum Fault {
     NotLinked,
     /// It has no symbols.
     Stripped {
-        /// The debug file that it names.
+        /// The name of its separate debug file, if it gives one.
         debug_file: Option<String>,
     },
     /// It is from another build than a file that it came with.
@@ -34,7 +34,7 @@ pub enum Fault {
 }
 
 impl Fault {
-    /// This fault in `file`.
+    /// Makes an error that reports this fault in `file`.
     pub(crate) fn of(self, file: &str) -> Error {
         Error { file: file.to_owned(), fault: self }
     }

@@ -23,7 +23,7 @@ pub struct CodeSection<'a> {
     pub name: &'a [u8],
     /// Its addresses.
     pub range: Range<u64>,
-    /// Empty in a separate debug file.
+    /// Its instructions. They are empty in a separate debug file.
     pub bytes: &'a [u8],
 }
 
@@ -32,7 +32,7 @@ pub struct Image<'a> {
     /// What messages call the file.
     pub name: &'a str,
     pub(crate) object: object::File<'a>,
-    /// In address order, and disjoint.
+    /// The sections of code, in address order and without overlaps.
     pub code: Vec<CodeSection<'a>>,
 }
 
@@ -56,7 +56,8 @@ impl<'a> Image<'a> {
         }
         code.retain(|section| !section.range.is_empty());
         code.sort_by_key(|section| section.range.start);
-        // Overlays share addresses, and a sample cannot say which of them was loaded.
+        // Keep only the first of overlapping sections (overlays), because a sample cannot say which
+        // one was loaded.
         code.dedup_by(|next, kept| next.range.start < kept.range.end);
         Ok(Self { name: file.name, object, code })
     }
@@ -127,7 +128,8 @@ impl<'a> Image<'a> {
     }
 }
 
-/// Goes by flags, which a separate debug file keeps though it drops the bytes.
+/// Whether a section holds code. This tests the flags, which a separate debug file keeps even
+/// though it drops the bytes.
 fn is_code(section: &object::Section) -> bool {
     match section.flags() {
         SectionFlags::Elf { sh_flags, .. } => sh_flags.contains(elf::SHF_EXECINSTR),

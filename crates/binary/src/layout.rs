@@ -20,7 +20,7 @@ impl Layout {
         Self { word: 4, big_endian: true },
     ];
 
-    /// The unsigned number that `bytes`, at most eight, spell.
+    /// Decodes an unsigned number of at most eight bytes.
     #[inline]
     pub fn number(self, bytes: &[u8]) -> u64 {
         let append = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
@@ -44,7 +44,7 @@ impl fmt::Display for Layout {
     }
 }
 
-/// Takes fields off the front of some bytes; `None` when too few are left.
+/// Reads fields from the front of a byte slice. Each method returns `None` if too few bytes remain.
 pub struct Reader<'a> {
     /// What has not been taken yet.
     pub rest: &'a [u8],

@@ -18,7 +18,8 @@ pub(crate) fn is_mach_o(head: &[u8]) -> bool {
         head,
         [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..]
             | [0xfe, 0xed, 0xfa, 0xce | 0xcf, ..]
-            // A universal binary. A Java class starts alike, but its version is 45 or more.
+            // A universal binary. Java class files have the same magic, but a version of 45 or
+            // more.
             | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, 1..45, ..]
     )
 }

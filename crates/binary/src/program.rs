@@ -18,15 +18,15 @@ pub struct Program<'a> {
     others: Vec<Image<'a>>,
     /// The function that each address lies in.
     pub spans: Spans<'a>,
-    /// The library function whose address the loader puts in each slot.
+    /// The library function whose address the loader puts in each global offset table slot.
     pub slots: Slots<'a>,
-    /// The landmarks that the program has.
+    /// The symbols that `is_landmark` picked in [`Program::open`], and how each is linked.
     pub landmarks: hashbrown::HashMap<&'a [u8], Linked>,
 }
 
 impl<'a> Program<'a> {
-    /// Opens an executable, its debug file, or both in any order. `is_landmark` picks the names that
-    /// [`Program::landmark`] will be asked for.
+    /// Opens an executable, its debug file, or both in any order. `is_landmark` picks the symbols
+    /// that can later be looked up with [`Program::landmark`].
     pub fn open(
         first: File<'a>,
         more: &[File<'a>],
@@ -65,7 +65,7 @@ impl<'a> Program<'a> {
         self.others.iter().chain([&self.image]).find(|image| image.object.has_debug_symbols())
     }
 
-    /// Whether the program defines or imports one of the names that were picked as landmarks.
+    /// How the program defines or imports `name`, if it does and `is_landmark` picked that name.
     pub fn landmark(&self, name: &str) -> Option<Linked> {
         self.landmarks.get(name.as_bytes()).copied()
     }

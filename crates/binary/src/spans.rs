@@ -10,9 +10,9 @@ use crate::symbols::{Kind, Symbol};
 /// A position in [`Spans`].
 pub type SpanId = usize;
 
-/// Runs of addresses, end to end from 0, each under one symbol or in a gap between symbols.
+/// The address space divided into consecutive spans. Each is a symbol or a gap between symbols.
 pub struct Spans<'a> {
-    /// In address order. Each reaches to the next.
+    /// One symbol per span, in address order. Each span ends where the next starts.
     symbols: Vec<Symbol<'a>>,
     /// For each cold fragment, the function that it was split from.
     parents: HashMap<SpanId, SpanId>,
@@ -75,7 +75,7 @@ impl<'a> Spans<'a> {
     }
 }
 
-/// Orders the names of one address, the one that a programmer would know first.
+/// A sort key for symbols at the same address. The name that a programmer would know sorts first.
 fn preference(symbol: &Symbol) -> impl Ord + use<> {
     let underscores = symbol.name.iter().take(2).take_while(|&&byte| byte == b'_').count();
     let is_alias = symbol.name.ends_with(b".localalias");
@@ -112,8 +112,8 @@ fn cold_fragments(symbols: &[Symbol]) -> Vec<(u64, u64)> {
     let unit = |symbol: &Symbol| symbol.unit.map(|unit| unit.number);
     let fragments: Vec<_> =
         symbols.iter().filter_map(|symbol| Some((symbol, parent_name(symbol.name)?))).collect();
-    // Static functions of several files can share a name, so the fragment's own file comes first.
-    // Failing that and a global, the parent is a hidden function that the linker made local.
+    // Look for the parent in the fragment's own file first, because static functions can share a
+    // name. Then try globals, and last any local, as the linker makes hidden functions local.
     let mut anywhere: HashMap<_, _> = fragments.iter().map(|&(_, name)| (name, None)).collect();
     let mut in_unit = HashMap::new();
     for symbol in symbols {

@@ -8,10 +8,11 @@ use crate::calls::{le32, riscv_offset, signed};
 use crate::image::{CodeSection, Image};
 use crate::symbols::{Kind, Symbol};
 
-/// The function whose address the loader puts in each slot, by the slot's address.
+/// Maps the address of each global offset table slot to the function that the loader puts there.
 pub type Slots<'a> = HashMap<u64, &'a [u8]>;
 
-/// `symbols` name the functions of which the loader picks a version for the processor.
+/// Finds the function of each slot. `symbols` supplies the names of indirect functions (ifuncs),
+/// whose implementation is picked at load time.
 pub fn slots<'a>(image: &Image<'a>, symbols: &[Symbol<'a>]) -> Slots<'a> {
     let mut slots = Slots::new();
     let table = image.object.dynamic_symbol_table();

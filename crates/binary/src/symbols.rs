@@ -6,7 +6,7 @@ use object::{Architecture, Object, ObjectSection, ObjectSymbol, SymbolKind};
 
 use crate::image::Image;
 
-/// What a name stands for. Where names share an address, the earliest kind is shown.
+/// What a symbol stands for. If several share an address, the kind listed first here is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     /// A function.
@@ -24,13 +24,13 @@ pub enum Kind {
 /// A name for some code.
 #[derive(Clone, Copy, Debug)]
 pub struct Symbol<'a> {
-    /// As the table spells it.
+    /// The name as the symbol table spells it.
     pub name: &'a [u8],
     /// What it stands for.
     pub kind: Kind,
     /// Where its code starts.
     pub address: u64,
-    /// 0 if not stated.
+    /// Its size in bytes, or 0 if that is not stated.
     pub size: u64,
     /// The object file that a local symbol comes from; `None` for a global one.
     pub unit: Option<Unit<'a>>,
@@ -51,7 +51,7 @@ impl<'a> Symbol<'a> {
     }
 }
 
-/// How the program has a name.
+/// Whether the program defines a symbol or imports it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Linked {
     /// It defines the name at this address.
@@ -81,7 +81,8 @@ impl<'a> Symbols<'a> {
             let Ok(mut name) = entry.name_bytes() else { continue };
             let kind = match entry.kind() {
                 SymbolKind::File => {
-                    // After linking, COFF's file records no longer lead their own symbols alone.
+                    // In a linked PE file, a file record does not reliably own the symbols after
+                    // it.
                     let file = if image.is_windows() { &[] } else { name };
                     unit = Unit { number: unit.number + 1, file };
                     continue;
@@ -107,7 +108,7 @@ impl<'a> Symbols<'a> {
             if wanted(name) {
                 symbols.landmarks.insert(name, Linked::At(address));
             }
-            // COFF calls every symbol data that is not marked as a function.
+            // COFF reports any symbol not marked as a function as data, even if it is code.
             let is_data = entry.kind() == SymbolKind::Data && !image.is_windows();
             let is_marker = kind == Kind::Label && matches!(name, [b'$' | b'.', ..]);
             let is_placed = entry.section_index().is_some() && image.section_at(address).is_some();
@@ -121,18 +122,19 @@ impl<'a> Symbols<'a> {
     }
 }
 
-/// `puts` for `puts@GLIBC_2.2.5`.
+/// Removes a symbol's version: `puts@GLIBC_2.2.5` becomes `puts`.
 fn unversioned(name: &[u8]) -> &[u8] {
     name.split_once_str("@").map_or(name, |(plain, _)| plain)
 }
 
-/// `puts` for `00000000.plt_pic32.puts@@GLIBC_2.0`.
+/// The function that a PowerPC stub calls: `puts` for `00000000.plt_pic32.puts@@GLIBC_2.0`.
 fn powerpc_stub(name: &[u8]) -> Option<&[u8]> {
     let rest = name.get(8..)?.strip_prefix(b".plt_")?;
     Some(unversioned(rest.split_once_str(".")?.1))
 }
 
-/// On big-endian 64-bit PowerPC, a function's symbol names a record that holds its address.
+/// The function descriptors (`.opd`) of big-endian 64-bit PowerPC. There, a function's symbol
+/// points to a descriptor, which holds the address of its code.
 struct Descriptors<'a> {
     address: u64,
     bytes: &'a [u8],

@@ -29,7 +29,7 @@ pub fn write_cycle(output: &mut Output, random: &mut Rng) -> io::Result<()> {
     write_report(&program, output)
 }
 
-/// Sixty layers of two functions, each of which calls both of the next layer.
+/// Writes sixty layers of two functions, each of which calls both of the next layer.
 pub fn write_paths(output: &mut Output, random: &mut Rng) -> io::Result<()> {
     let mut program = Program::default();
     let mut callers = vec![program.add_function(random)];
@@ -44,8 +44,8 @@ pub fn write_paths(output: &mut Output, random: &mut Rng) -> io::Result<()> {
     write_report(&program, output)
 }
 
-/// A browser keeps the bars of a tree and drops its runs of spaces. Where every frame has some self
-/// cost, as here, the figures then allow most nodes several parents.
+/// Writes gdbpmp trees as a browser leaves them, with their bars but without their indentation.
+/// Every frame has some self cost, so the figures allow most nodes several parents.
 pub fn write_ambiguous(output: &mut Output, random: &mut Rng) -> io::Result<()> {
     const STACKS_PER_THREAD: usize = 300;
     let sampler = Sampler::for_file_of(output.wanted, random);

@@ -26,7 +26,8 @@ pub fn write_trees(output: &mut Output, random: &mut Rng) -> io::Result<()> {
     Ok(())
 }
 
-/// `indent` is what stands under a last child; under the others stands a bar.
+/// Writes one thread's tree. Lines under a last child are indented by `indent`, and others by a
+/// bar.
 pub fn write_thread(
     number: usize,
     tree: &Tree,

@@ -54,15 +54,16 @@ struct Times {
     children: f64,
 }
 
+/// A program with its times worked out as gprof would.
 struct Report<'a> {
     program: &'a Program,
     seconds: f64,
-    /// Per function.
+    /// The self and children times of each function.
     times: Vec<Times>,
     labels: Vec<String>,
-    /// By a group's first function: its times, and the calls into it.
+    /// Each group's times and the calls into it, stored at the index of its first function.
     groups: Vec<(Times, u64)>,
-    /// Dearest first.
+    /// The entries of the call graph, most expensive first.
     entries: Vec<Entry>,
 }
 
@@ -172,7 +173,7 @@ impl<'a> Report<'a> {
         })
     }
 
-    /// `[5]     40.7    0.00    0.16    5000+15000   `
+    /// Writes the figures of a primary line: `[5]     40.7    0.00    0.16    5000+15000   `.
     fn write_figures(
         &self,
         index: usize,
@@ -189,7 +190,8 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// `0.22    0.00   20000/35000       settle [3]`, with only the count inside a cycle.
+    /// Writes a caller or callee line: `0.22    0.00   20000/35000       settle [3]`. An arc inside
+    /// a cycle has only its count.
     fn write_arc(
         &self,
         caller: usize,

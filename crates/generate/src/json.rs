@@ -16,7 +16,7 @@ pub fn write_cpuprofile(output: &mut Output, random: &mut Rng) -> io::Result<()>
     while tree.nodes.len() * BYTES_PER_NODE + samples.len() * BYTES_PER_SAMPLE < output.wanted
         || samples.is_empty()
     {
-        // Most samples fall where an earlier one did, often the very last.
+        // Most samples repeat an earlier stack, often the previous one.
         let node = match (samples.last(), random.u8(..64)) {
             (None, _) | (_, 0) => tree.add(&sampler.stack(random), 0),
             (Some(&last), 1..32) => last,

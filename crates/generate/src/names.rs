@@ -25,14 +25,14 @@ fn any<'a>(words: &[&'a str], random: &mut Rng) -> &'a str {
     words[random.u32(..words.len() as u32) as usize]
 }
 
-/// `mesh::RingCache<float>::push17`, which `number` makes unique.
+/// A name such as `mesh::RingCache<float>::push17`, which `number` makes unique.
 pub fn method(module: &str, number: usize, random: &mut Rng) -> String {
     let [class, role, arguments, action] =
         [&CLASSES[..], &ROLES, &ARGUMENTS, &ACTIONS].map(|words| any(words, random));
     format!("{module}::{class}{role}{arguments}::{action}{number}")
 }
 
-/// `(bool, double)`
+/// A parameter list such as `(bool, double)`.
 pub fn parameters(random: &mut Rng) -> String {
     let parameters: Vec<_> = (0..random.u8(..5)).map(|_| any(&PARAMETERS, random)).collect();
     format!("({})", parameters.join(", "))

@@ -27,7 +27,7 @@ pub fn write(output: &mut Output, random: &mut Rng) -> io::Result<()> {
     }
 }
 
-/// The mapping, a location and a function for each function, and the strings.
+/// Encodes the mapping, a location and a function record for each function, and the strings.
 fn tables(sampler: &Sampler) -> Vec<u8> {
     let mut tables = field(3, &numbers(&[1, 0, 1 << 30, 0, 5]));
     let mut strings = STRINGS.map(str::to_owned).to_vec();
@@ -49,6 +49,7 @@ fn numbers(values: &[usize]) -> Vec<u8> {
     varints((1..).zip(values).flat_map(|(field, &value)| [field << 3, value]))
 }
 
+/// Encodes a length-delimited protobuf field.
 fn field(number: usize, body: &[u8]) -> Vec<u8> {
     [&varints([number << 3 | 2, body.len()]), body].concat()
 }

@@ -14,7 +14,7 @@ pub struct Function {
     pub parameters: String,
     /// Self cost, in samples.
     pub samples: u64,
-    /// The other function and the number of calls.
+    /// Each caller, with its number of calls.
     pub callers: Vec<(usize, u64)>,
     pub callees: Vec<(usize, u64)>,
     pub recursive_calls: u64,
@@ -28,14 +28,14 @@ impl Function {
     }
 }
 
-/// The first function is `main`. Callers come before their callees, but for the one call that
-/// closes each cycle.
+/// A call graph whose first function is `main`. Callers come before their callees, except for the
+/// one call that closes each cycle.
 #[derive(Default)]
 pub struct Program {
     pub functions: Vec<Function>,
 }
 
-/// At least 1, and above `n` with probability `n` to the power of `-tail`.
+/// Draws a number from 1 to `most`, which exceeds `n` with a probability of about `n^-tail`.
 fn heavy_tailed(tail: f64, most: u64, random: &mut Rng) -> u64 {
     ((1.0 - random.f64()).powf(-1.0 / tail) as u64).min(most)
 }
@@ -49,7 +49,8 @@ impl Program {
             let members = if random.u8(..200) == 0 { random.u8(2..9) } else { 1 };
             for _ in 0..members {
                 let callee = program.add_function(random);
-                // Each step towards `main` goes part of the way, so stacks are some 25 deep.
+                // Callers come from the later half of the functions so far, so stacks are some 25
+                // deep.
                 for _ in 0..heavy_tailed(1.2, 150, random) + random.u64(..3) {
                     let caller = first - 1 - random.u64(..first.div_ceil(2) as u64) as usize;
                     program.add_call(caller, callee, heavy_tailed(0.4, 20_000_000, random));
@@ -64,7 +65,8 @@ impl Program {
         program
     }
 
-    /// Writes a program that is as large as the output needs, going by a small trial.
+    /// Writes a random program that fills the output. A small trial measures the bytes per
+    /// function.
     pub fn write_fitted(
         output: &mut Output,
         random: &mut Rng,
@@ -102,7 +104,7 @@ impl Program {
         id
     }
 
-    /// Does nothing if the pair has an arc already.
+    /// Adds an arc, unless the pair has one already.
     pub fn add_call(&mut self, caller: usize, callee: usize, calls: u64) {
         if self.functions[callee].callers.iter().all(|&(other, _)| other != caller) {
             self.functions[callee].callers.push((caller, calls));

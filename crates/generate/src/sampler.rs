@@ -11,7 +11,7 @@ pub struct Sampler {
 }
 
 impl Sampler {
-    /// A longer recording meets more functions, but far from proportionally.
+    /// A sampler for a file of this size. The number of functions grows with its square root.
     pub fn for_file_of(bytes: usize, random: &mut Rng) -> Self {
         let functions = Program::random(2 * bytes.isqrt() + 40, random).functions;
         let mut sum = 0;
@@ -22,7 +22,8 @@ impl Sampler {
         Self { samples_so_far: samples_so_far.collect(), functions }
     }
 
-    /// Outermost first. A leaf is as likely as its self cost, and a caller as its calls.
+    /// Draws a stack, outermost frame first. The leaf is chosen by self cost, and each caller by
+    /// its number of calls.
     pub fn stack(&self, random: &mut Rng) -> Vec<usize> {
         let sample = random.u64(..self.samples_so_far[self.functions.len() - 1]);
         let mut at = self.samples_so_far.partition_point(|&sum| sum <= sample);
@@ -30,7 +31,7 @@ impl Sampler {
         while at != 0 {
             let function = &self.functions[at];
             let mut call = random.u64(..function.calls());
-            // Some cycles are seldom left, so deep stacks take the way out: the first caller.
+            // A walk can stay in a cycle for long, so a deep stack leaves by the first caller.
             let (mut callers, is_deep) = (function.callers.iter(), stack.len() > 60);
             let is_chosen =
                 |arc: &&(usize, u64)| call.checked_sub(arc.1).map(|rest| call = rest).is_none();

@@ -10,7 +10,7 @@ pub struct Node {
     pub total: u64,
 }
 
-/// Node 0 stands above the outermost frames.
+/// A call tree. Node 0 is a root above the outermost frames.
 pub struct Tree {
     pub nodes: Vec<Node>,
     children: HashMap<(usize, usize), usize>,
@@ -21,7 +21,7 @@ impl Tree {
         Self { nodes: vec![Node::default()], children: HashMap::new() }
     }
 
-    /// Gives the node of the innermost frame.
+    /// Adds the samples of a stack, and returns the node of its innermost frame.
     pub fn add(&mut self, stack: &[usize], samples: u64) -> usize {
         let mut at = 0;
         for &function in stack {

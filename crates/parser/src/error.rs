@@ -37,7 +37,7 @@ pub enum Error {
 }
 
 impl From<io::Error> for Error {
-    /// A reader in the chain reports a limit as an I/O error.
+    /// Unwraps a [`Limit`] that had to travel through `Read` as an I/O error.
     fn from(error: io::Error) -> Self {
         error.downcast::<Limit>().map_or_else(Self::Io, Self::Limit)
     }

@@ -92,7 +92,7 @@ impl<F: AsRef<[u8]>> Pair<(String, F)> {
 #[derive(Debug)]
 pub struct Pairing<F> {
     files: Pair<F>,
-    /// The programs have made a profile. They are kept in case another of their runs arrives.
+    /// Whether the programs have already given a profile. They are kept for further gmon files.
     programs_used: bool,
     /// The program is stripped, so the next one to arrive is taken as its debug file.
     needs_symbols: bool,
@@ -121,14 +121,14 @@ impl<F> Pairing<F> {
         Some(&self.files).filter(|files| !files.programs.is_empty() && !files.counts.is_empty())
     }
 
-    /// The pair gave a profile.
+    /// Records that the pair gave a profile, and forgets its gmon files.
     pub fn succeeded(&mut self) {
         (self.files.counts, self.programs_used) = (Vec::new(), true);
     }
 
-    /// The pair was refused; the arguments are [`Refusal::blames`] and [`Refusal::needs_symbols`].
-    /// Says whether the user made a mistake and should be told. A run of some other program than
-    /// the last is no mistake, since its executable is yet to come.
+    /// Records that the pair was refused, given [`Refusal::blames`] and [`Refusal::needs_symbols`].
+    /// Returns whether to show the error. It is not shown if the program was only left over from an
+    /// earlier pair, since the right executable may be yet to come.
     pub fn failed(&mut self, blamed: Part, needs_symbols: bool) -> bool {
         self.needs_symbols = needs_symbols;
         match blamed {
@@ -162,7 +162,7 @@ impl<F> Pairing<F> {
 mod tests {
     use super::*;
 
-    /// Adds files, of which those named `*.gmon` are gmon files, and gives the pair that they complete.
+    /// Adds files and returns the pair that they complete. Those named `*.gmon` are gmon files.
     fn add(pairing: &mut Pairing<&'static str>, names: &[&'static str]) -> Option<String> {
         let part = |name: &str| if name.ends_with(".gmon") { Part::Counts } else { Part::Program };
         let pair = pairing.add(names.iter().map(|&name| (part(name), name)).collect())?;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-/// Substitutions let a short symbol spell a name of exponential length.
+/// The longest demangled C++ name, in bytes. A short symbol can expand exponentially.
 const LONGEST_NAME: usize = 1 << 18;
 
 /// Whether [`demangle`] could change this name.
@@ -26,7 +26,7 @@ pub fn demangle(name: &str) -> Cow<'_, str> {
 fn rust(name: &str) -> Option<String> {
     let symbol = rustc_demangle::try_demangle(name).ok()?;
     let plain = format!("{symbol:#}");
-    // Without a hash, a legacy Rust symbol is a C++ one.
+    // Legacy Rust symbols are mangled like C++ ones. Only a trailing hash marks them as Rust.
     (name.starts_with("_R") || plain != symbol.to_string()).then_some(plain)
 }
 
@@ -34,7 +34,8 @@ fn cpp(name: &str) -> Option<String> {
     if !name.starts_with("_Z") && !name.starts_with("__Z") {
         return None;
     }
-    // The library stops short of the arguments of some templates, such as `std::swap`.
+    // `cpp_demangle` leaves the end of some templates unparsed, such as `std::swap`. Use the part
+    // that it does parse.
     let whole = cpp_demangle::Symbol::new(name.as_bytes());
     let symbol = whole
         .or_else(|_| cpp_demangle::Symbol::with_tail(name.as_bytes()).map(|both| both.0))
@@ -57,6 +58,7 @@ fn fortran(name: &str) -> Option<(&str, &str)> {
     parts.filter(|(module, procedure)| is_name(module) && is_name(procedure) && !name.contains(':'))
 }
 
+/// A string that refuses to grow past [`LONGEST_NAME`].
 struct Bounded(String);
 
 impl Write for Bounded {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// views only draw what it says.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Figure {
-    /// The number. For an [unknown](Basis::Unknown) figure it is a lower bound, good only for ranking.
+    /// The number. For an [unknown](Basis::Unknown) figure it is a lower bound, used only to rank.
     pub value: f64,
     /// How it is known.
     pub basis: Basis,
@@ -15,10 +15,10 @@ pub struct Figure {
 /// How a [`Figure`] is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub enum Basis {
-    /// It was counted, or the file gives it with no word of its error.
+    /// It was counted, or the file gives it without a margin of error.
     #[default]
     Measured,
-    /// It is a part of a whole that rests on this many samples.
+    /// It was sampled, and is part of a total that is based on this many samples.
     Sampled(f64),
     /// It was worked out under an assumption. The truth lies in the range, if there is one.
     Estimated(Option<Bounds>),
@@ -29,11 +29,11 @@ pub enum Basis {
 /// The least and the most that an estimated figure can be.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Bounds {
-    /// The least.
+    /// The lower bound.
     pub least: f64,
-    /// The most.
+    /// The upper bound.
     pub greatest: f64,
-    /// The estimate says nothing, so views show the bounds in its place.
+    /// Whether the estimate is too uncertain to show, so that views show the bounds instead.
     pub replace_estimate: bool,
 }
 
@@ -46,7 +46,7 @@ impl Figure {
         Self { value, basis: Basis::Measured }
     }
 
-    /// The same number as an estimate, if `is_estimate` holds and it is not one already.
+    /// Marks a measured or sampled figure as an estimate, if `is_estimate` is true.
     #[must_use]
     pub fn estimated_if(self, is_estimate: bool) -> Self {
         match self.basis {

@@ -26,15 +26,15 @@ impl From<FunctionId> for Frame {
     }
 }
 
-/// Names a [`Frame`]. Many formats give only functions, so such a frame needs no row in a table: its
-/// id is its function's. The ids of other frames start at [`FrameId::FIRST_PLACED`].
+/// Identifies a [`Frame`]. A frame that has only a function uses that function's id, and needs no
+/// row in a table. The ids of other frames start at [`FrameId::FIRST_PLACED`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FrameId(pub(crate) u32);
 
 impl FrameId {
     const FIRST_PLACED: u32 = 1 << 31;
 
-    /// The frame, given the table of those that have a place.
+    /// Looks up the frame. `placed` is the table of frames that have more than a function.
     #[inline]
     pub(crate) fn resolve(self, placed: &[Frame]) -> Frame {
         match self.0.checked_sub(Self::FIRST_PLACED) {
@@ -51,12 +51,12 @@ impl From<FunctionId> for FrameId {
     }
 }
 
-/// Collects the frames that have a place, each once.
+/// Interns the frames that have more than a function, such as a line or an address.
 #[derive(Default)]
 pub(crate) struct FramesBuilder {
     pub placed: Vec<Frame>,
     ids: HashMap<Frame, FrameId>,
-    /// Per function, the frame that was last asked for. It is usually wanted again, which saves hashing.
+    /// Per function, the frame that was last interned. It usually comes again, which saves hashing.
     last: Vec<Option<FrameId>>,
 }
 

@@ -28,12 +28,13 @@ pub struct ModuleId(pub u32);
 /// An executable or a shared library.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Module {
-    /// As the file gives it.
+    /// The path as the profile gives it.
     pub path: String,
-    /// In hexadecimal, if the file gives it. It tells one build of the module from another.
+    /// The build ID in hexadecimal, if the profile gives it.
     pub build_id: Option<String>,
 }
 
+/// What is known about a function besides its name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Details {
     file: Option<PlaceId>,
@@ -42,7 +43,8 @@ struct Details {
     under: Option<FunctionId>,
 }
 
-/// Names as the file spells them, which need not be unique, with each function's file and module.
+/// The name, file and module of each function. Names are as the profile spells them, and can
+/// repeat.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Functions {
     names: Strings,
@@ -94,7 +96,7 @@ impl Functions {
         self.details(function).unknown
     }
 
-    /// The caller that tells an unknown frame from the others. It has a lower id.
+    /// For an unknown frame, the caller that it belongs to. The caller has a lower id.
     pub fn unknown_under(&self, function: FunctionId) -> Option<FunctionId> {
         self.details(function).under
     }
@@ -122,7 +124,7 @@ pub struct FunctionsBuilder {
 }
 
 impl FunctionsBuilder {
-    /// The one function of this name, for formats in which the name is the identity.
+    /// Finds or adds the function of this name, for formats that identify functions by name alone.
     #[inline]
     pub fn intern(&mut self, name: &[u8]) -> Result<FunctionId, Limit> {
         self.names.intern(name).map(FunctionId)
@@ -133,8 +135,8 @@ impl FunctionsBuilder {
         self.names.push_distinct(name).map(FunctionId)
     }
 
-    /// The unnamed frame called by `under`. Unknown frames are not one function: each caller
-    /// gets its own.
+    /// Finds or adds the function that stands for unnamed frames called by `under`. Each caller
+    /// gets its own, because unnamed frames need not be the same code.
     pub fn unknown(&mut self, name: &[u8], under: Option<FunctionId>) -> Result<FunctionId, Limit> {
         if let Some(&function) = self.unknown.get(&under) {
             return Ok(function);
@@ -155,7 +157,7 @@ impl FunctionsBuilder {
         self.places.intern(text).map(PlaceId)
     }
 
-    /// The one module of this path. It keeps the first build ID that is stated for it.
+    /// Finds or adds the module at this path. It keeps the first build ID that is given for it.
     pub fn module(&mut self, path: &[u8], build_id: Option<&str>) -> Result<ModuleId, Limit> {
         let row = self.module_paths.intern(path)?;
         if row as usize == self.modules.len() {

@@ -1,4 +1,4 @@
-//! Evidence that has caller-callee pairs and no paths.
+//! Call graphs: profiles that record caller-callee pairs, but not whole stacks.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,11 +8,11 @@ use crate::FunctionId;
 /// function to itself counts direct recursion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Arc {
-    /// Who calls.
+    /// The calling function.
     pub caller: FunctionId,
-    /// Who is called.
+    /// The called function.
     pub callee: FunctionId,
-    /// How often.
+    /// The number of calls.
     pub calls: u64,
 }
 
@@ -34,13 +34,13 @@ pub enum Inclusive {
 pub struct GraphCosts {
     /// Self cost, per function.
     pub own: Vec<f64>,
-    /// Per function, or empty if every total comes from the arcs.
+    /// Per function, where its total comes from. Empty if every total comes from the arcs.
     pub inclusive: Vec<Inclusive>,
     /// Inclusive cost per arc where it was measured (callgrind). Without it, cost is shared
     /// out by call counts.
     pub arcs: Option<Vec<f64>>,
-    /// The total that the report states, if it states one. Its rows are rounded and may be left out,
-    /// so they need not add up to it.
+    /// The total that the report states, if any. The report's rows need not add up to it, because
+    /// they are rounded and some may be left out.
     pub stated_total: Option<f64>,
 }
 
@@ -70,7 +70,7 @@ pub struct Graph {
     pub calls: Vec<Option<u64>>,
     /// Caller-callee pairs.
     pub arcs: Vec<Arc>,
-    /// Per metric.
+    /// The costs in each metric.
     pub costs: Vec<GraphCosts>,
     /// The parts that the graph is the sum of. Empty if it was recorded as one.
     pub threads: Vec<GraphThread>,

@@ -1,4 +1,4 @@
-//! Growth for the columns that get largest.
+//! A growth policy for the largest vectors.
 //!
 //! Doubling a vector touches about twice its final size, and in wasm the copying and the fresh
 //! pages cost more than parsing. Capacity that is never written costs only address space.
@@ -6,7 +6,8 @@
 const SMALL_BYTES: usize = 256 << 10;
 const LARGEST_STEP_BYTES: usize = 64 << 20;
 
-/// How many more bytes a full column of `bytes` should have room for. A vector at least doubles.
+/// How many more bytes to reserve when a vector of `bytes` is full. 0 leaves it to `Vec`'s
+/// doubling.
 pub(crate) fn step(bytes: usize) -> usize {
     if bytes < SMALL_BYTES { 0 } else { bytes.saturating_mul(15).min(LARGEST_STEP_BYTES) }
 }

@@ -19,10 +19,10 @@ pub struct Line {
     pub inlined: Option<PlaceId>,
 }
 
-/// A list of lines. Neighbours mostly differ in their number alone, so the rest is stored once.
+/// A compact list of source lines. Consecutive lines that differ only in number share one record.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LineList {
-    /// What a run of lines shares, with the position of its first line in place of a number.
+    /// One record per run of lines. Its `number` holds the position at which the run starts.
     runs: Vec<Line>,
     numbers: Vec<u32>,
 }

@@ -18,7 +18,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    /// The unit's word, as exports spell it.
+    /// The name of the unit, as exports spell it.
     pub fn word(&self) -> &str {
         match self {
             Self::Seconds => "seconds",

@@ -42,7 +42,7 @@ pub struct Profile {
     pub source: Source,
     /// What the file calls this run, if anything.
     pub title: Option<String>,
-    /// At least one. The first is the default.
+    /// What was measured. There is at least one metric, and the first is the default.
     pub metrics: Vec<Metric>,
     /// The functions that the evidence refers to.
     pub functions: Functions,

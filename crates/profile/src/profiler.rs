@@ -1,4 +1,4 @@
-//! The code that a `-pg` build adds to a program.
+//! Recognises the profiling code that a `-pg` build adds to a program.
 
 /// Whether a function counts calls for gprof. gprof gives these no entry in its call graph.
 pub fn is_profiler(name: &str) -> bool {

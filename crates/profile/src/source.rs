@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 /// new format needs no change outside the parser.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {
-    /// The format's key, such as `gprof`. It is for the stored format, and to tell one tool from another.
+    /// The format's key, such as `gprof`. It is saved with the profile, and tells tools apart.
     pub format: String,
     /// What to call the format, such as `gprof report`.
     pub title: String,
     /// Samples were taken whether a thread ran or waited.
     pub wall_clock: bool,
-    /// The program is built to count its calls, so a profile without counts was built wrongly.
+    /// The profiler counts calls, so a profile without counts means the program was built wrongly.
     pub counts_calls: bool,
     /// The call counts run low, because the program starts threads and counting is not thread-safe.
     pub loses_calls: bool,

@@ -1,4 +1,4 @@
-//! Evidence that has whole paths.
+//! Stack trees: profiles that record whole call stacks.
 
 use std::ops::Range;
 
@@ -9,23 +9,23 @@ use crate::{Frame, FrameId, FunctionId, Limit, Samples, StacksBuilder};
 /// The parent of an outermost frame.
 pub const NO_PARENT: u32 = u32::MAX;
 
-/// What is doubtful about a node.
+/// Flags that say what is uncertain about a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Marks(u8);
 
 impl Marks {
     /// The file allows more than one parent, and this is the likeliest.
     pub const GUESSED: Self = Self(1);
-    /// The file leaves out callees of this node, so its own cost is not known to be self cost.
+    /// The file leaves out callees of this node, so its own cost may include theirs.
     pub const PRUNED: Self = Self(2);
 
-    /// Whether `mark` is among these.
+    /// Whether the flag `mark` is set.
     #[inline]
     pub fn has(self, mark: Self) -> bool {
         self.0 & mark.0 != 0
     }
 
-    /// These and `mark`.
+    /// These flags with `mark` set too.
     #[inline]
     #[must_use]
     pub fn with(self, mark: Self) -> Self {
@@ -61,19 +61,19 @@ pub struct Thread {
 /// | 3 | c | 0 | 1 |
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Stacks {
-    /// In file order.
+    /// The threads, in file order.
     pub threads: Vec<Thread>,
     /// Per node, the function of its frame. Siblings can be frames of one function.
     pub function: Vec<FunctionId>,
-    /// Per node. Empty if the file gives only functions.
+    /// Per node, its frame. Empty if the file gives only functions.
     pub(crate) frames: Vec<FrameId>,
-    /// The frames that have a place.
+    /// The frames that have more than a function, such as a line or an address.
     pub(crate) placed: Vec<Frame>,
-    /// Whether the times of samples are seconds. Without a clock they count the rounds of sampling.
+    /// Whether sample times are in seconds. If not, they count the rounds of sampling.
     pub has_clock: bool,
-    /// Per node.
+    /// Per node, its parent or [`NO_PARENT`].
     pub parent: Vec<u32>,
-    /// Per node.
+    /// Per node, what is uncertain about it.
     pub marks: Vec<Marks>,
     /// Per metric, then per node: the cost that is in no child. Finite and not negative.
     pub own: Vec<Vec<f64>>,
@@ -88,7 +88,7 @@ impl Stacks {
             .map_or_else(|| self.function[node].into(), |id| id.resolve(&self.placed))
     }
 
-    /// Whether any frame has a place.
+    /// Whether any frame has more than a function, such as a line or an address.
     pub fn has_places(&self) -> bool {
         !self.placed.is_empty()
     }
@@ -108,7 +108,8 @@ impl Stacks {
             for node in thread.nodes.clone().map(|node| node as usize) {
                 let parent = cursors.get(self.parent[node] as usize).copied().unwrap_or(top);
                 let function = renumber(self.function[node]);
-                // Without places, siblings of one function are apart in the file itself, and stay so.
+                // If frames are only functions, the file itself kept any equal siblings apart, so
+                // they are not merged.
                 let at = if self.has_places() {
                     merged.child(parent, function)
                 } else {

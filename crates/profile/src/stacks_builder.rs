@@ -24,13 +24,13 @@ pub struct Sample {
 
 const NO_COSTS: u32 = u32::MAX;
 
-/// A node of the tree. A thread is an entry too: it has no parent, and its position stands in place
-/// of a frame. A new stack's entries lie side by side, so walking down it again is kind to the cache.
+/// A node of the tree, or a thread. A thread has no parent, and keeps its index in `frame`. The
+/// entries of a new stack are adjacent in memory, which makes it quick to walk again.
 #[derive(Clone, Copy)]
 struct Entry {
     frame: FrameId,
     parent: u32,
-    /// Most frames have one child, so only later children are hashed. 0, a thread, means none.
+    /// The first child, or 0 for none. Most frames have one child, so only later ones are hashed.
     first_child: u32,
     /// Its row of `own`. Most frames have no self cost, and no row.
     costs: u32,
@@ -41,9 +41,9 @@ pub struct StacksBuilder {
     entries: Vec<Entry>,
     later_children: HashMap<(Cursor, FrameId), Cursor>,
     frames: FramesBuilder,
-    /// Per entry, up to the last that is marked.
+    /// The marks of each entry. The vector ends at the last entry that has any.
     marks: Vec<Marks>,
-    /// Per metric; a column may have fewer rows than `cost_rows`.
+    /// Self costs, one column per metric. A column may have fewer rows than `cost_rows`.
     own: Vec<Vec<f64>>,
     cost_rows: u32,
     threads: Vec<Thread>,
@@ -81,8 +81,8 @@ impl StacksBuilder {
         Ok(cursor)
     }
 
-    /// The id of a frame, for [`StacksBuilder::child`]. A frame without a place needs none: its
-    /// function will do.
+    /// Interns a frame for [`StacksBuilder::child`]. For a frame that has only a function, the
+    /// function's id can be passed there directly.
     pub fn frame(&mut self, frame: Frame) -> Result<FrameId, Limit> {
         self.frames.intern(frame)
     }
@@ -111,7 +111,8 @@ impl StacksBuilder {
         Ok(child)
     }
 
-    /// A new node that `child` never returns, for input that is already a tree.
+    /// Adds a node without looking for an equal sibling, for input that is already a tree. `child`
+    /// never returns this node.
     #[inline]
     pub fn push(&mut self, parent: Cursor, frame: impl Into<FrameId>) -> Result<Cursor, Limit> {
         if self.entries.len() >= Limit::NODES {
@@ -173,8 +174,8 @@ impl StacksBuilder {
         weight.into_iter().for_each(|(_, weight)| push_row(&mut samples.weight, weight));
     }
 
-    /// Keeps the order of many samples at once, without adding their costs. `at` has the innermost
-    /// frame of each, and takes the place of their `node`.
+    /// Records the order of many samples at once, without adding their costs. `at` holds each
+    /// sample's innermost frame, and replaces `samples.node`.
     pub fn keep_samples(&mut self, thread: Cursor, at: Vec<Cursor>, samples: Samples) {
         let node = at.into_iter().map(|cursor| cursor.0).collect();
         self.events(thread).push(Samples { node, ..samples });
@@ -208,8 +209,8 @@ impl StacksBuilder {
             own: self.own.iter().map(|_| vec![0.0; nodes]).collect(),
             threads: std::mem::take(&mut self.threads),
         };
-        // Once an entry is placed, its cell holds the next free position among its descendants,
-        // and its `first_child`, which is no longer needed, holds its own position.
+        // Both are reused once an entry has been laid out: `next_free` then holds the position for
+        // its next child, and `first_child` holds the entry's own position.
         let mut next_free = self.count_descendants();
         let mut placed = 0;
         for index in 0..self.entries.len() {

@@ -64,7 +64,7 @@ impl Strings {
 #[derive(Default)]
 pub struct Interner {
     strings: Strings,
-    /// Index and hash: growing the table then never reads the text again.
+    /// Each string's index and hash. With the hash stored, the table can grow without rehashing.
     table: HashTable<(u32, u32)>,
     hasher: DefaultHashBuilder,
 }
@@ -102,7 +102,7 @@ impl Interner {
 
     /// Adds `text` under an index of its own, which `intern` never returns.
     pub fn push_distinct(&mut self, text: &[u8]) -> Result<u32, Limit> {
-        // The strict check is many times faster than the lossy one.
+        // Try strict UTF-8 first, because it is many times faster than the lossy conversion.
         match str::from_utf8(text) {
             Ok(valid) => self.strings.push(valid),
             Err(_) => self.strings.push(&String::from_utf8_lossy(text)),
@@ -120,7 +120,7 @@ impl Interner {
     }
 }
 
-/// The table reads both ends of a hash.
+/// Repeats a 32-bit hash in both halves of a `u64`, because the table uses its high and low bits.
 #[inline]
 fn widen(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)

@@ -19,7 +19,7 @@ pub(super) fn claims(head: &[u8]) -> bool {
     let is_stack = |line: &[u8]| row(line).is_some_and(|(stack, _)| stack.contains(&b';'));
     let rows = whole_lines().filter_map(row).count();
     let Some(first) = lines(head).position(|line| is_stack(line) || starts_deep_stack(line)) else {
-        // Stacks of one frame look like any list, so they must be all there is.
+        // No line has a `;`. One-frame stacks look like any list, so every line must be one.
         let is_plain_row = |line: &[u8]| {
             !line[0].is_ascii_whitespace()
                 && row(line).is_some_and(|(name, _)| rows > 2 || !name.contains(&b' '))
@@ -32,7 +32,7 @@ pub(super) fn claims(head: &[u8]) -> bool {
     others <= rows / 2 + usize::from(first == 0) && chatter <= 10 * rows.max(1)
 }
 
-/// The head of a longer file ends inside a line.
+/// Drops the last line of `head` if the file is longer, because that line may be incomplete.
 fn without_partial_line(head: &[u8]) -> &[u8] {
     if head.len() < HEAD { head } else { &head[..memchr::memrchr(b'\n', head).unwrap_or(0)] }
 }
@@ -47,7 +47,7 @@ fn is_blank_or_comment(line: &[u8]) -> bool {
     line.is_empty() || line.starts_with(b"# ") || line.starts_with(b"#") && row(line).is_none()
 }
 
-/// `main;solve;step 42`
+/// Splits `main;solve;step 42` into the stack and its count.
 #[inline]
 fn row(line: &[u8]) -> Option<(&[u8], f64)> {
     let space = line.iter().rposition(|&byte| byte == b' ' || byte == b'\t')?;
@@ -55,7 +55,8 @@ fn row(line: &[u8]) -> Option<(&[u8], f64)> {
     Some((line[..space].trim_ascii(), count))
 }
 
-/// `main;solve;step 42 57`, as `difffolded.pl` writes for a run before and a run after.
+/// Whether rows have a count before and a count after, as `difffolded.pl` writes:
+/// `main;step 42 57`.
 fn has_two_counts(head: &[u8]) -> bool {
     let mut stacks = trimmed_lines(head).filter(|line| !is_blank_or_comment(line)).filter_map(row);
     let mut seen = 0;
@@ -87,7 +88,7 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
                 (0..names.len()).for_each(|metric| tree.stacks.add(leaf, metric, counts[metric]));
                 (any_row, whole_counts) = (true, whole_counts && counts[0].fract() == 0.0);
             }
-            // A tool's chatter before the first stack is not lost data.
+            // Other output before the first stack is not reported as unread.
             None if !any_row && !line.contains(&b';') => {}
             None if ended => unread.note(lines.number()),
             None => cut_off = true,
@@ -109,7 +110,8 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     Ok(vec![profile])
 }
 
-/// Lines are usually sorted, so most of a stack is the start of the one before it.
+/// Builds the stack tree. Lines are usually sorted, so it reuses the frames that a stack shares
+/// with the previous one.
 struct Tree {
     functions: FunctionsBuilder,
     stacks: StacksBuilder,
@@ -127,6 +129,7 @@ impl Tree {
         Ok(Self { functions, stacks, thread, previous: Vec::new(), path: Vec::new() })
     }
 
+    /// Adds the frames of `stack`, and returns the innermost one.
     #[inline(never)]
     fn leaf(&mut self, stack: &[u8]) -> Result<Cursor, Limit> {
         let shared = common_prefix(&self.previous, stack);

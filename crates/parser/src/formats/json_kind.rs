@@ -11,11 +11,12 @@ use crate::io::json::{Json, Step, Stop};
 /// How many lines of a tool's chatter may come before the JSON.
 const CHATTER_LINES: usize = 30;
 
+/// The reader for the JSON format that `head` starts with, if it is a known one.
 pub(super) fn reader(head: &[u8]) -> Option<TextReader> {
     let mut lines = Lines::new(head);
     skip_chatter(&mut lines).ok()?;
     let mut found = None;
-    // The head is seldom the whole document, so only what was found matters.
+    // The head is seldom the whole document, so ignore how the parse ends.
     let _ = Json::new(&mut lines).object(|json, key| match key {
         b"profile" if json.peek()? == b'{' => {
             json.object(|json, key| inspect(json, key, &mut found))
@@ -25,8 +26,9 @@ pub(super) fn reader(head: &[u8]) -> Option<TextReader> {
     found
 }
 
+/// Looks at one key, and sets `found` if that reveals the format.
 fn inspect(json: &mut Json, key: &[u8], found: &mut Option<TextReader>) -> Step {
-    // Once the format is known, the walk is ended as if the text had.
+    // Once the format is known, return `CutOff` to stop the parse early.
     let mut decide = |reader: TextReader| {
         *found = Some(reader);
         Err(Stop::CutOff)
@@ -54,7 +56,7 @@ fn inspect(json: &mut Json, key: &[u8], found: &mut Option<TextReader>) -> Step 
     }
 }
 
-/// Moves to the first line that starts with a brace, which can be too long to take as a line.
+/// Skips to the first line that starts with a brace. It only peeks at that line, which can be huge.
 fn skip_chatter(lines: &mut Lines) -> Result<(), Error> {
     for _ in 0..CHATTER_LINES {
         let start = lines.peek(256)?;

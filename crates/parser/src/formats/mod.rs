@@ -28,9 +28,9 @@ pub use sources::source_of;
 
 type TextReader = fn(&mut Lines) -> Result<Vec<Profile>, Error>;
 
-/// How much of the start of the bytes a binary format is recognised by.
+/// How many leading bytes are examined to recognise a binary format.
 const BINARY_HEAD: u64 = 4 << 10;
-/// How much of the start of the text a format that programs write for programs is recognised by.
+/// How many leading bytes are examined to recognise a text format that fills a whole file.
 const HEAD: usize = 64 << 10;
 
 /// Reads every profile in `input`.
@@ -38,6 +38,7 @@ pub fn read(mut input: impl Read) -> Result<Vec<Profile>, Error> {
     read_packed(&mut input)
 }
 
+/// Reads input that may be compressed with gzip.
 fn read_packed(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     let head = binary_head(input)?;
     let input: &mut dyn Read = &mut head.chain(input);

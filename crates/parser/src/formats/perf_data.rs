@@ -2,7 +2,7 @@
 
 use crate::Error;
 
-/// The magic number is written in the recording machine's byte order.
+/// Whether `head` starts with perf's magic number, in either byte order.
 pub(crate) fn claims(head: &[u8]) -> bool {
     [b"PERFILE2", b"2ELIFREP", b"PERFFILE"].iter().any(|magic| head.starts_with(*magic))
 }

@@ -10,7 +10,8 @@ use serde::Deserialize;
 use super::source_of;
 use crate::Error;
 
-/// Reads each document of several that were joined, and passes over a closing Markdown fence.
+/// Reads one or more concatenated documents. Text between or after them, such as a closing Markdown
+/// fence, is skipped.
 pub(crate) fn read(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     let mut input = BufReader::new(input);
     let mut profiles = Vec::new();

@@ -1,6 +1,6 @@
 //! What each profiler is like: what it measures, what it gets wrong, and how to record better.
 //!
-//! This is the only place that knows such things by a format's name. A saved profile stores just the
+//! This is the only place that knows such things by a format's name. A saved profile stores the
 //! name, so it gets the newest description when it is opened.
 
 use callsight_profile::Source;
@@ -19,7 +19,7 @@ pub fn source_of(format: &str) -> Source {
     }
 }
 
-/// What holds for any program that was built with `-pg`.
+/// Adds the traits and advice that apply to any program built with `-pg`.
 fn instrumented(mut source: Source) -> Source {
     source.counts_calls = true;
     let advice = &mut source.advice;

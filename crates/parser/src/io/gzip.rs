@@ -11,13 +11,13 @@ pub(crate) fn claims(head: &[u8]) -> bool {
     head.starts_with(b"\x1f\x8b")
 }
 
-/// Hands the unpacked bytes to `read_unpacked`.
+/// Hands the unpacked bytes to `read_unpacked`, and reports a problem if the file is cut off.
 pub(crate) fn read(
     input: &mut dyn Read,
     read_unpacked: fn(&mut dyn Read) -> Result<Vec<Profile>, Error>,
 ) -> Result<Vec<Profile>, Error> {
     let mut unpacked = Unpacked::new(input, Limit::DECOMPRESSED_BYTES);
-    // A reader may stop before the end, where the checksum is.
+    // Read on to the end, so that the checksum is verified even if the reader stopped early.
     let result = read_unpacked(&mut unpacked).and_then(|profiles| {
         io::copy(&mut unpacked, &mut io::sink())?;
         Ok(profiles)
@@ -40,6 +40,7 @@ pub(crate) fn read(
     Ok(profiles)
 }
 
+/// A gzip stream that limits its output, and treats a cut-off file as ending there.
 struct Unpacked<'a> {
     decoder: MultiGzDecoder<&'a mut dyn Read>,
     bytes_allowed: u64,

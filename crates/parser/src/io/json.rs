@@ -7,10 +7,10 @@ use crate::Error;
 use crate::io::Lines;
 use crate::io::{decimal, leading_digits};
 
-/// No number is this long.
+/// The most bytes that a number may take.
 const NUMBER_BYTES: usize = 512;
 
-/// Why reading stopped. Boxed, so that results fit in registers.
+/// Why reading stopped. The error is boxed, so that results fit in registers.
 pub enum Stop {
     CutOff,
     Failed(Box<Error>),
@@ -25,7 +25,7 @@ impl<E: Into<Error>> From<E> for Stop {
 
 pub type Step<T = ()> = Result<T, Stop>;
 
-/// An object's key. One that is too long to be of interest is empty.
+/// An object's key. A key of 16 bytes or more reads as empty, since no reader needs one.
 pub struct Key {
     bytes: [u8; 16],
     length: usize,
@@ -38,6 +38,7 @@ impl Key {
     }
 }
 
+/// A streaming JSON parser. The caller asks for each value that it expects.
 pub struct Json<'a, 'b> {
     input: &'a mut Lines<'b>,
     unescaped: Vec<u8>,
@@ -48,7 +49,8 @@ impl<'a, 'b> Json<'a, 'b> {
         Self { input, unescaped: Vec::new() }
     }
 
-    /// What a whole document's outcome means: a problem if it was cut off in `part`.
+    /// Turns the outcome of reading a document into an error or a problem, if there is one. `part`
+    /// names what was being read, in case the file is cut off.
     pub fn conclude(&mut self, outcome: Step, part: &str) -> Result<Option<Problem>, Error> {
         let line = self.input.number() + 1;
         match outcome.map(|()| self.peek()) {
@@ -168,7 +170,7 @@ impl<'a, 'b> Json<'a, 'b> {
         Ok(self.peek()? == b'n' && self.word().map(|_| true)?)
     }
 
-    /// A string, or nothing for `null`.
+    /// Reads a string. `null` reads as an empty one.
     pub fn string(&mut self) -> Step<&[u8]> {
         if self.peek()? != b'"' {
             return if self.take_null()? { Ok(b"") } else { self.expected("a string") };
@@ -220,6 +222,7 @@ impl<'a, 'b> Json<'a, 'b> {
         }
     }
 
+    /// The fast path for a whole number that is directly followed by `,`, `]` or `}`.
     #[inline(always)]
     fn plain_digits(&mut self) -> Option<u64> {
         let text = self.input.buffered();

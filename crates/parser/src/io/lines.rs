@@ -8,7 +8,7 @@ use crate::Error;
 
 const BLOCK: usize = 256 << 10;
 
-/// Lines of UTF-8 that may hold invalid bytes.
+/// A buffered reader of lines. They are meant to be UTF-8, but may hold invalid bytes.
 pub(crate) struct Lines<'a> {
     input: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
@@ -104,7 +104,7 @@ impl<'a> Lines<'a> {
         &self.buffer[self.start - length..self.start]
     }
 
-    /// Reads more, and says whether there was any.
+    /// Reads more input into the buffer. Returns whether there was any.
     pub fn fill(&mut self) -> Result<bool, Error> {
         if self.at_end {
             return Ok(false);

@@ -1,6 +1,6 @@
 //! What every reader needs to get at its input: gzip, lines, numbers, tokens and JSON.
 //!
-//! A browser optimises a hot WebAssembly function only for its next call, never while it runs. So a
+//! A browser switches a hot WebAssembly function to optimised code only at its next call. So a
 //! reader keeps the body of its main loop in a function that is marked `#[inline(never)]`.
 
 pub(crate) mod gzip;

@@ -1,6 +1,6 @@
 //! Numbers read straight from bytes.
 
-/// No profile measures this much, and sums of smaller figures stay finite.
+/// Larger figures are rejected, so that sums stay finite. No real profile reaches this.
 const LARGEST_FIGURE: f64 = 1e100;
 
 /// The digits at the start of `text` as a number, and what follows them.
@@ -30,7 +30,7 @@ pub fn whole_number(text: &[u8]) -> Option<u64> {
     leading_digits(text).and_then(|(value, rest)| rest.is_empty().then_some(value))
 }
 
-/// `42`, `-0.5` or `1e-3`.
+/// Parses a number such as `42`, `-0.5` or `1e-3`.
 #[inline]
 pub fn decimal(text: &[u8]) -> Option<f64> {
     whole_number(text).map(|value| value as f64).or_else(|| {

@@ -1,11 +1,11 @@
-//! The pieces that the row grammars share.
+//! Small parsers that the grammars of text reports share.
 
 use bstr::ByteSlice;
 use nom::Parser;
 use nom::bytes::complete::tag;
 use nom::combinator::verify;
 
-/// What a parser leaves, and what it read. A line that fails is simply not that kind of row.
+/// A parser's result: the remaining text and the value. An error only means that nothing matched.
 pub(crate) type Parsed<'a, T> = nom::IResult<&'a [u8], T, ()>;
 
 pub(crate) const MISMATCH: nom::Err<()> = nom::Err::Error(());
@@ -64,10 +64,10 @@ pub(crate) fn count(text: &[u8]) -> Parsed<'_, u64> {
     if length > 0 { Ok((&text[length..], value)) } else { Err(MISMATCH) }
 }
 
-/// `12.34` or `12.3`, in hundredths. Some C libraries follow the locale and print `12,34`.
+/// Parses `12.34` or `12.3` as hundredths. Some C libraries follow the locale and print `12,34`.
 #[inline]
 pub(crate) fn hundredths(text: &[u8]) -> Parsed<'_, u64> {
-    // Small enough that sums and products of a few figures cannot overflow.
+    // The bound keeps sums and products of a few figures from overflowing.
     let (rest, whole) = verify(count, |&whole| whole < 1 << 46).parse_complete(text)?;
     let digit = |byte: &u8| u64::from(byte - b'0');
     match rest {
@@ -81,7 +81,7 @@ pub(crate) fn hundredths(text: &[u8]) -> Parsed<'_, u64> {
     }
 }
 
-/// `solver.c:12`
+/// Splits `solver.c:12` into the file and the line number.
 pub(crate) fn file_and_line(text: &[u8]) -> Option<(&[u8], u32)> {
     let (file, line) = text.rsplit_once_str(":")?;
     match count(line) {

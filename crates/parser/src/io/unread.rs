@@ -4,6 +4,7 @@ use callsight_profile::Problem;
 
 const NUMBERS_KEPT: usize = 10;
 
+/// A count of unreadable lines, with the numbers of the first few.
 #[derive(Default)]
 pub(crate) struct Unread {
     count: u64,

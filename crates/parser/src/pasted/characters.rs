@@ -25,7 +25,7 @@ impl Cleaner {
     /// The line without colour codes, no-break spaces or HTML entities.
     #[inline]
     pub fn clean<'a>(&'a mut self, line: &'a [u8]) -> &'a [u8] {
-        // An entity is sought by its `;`, because C++ names are full of `&`.
+        // Look for an entity's `;` and not its `&`, because C++ names are full of `&`.
         match memchr::memchr3(ESCAPE, NO_BREAK_SPACE[0], b';', line) {
             Some(_) => self.rewrite(line),
             None => line,

@@ -1,4 +1,4 @@
-//! What mail, logs and listings put before each line.
+//! Strips margins: the prefixes that mail, logs and listings put before each line.
 //!
 //! Each margin takes at most one space with it, since the indentation of a tree has meaning.
 
@@ -9,7 +9,7 @@ use nom::combinator::{eof, opt, verify};
 
 use crate::io::tokens::{MISMATCH, Parsed, count, literal};
 
-/// How far into a line a log's own fields reach.
+/// How many bytes at the start of a line are searched for a timestamp.
 const WIDEST: usize = 160;
 
 /// The line without its outermost margin, if it has one.
@@ -22,8 +22,8 @@ fn space(text: &[u8]) -> Parsed<'_, ()> {
     alt((literal(" "), literal("\t"), eof)).map(drop).parse_complete(text)
 }
 
-/// `> `, `>>`, a comment's `# `, `// ` or ` * `, a page's `<pre>`, a patch's `+`, or the BOM of a
-/// file that was appended.
+/// Matches `> `, `>>`, a comment's `# `, `// ` or ` * `, a page's `<pre>`, a patch's `+`, or the
+/// BOM of a file that was appended.
 fn leader(line: &[u8]) -> Parsed<'_, ()> {
     let quote = (take_while1(|byte| byte == b'>'), opt(space)).map(drop);
     let comment = (alt((literal("#"), literal("//"), literal("*"))), space).map(drop);

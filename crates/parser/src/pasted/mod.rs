@@ -1,7 +1,7 @@
 //! Finds the reports in text that a person saved: a page, a log, a README or the bare output.
 //!
-//! Nothing is detected ahead. Each line is offered to every [`Reader`], so a report may start
-//! anywhere, and one file may hold several of different kinds.
+//! The format is not detected in advance. Each line is offered to every [`Reader`], so a report may
+//! start anywhere, and one file may hold several of different kinds.
 
 mod characters;
 mod margins;
@@ -18,20 +18,21 @@ use characters::Cleaner;
 use titles::Titles;
 pub(crate) use wrapped_name::NameSoFar;
 
-/// A line seldom sits behind more margins than a quoted log of a container's output has.
+/// The most nested margins to strip from a line. It is enough for a quoted log of a container.
 const MOST_MARGINS: usize = 5;
 
 /// Reads one kind of report, a line at a time. Lines are numbered from 1.
 pub(crate) trait Reader {
-    /// Reads the line if it has the shape of one of this reader's. Otherwise nothing changes.
+    /// Reads the line if it is in this reader's format, and returns whether it was. If not, nothing
+    /// changes.
     fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error>;
 
-    /// Reads a line that no reader took, if it is the rest of the line above.
+    /// Reads a line that no reader took, if it continues the line above. Returns whether it did.
     fn go_on(&mut self, _line: &[u8], _number: u64) -> bool {
         false
     }
 
-    /// Sees any other line that is not blank.
+    /// Is called with each line that is not blank, and that no reader took or continued.
     fn pass(&mut self, _line: &[u8], _number: u64) -> Result<(), Error> {
         Ok(())
     }
@@ -46,7 +47,7 @@ pub(crate) struct Found {
     pub profile: Profile,
 }
 
-/// Adds a report or run to those of its kind.
+/// Adds a report or run to `runs`, unless that would exceed [`Limit::PROFILES`].
 pub(crate) fn keep<T>(runs: &mut Vec<T>, run: T) -> Result<(), Limit> {
     if runs.len() >= Limit::PROFILES {
         return Err(Limit::Profiles);
@@ -83,7 +84,7 @@ pub(crate) fn read<const N: usize>(
     Ok(titles.apply(found))
 }
 
-/// What the lines so far suggest about the next.
+/// The reader and the number of margins of the previous line, which the next is likely to share.
 #[derive(Default)]
 struct Above {
     /// The reader that took the last line.
@@ -91,14 +92,16 @@ struct Above {
     margins: usize,
 }
 
-/// Whether a reader took the line. Margins are looked for only in lines that fail as they are.
+/// Offers a line to the readers, stripping one margin at a time until one takes it. Returns whether
+/// any did.
 fn offer<const N: usize>(
     readers: &mut [&mut dyn Reader; N],
     above: &mut Above,
     mut line: &[u8],
     number: u64,
 ) -> Result<bool, Error> {
-    // The rest of a C++ name can start with `> `, which is no margin unless the line above had it.
+    // For a continuation, strip no more margins than the line above had. The rest of a C++ name can
+    // start with `> `, which looks like one.
     let (mut margins, mut as_rest) = (0, line);
     loop {
         let others = (0..readers.len()).filter(|&reader| reader != above.reader);

@@ -12,7 +12,8 @@ pub(crate) fn has_figure(text: &[u8]) -> bool {
     })
 }
 
-/// The text in pieces. `starts_line` gets the word before a place, and the text from there on.
+/// Splits the text back into lines. At each space, `starts_line` gets the word before and the text
+/// after, and says whether a line starts there.
 pub(crate) fn pieces(
     text: &[u8],
     starts_line: fn(&[u8], &[u8]) -> bool,
@@ -23,7 +24,7 @@ pub(crate) fn pieces(
             let (before, after) = (&rest[..space], &rest[space + 1..]);
             let mut words = before.rsplit(|&byte| byte == b' ');
             let word = words.next().unwrap_or(before);
-            // An index that opens a line is not all of it.
+            // Do not split after an index such as `[4]` at the start of a line.
             let is_opening_index = word.starts_with(b"[") && words.next().is_none();
             !word.is_empty() && !is_opening_index && starts_line(word, after)
         });

@@ -9,6 +9,7 @@ use super::Found;
 const REACH: u64 = 8;
 const LONGEST: usize = 200;
 
+/// Collects lines that could be titles, and gives them to the reports below them.
 #[derive(Default)]
 pub(super) struct Titles {
     candidates: Vec<Candidate>,
@@ -17,12 +18,12 @@ pub(super) struct Titles {
 struct Candidate {
     line: u64,
     text: String,
-    /// A heading such as "Results" is of use only to tell several reports apart.
+    /// Whether it is a Markdown heading. Those are used only if there are several reports.
     is_heading: bool,
 }
 
 impl Titles {
-    /// Sees a line that is part of no report.
+    /// Keeps a line that is part of no report, if it looks like a title.
     pub fn note(&mut self, line: &[u8], number: u64) {
         let line = line.trim_ascii();
         let name = banner(line).or_else(|| file_name(line));
@@ -49,19 +50,19 @@ impl Titles {
     }
 }
 
-/// `==> fast.profile <==`, from `head` and `tail`.
+/// The name in a banner from `head` or `tail`, such as `==> fast.profile <==`.
 fn banner(line: &[u8]) -> Option<&[u8]> {
     line.strip_prefix(b"==> ")?.strip_suffix(b" <==")
 }
 
-/// `random-reads.txt`, as above each file of a gist.
+/// The line itself if it is a file name such as `random-reads.txt`, as above each file of a gist.
 fn file_name(line: &[u8]) -> Option<&[u8]> {
     let (_, extension) = line.rsplit_once_str(".")?;
     let known = matches!(extension, b"txt" | b"log" | b"prof" | b"profile" | b"gprof" | b"gdbpmp");
     (known && !line.contains(&b' ')).then_some(line)
 }
 
-/// `## With -O2`
+/// The text of a Markdown heading such as `## With -O2`.
 fn heading(line: &[u8]) -> Option<&[u8]> {
     let level = line.iter().take_while(|&&byte| byte == b'#').count();
     line[level..].strip_prefix(b" ").filter(|_| level > 0)

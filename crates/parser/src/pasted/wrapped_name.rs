@@ -1,16 +1,16 @@
-//! Tells the rest of a name, which a mail program wrapped at a space, from a remark under a report.
+//! Decides whether a line continues a name that a mail program wrapped, or is unrelated text.
 
 use bstr::ByteSlice;
 
 use crate::io::tokens::words;
 
-/// What follows a function's arguments, or the type that it returns.
+/// Words that can follow a function's arguments or its return type, and so always continue a name.
 const SUFFIXES: [&[u8]; 7] = [b"const", b"const&", b"const*", b"volatile", b"&", b"&&", b"[clone"];
-/// Their angle brackets open and close nothing.
+/// Operators whose `<` and `>` are not brackets.
 const ANGLED: [&[u8]; 6] =
     [b"operator<", b"operator<<", b"operator>", b"operator>>", b"operator->", b"operator<=>"];
 
-/// How far a growing name has come. Each byte is looked at once, however many pieces there are.
+/// The state of a scan over a name that grows piece by piece, so that no byte is scanned twice.
 #[derive(Default)]
 pub(crate) struct NameSoFar {
     scanned: usize,
@@ -20,7 +20,7 @@ pub(crate) struct NameSoFar {
 }
 
 impl NameSoFar {
-    /// Whether the trimmed line `piece` reads as more of `name`, which may only have grown.
+    /// Whether the trimmed line `piece` continues `name`. Between calls, `name` may only grow.
     pub fn is_continued_by(&mut self, name: &[u8], piece: &[u8]) -> bool {
         self.scan(name);
         let is_markup = piece.contains_str("</");
@@ -30,7 +30,7 @@ impl NameSoFar {
             || [name, piece].iter().any(|text| text.ends_with(b","))
             || piece.iter().any(|byte| b"<>()*&_".contains(byte));
         let lacks_end = self.open_brackets > 0 || !self.has_letters || name.ends_with(b"operator");
-        // Only a template's name starts with the type that it returns.
+        // Only a template's name includes a return type, so `name` may be just that type so far.
         let is_template = piece.windows(2).any(|two| two[0] != b' ' && two[1] == b'<')
             || name.ends_with(b"<") && piece.starts_with(b"<");
         SUFFIXES.contains(&first_word) || lacks_end && is_code || !self.has_arguments && is_template

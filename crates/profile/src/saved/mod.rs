@@ -49,7 +49,7 @@ pub struct SavedProfile {
     lines: Vec<SavedLine>,
     #[serde(default)]
     problems: Vec<Problem>,
-    /// For readers of the file. They are worked out again when it is opened.
+    /// Findings are written for other tools. Callsight ignores them and works them out again.
     #[serde(skip_deserializing)]
     pub findings: Vec<SavedFinding>,
 }
@@ -68,7 +68,7 @@ struct SavedMetric {
     sample_size: Option<f64>,
 }
 
-/// One function. Whoever saves the profile fills in the figures that are worked out.
+/// One function. The code that saves the profile fills in the computed figures, such as `total`.
 #[derive(Serialize, Deserialize)]
 pub struct SavedFunction {
     name: String,
@@ -101,7 +101,7 @@ struct SavedArc {
     caller: u32,
     callee: u32,
     calls: Option<u64>,
-    /// Per metric, where measured.
+    /// The arc's inclusive cost per metric, where it was measured.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     costs: Vec<f64>,
 }
@@ -112,7 +112,7 @@ struct SavedThread {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     id: Option<u64>,
     total: f64,
-    /// Per metric.
+    /// Per metric, the cost that belongs to the thread but to no frame.
     #[serde(default)]
     frameless: Vec<f64>,
     nodes: Vec<SavedNode>,
@@ -154,7 +154,7 @@ pub struct SavedFinding {
     pub kind: String,
     /// A position in `functions`.
     pub function: Option<u32>,
-    /// The evidence, and the next step.
+    /// The text of the finding, with its evidence and what to do next.
     pub message: String,
 }
 

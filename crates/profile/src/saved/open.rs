@@ -7,7 +7,7 @@ use crate::{
     LineCosts, Marks, Metric, Profile, Source, StacksBuilder, Unit,
 };
 
-/// No sum of figures below this can overflow.
+/// Figures must be below this, so that their sums cannot overflow.
 const LARGEST_FIGURE: f64 = 1e100;
 
 /// Why a saved profile does not open.
@@ -119,7 +119,7 @@ impl SavedProfile {
         let mut costs = GraphCosts::default();
         for function in &self.functions {
             costs.own.push(figure(function.own.unwrap_or(0.0), &function.more, metric)?);
-            // Without the optional fields, a file that has no arcs can only state its totals.
+            // A minimal file with no arcs and no `evidence` field is taken to state its totals.
             let stated = function.total.map_or(Inclusive::Unknown, Inclusive::Stated);
             let plain = Some(stated).filter(|_| self.evidence.is_none() && self.arcs.is_empty());
             costs.inclusive.push(match function.inclusive.get(metric).copied().or(plain) {
@@ -146,7 +146,7 @@ impl SavedProfile {
     ) -> Result<(), Flaw> {
         check_cells(metrics, self.threads.len() + thread.nodes.len())?;
         let top = stacks.numbered_thread(thread.name.as_deref().unwrap_or(""), thread.id)?;
-        // What the children leave of each total; the thread's comes last.
+        // Each node's total minus its children's totals. The last cell is for the thread.
         let mut rest: Vec<f64> =
             thread.nodes.iter().map(|node| node.total).chain([thread.total]).collect();
         let mut cursors = Vec::with_capacity(thread.nodes.len());
@@ -203,11 +203,13 @@ impl SavedProfile {
     }
 }
 
-/// A short file can name many metrics and many rows, and leave out their figures.
+/// Limits the size of a table of costs. A short file can ask for a huge one, by listing many
+/// metrics and many rows without their figures.
 fn check_cells(metrics: usize, rows: usize) -> Result<(), Limit> {
     if metrics.saturating_mul(rows) > 4 * Limit::NODES { Err(Limit::Nodes) } else { Ok(()) }
 }
 
+/// Picks and checks a metric's figure: `first` for metric 0, otherwise one of `more`.
 fn figure(first: f64, more: &[f64], metric: usize) -> Result<f64, Flaw> {
     checked(metric.checked_sub(1).map_or(first, |other| more.get(other).copied().unwrap_or(0.0)))
 }

@@ -7,7 +7,8 @@ use super::{
 use crate::{FunctionId, Graph, Inclusive, Marks, Metric, NO_PARENT, Profile, Stacks};
 
 impl SavedProfile {
-    /// All that `profile` holds. Totals, findings and the self cost of stacks are left to fill in.
+    /// Converts a profile. The caller fills in function totals, findings and, for stacks, the
+    /// functions' self costs.
     pub fn new(profile: &Profile) -> Self {
         Self {
             format: profile.source.format.clone(),
@@ -33,6 +34,7 @@ fn metric(metric: &Metric) -> SavedMetric {
     SavedMetric { name: metric.name.clone(), unit, sample_size: metric.sample_size }
 }
 
+/// One row's figures in every metric but the first.
 fn more(columns: &[Vec<f64>], row: usize) -> Vec<f64> {
     columns[1..].iter().map(|column| column[row]).collect()
 }

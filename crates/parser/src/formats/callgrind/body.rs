@@ -9,6 +9,7 @@ use super::syntax;
 use crate::formats::shared::{LineCostsBuilder, Place, ScaledMetric};
 use crate::formats::source_of;
 
+/// Reads the body of one run, and tracks the current function, file and object.
 #[derive(Default)]
 pub struct Body {
     names: Names,
@@ -16,13 +17,13 @@ pub struct Body {
     lines: LineCostsBuilder,
     object: Option<ModuleId>,
     function_file: Option<PlaceId>,
-    /// Differs from `function_file` in inlined code.
+    /// The file of the current line. It differs from `function_file` in inlined code.
     line_file: Option<PlaceId>,
     line_number: u64,
     name: Option<(FunctionName, Place)>,
-    /// What `name` stands for, once it has a cost.
+    /// The function that `name` resolves to. It is set at the first cost line.
     function: Option<Level>,
-    /// The callee's object and file hold for one call, and are the caller's if not stated.
+    /// The callee's object and file apply to one call only, and default to the caller's.
     callee_object: Option<Option<ModuleId>>,
     callee_file: Option<Option<PlaceId>>,
     callee_name: Option<FunctionName>,
@@ -32,6 +33,7 @@ pub struct Body {
     any_negative: bool,
 }
 
+/// Whether a cost line gives self cost, or the inclusive cost of the calls on the line before.
 #[derive(Clone, Copy, Default)]
 enum Purpose {
     #[default]
@@ -53,7 +55,7 @@ impl Body {
         !matches!(self.next_cost, Purpose::Own)
     }
 
-    /// `cfn=(630) openDatabase`. Says whether the line was understood.
+    /// Reads a line such as `cfn=(630) openDatabase`. Returns whether it was understood.
     #[inline]
     pub fn read_context(&mut self, key: &[u8], value: &[u8]) -> Result<bool, Limit> {
         Ok(match key {
@@ -95,7 +97,7 @@ impl Body {
         })
     }
 
-    /// `calls=3 183023`
+    /// Reads the value of `calls=3 183023`, and makes the next cost line the cost of those calls.
     fn read_calls(&mut self, value: &[u8]) -> Result<bool, Limit> {
         let place = Place {
             file: self.callee_file.take().unwrap_or(self.line_file),
@@ -111,7 +113,7 @@ impl Body {
         Ok(matches!(self.next_cost, Purpose::Call(..)))
     }
 
-    /// `+4 -9 12 0 3`: positions, then costs. Says whether the line was understood.
+    /// Reads positions and then costs, as in `+4 -9 12 0 3`. Returns whether they were understood.
     #[inline]
     pub fn read_costs(&mut self, line: &[u8], header: &Header) -> Result<bool, Limit> {
         let purpose = std::mem::take(&mut self.next_cost);
@@ -146,7 +148,7 @@ impl Body {
 
     #[inline]
     fn parse_costs(&mut self, mut text: &[u8], header: &Header) -> Option<()> {
-        // Only the last position is of use: it is the line, where there is one.
+        // Keep only the last position, which is the line number if the file has line numbers.
         let mut position = self.line_number;
         for _ in 0..header.positions {
             (position, text) = syntax::position(text, self.line_number)?;

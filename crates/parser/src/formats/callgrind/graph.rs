@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 
 use super::names::Level;
 
-/// Figures that grow as they are added to.
+/// A column of costs that grows to fit any row that is added to.
 #[derive(Default)]
 struct Column(Vec<f64>);
 
@@ -23,6 +23,7 @@ impl Column {
     }
 }
 
+/// The item at `row`, after growing `rows` to include it.
 #[inline]
 fn grown<T: Default>(rows: &mut Vec<T>, row: usize) -> &mut T {
     while rows.len() <= row {
@@ -34,7 +35,8 @@ fn grown<T: Default>(rows: &mut Vec<T>, row: usize) -> &mut T {
 #[derive(Default)]
 struct MetricColumns {
     own: Column,
-    /// Self cost and calls of a function's outermost level, which count no cost twice.
+    /// Per function, the inclusive cost of its outermost recursion level, which counts nothing
+    /// twice.
     outermost: Column,
     arcs: Column,
 }
@@ -43,7 +45,7 @@ struct MetricColumns {
 pub struct GraphBuilder {
     arcs: Arcs,
     metrics: Vec<MetricColumns>,
-    /// Functions whose recursion the file does not separate.
+    /// Per function, whether it calls itself without the file marking a recursion level.
     unseparated: Vec<bool>,
 }
 
@@ -58,7 +60,7 @@ impl GraphBuilder {
         self.add_inclusive(level, metric, cost);
     }
 
-    /// Counts calls, and gives the arc to add their cost to.
+    /// Counts calls, and returns the index of the arc to add their cost to.
     #[inline]
     pub fn add_calls(&mut self, caller: Level, callee: Level, calls: u64) -> Result<usize, Limit> {
         if caller.function == callee.function && !callee.nested {
@@ -106,9 +108,10 @@ impl GraphBuilder {
     }
 }
 
+/// Each function's total, taken from its outermost recursion level where the file separates levels.
 fn stated_totals(own: &[f64], outermost: Column, unseparated: &[bool]) -> Vec<Inclusive> {
     let outermost = outermost.finish(own.len());
-    // Where collection was switched on in mid-run, the outermost level can be missing.
+    // Clamp each total, because the outermost level can be missing if collection began in mid-run.
     let whole: f64 = own.iter().sum();
     let total = |function: usize| match unseparated[function] {
         true => Inclusive::FromArcs,
@@ -117,7 +120,8 @@ fn stated_totals(own: &[f64], outermost: Column, unseparated: &[bool]) -> Vec<In
     (0..own.len()).map(total).collect()
 }
 
-/// Nested calls each count the cost below them, but no arc costs more than either of its ends.
+/// Caps each arc at the totals of its caller and callee, since recursive calls count cost
+/// repeatedly.
 fn cap_arcs(arcs: &[Arc], costs: &mut [f64], inclusive: &[Inclusive]) {
     for (arc, cost) in arcs.iter().zip(costs) {
         for end in [arc.caller, arc.callee] {
@@ -128,12 +132,12 @@ fn cap_arcs(arcs: &[Arc], costs: &mut [f64], inclusive: &[Inclusive]) {
     }
 }
 
-/// One arc per pair. A caller's arcs usually come in one short run, which is quicker to search than
-/// a table of all arcs. Only callers that have many arcs or that come back are put in the table.
+/// The arcs, one per caller-callee pair. A caller's arcs usually come in one short run, which is
+/// quicker to scan than to hash. Only callers with many arcs, or with several runs, use the table.
 #[derive(Default)]
 struct Arcs {
     list: Vec<Arc>,
-    /// Per caller.
+    /// Per caller, where to look for its arcs.
     runs: Vec<Run>,
     table: HashMap<(FunctionId, FunctionId), u32>,
 }
@@ -149,6 +153,7 @@ enum Run {
 const LONGEST_RUN: usize = 32;
 
 impl Arcs {
+    /// The index of the arc from `caller` to `callee`, which is added if it is new.
     #[inline]
     fn between(&mut self, caller: FunctionId, callee: FunctionId) -> Result<usize, Limit> {
         let next = self.list.len() as u32;

@@ -18,7 +18,8 @@ pub struct Header {
     pub events: Vec<String>,
     /// `event:` lines.
     descriptions: Vec<String>,
-    /// Callgrind ends every part with `totals:`; other writers need not.
+    /// Whether Callgrind itself wrote the file. It ends every part with `totals:`, and others may
+    /// not.
     by_callgrind: bool,
     awaits_totals: bool,
     stated_total: Option<f64>,
@@ -68,7 +69,7 @@ impl Header {
         Ok(())
     }
 
-    /// `events: Ir Dr Dw`
+    /// Reads the names in a line such as `events: Ir Dr Dw`.
     fn read_events(&mut self, names: &str) -> Result<(), Error> {
         self.columns.clear();
         self.awaits_totals = self.by_callgrind;
@@ -89,12 +90,12 @@ impl Header {
             && lines().any(|line| line.strip_prefix(b"pid: ") == Some(&self.process))
     }
 
-    /// Whether the file must go on.
+    /// Whether a `totals:` line is still due. A file that ends now is cut off.
     pub fn awaits_totals(&self) -> bool {
         self.awaits_totals
     }
 
-    /// Checks the sum of the first event's cost lines against the file's own.
+    /// Reports a problem if `sum`, the cost of the first event, differs from the stated total.
     pub fn check_total(&self, sum: f64) -> Option<Problem> {
         let stated = self.stated_total.filter(|stated| (stated - sum).abs() > stated * 1e-12)?;
         Some(Problem::Missing(format!(
@@ -104,8 +105,8 @@ impl Header {
         )))
     }
 
-    /// An event's unit is in its name or description: `Time_(10ns)`, `Microseconds`,
-    /// `event: sysTime : sysTime (elapsed ms)`.
+    /// One metric per event. The unit comes from the event's name or description, as in
+    /// `Time_(10ns)`, `Microseconds` or `event: sysTime : sysTime (elapsed ms)`.
     pub fn metrics(&self) -> Vec<ScaledMetric> {
         let metric = |name: &String| {
             let describes = |text: &&String| text.split([' ', ':']).next() == Some(name);

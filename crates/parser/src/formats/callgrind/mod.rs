@@ -16,7 +16,7 @@ use crate::io::Lines;
 use crate::io::Unread;
 
 const MARKER: &[u8] = b"# callgrind format";
-/// Enough for the lines of a header that say which process and thread it is about.
+/// How far to look ahead for the header lines that name the process and thread.
 const HEADER_BYTES: usize = 4 << 10;
 const LINES_PER_CALL: usize = 256;
 
@@ -42,7 +42,8 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     Ok(profiles)
 }
 
-/// What lies before the start of the next file, if several were joined. Its parts are added up.
+/// One run of a program, with its parts added up. Concatenated files give one run each, unless they
+/// are threads of the same process.
 struct Run {
     header: Header,
     body: Body,
@@ -73,7 +74,7 @@ impl Run {
         Ok(Some(profile))
     }
 
-    /// Says whether the run goes on.
+    /// Reads a batch of lines. Returns whether the run continues after them.
     #[inline(never)]
     fn read_some(&mut self, lines: &mut Lines) -> Result<bool, Error> {
         for _ in 0..LINES_PER_CALL {
@@ -95,7 +96,7 @@ impl Run {
         Ok(true)
     }
 
-    /// Says whether the line was understood, or is chatter before the list of events.
+    /// Reads one line. Returns false if it is not understood, unless it comes before `events:`.
     #[inline]
     fn read_line(&mut self, line: &[u8]) -> Result<bool, Error> {
         let understood = match line.first() {

@@ -13,51 +13,58 @@ use crate::io::whole_number;
 #[derive(Clone, Copy)]
 pub struct Level {
     pub function: FunctionId,
-    /// `fib'2` is `fib` while an outer call of `fib` is still running.
+    /// Whether this is a recursive call, such as `fib'2`, made while an outer `fib` is running.
     pub nested: bool,
 }
 
-/// A name is not a function until it is used with a file and an object.
+/// A function's name, as text or as an alias. It identifies a function only together with a file
+/// and an object.
 #[derive(Clone)]
 pub enum FunctionName {
     Text(Vec<u8>),
     Alias(usize),
 }
 
+/// What a function alias, such as the `(12)` of `fn=(12) main`, stands for.
 #[derive(Default)]
 enum Alias {
     #[default]
     Undefined,
     Unused(Box<[u8]>),
-    /// What it stood for when it was last used.
+    /// The function and the [`packed`] place that it was last used with.
     Used(Level, [u32; 2]),
 }
 
+/// Resolves the names and aliases of functions, files and objects.
 #[derive(Default)]
 pub struct Names {
     pub functions: PlacedFunctions,
     files: ById<Option<PlaceId>>,
     objects: ById<Option<ModuleId>>,
     aliases: ById<Alias>,
-    /// Saves reading a name again each time its alias is used in another place.
+    /// Maps a function and another place to the function of the same name in that place. This cache
+    /// avoids hashing the name again when an alias is used with another file or object.
     namesakes: HashMap<(FunctionId, Place), FunctionId>,
     any_nested: bool,
-    /// `--separate-callers` puts callers after the level, as in `fib'2'main`.
+    /// Whether a name had a recursion level that is not at its end, and so was not read.
+    /// `--separate-callers` writes such names, as in `fib'2'main`.
     any_level_unread: bool,
 }
 
 impl Names {
-    /// `None` for `???`, and for an alias that was never defined, as old versions left some.
+    /// Resolves a file's path or alias. Returns `None` for `???` and for an undefined alias, which
+    /// old versions sometimes wrote.
     pub fn file(&mut self, text: &[u8]) -> Result<Option<PlaceId>, Limit> {
         resolve(&mut self.files, text, |path| self.functions.place(path))
     }
 
-    /// As [`Names::file`].
+    /// Resolves an object's path or alias, in the same way as [`Names::file`].
     pub fn object(&mut self, text: &[u8]) -> Result<Option<ModuleId>, Limit> {
         resolve(&mut self.objects, text, |path| self.functions.module(path))
     }
 
-    /// `None` for an alias that was never defined.
+    /// Reads a function's name, and records any alias that it defines. `None` for an undefined
+    /// alias.
     #[inline]
     pub fn function_name(&mut self, text: &[u8]) -> Result<Option<FunctionName>, Limit> {
         Ok(match alias_and_name(text) {
@@ -71,6 +78,7 @@ impl Names {
         })
     }
 
+    /// The function that `name` refers to in `place`.
     #[inline]
     pub fn function(&mut self, name: &FunctionName, place: Place) -> Result<Level, Limit> {
         if let FunctionName::Alias(alias) = name
@@ -103,7 +111,7 @@ impl Names {
         self.any_nested && !self.any_level_unread
     }
 
-    /// `fib` or `fib'2`
+    /// Interns a name such as `fib` or `fib'2`, without its recursion level.
     fn level(&mut self, name: &[u8], place: Place) -> Result<Level, Limit> {
         let is_level = |part: &[u8]| whole_number(part).is_some();
         let mut plain = name;
@@ -117,6 +125,7 @@ impl Names {
         Ok(Level { function, nested: plain.len() < name.len() })
     }
 
+    /// The function in `place` that has the same name as `function`.
     fn namesake(&mut self, function: FunctionId, place: Place) -> Result<FunctionId, Limit> {
         if let Some(&namesake) = self.namesakes.get(&(function, place)) {
             return Ok(namesake);
@@ -128,7 +137,7 @@ impl Names {
     }
 }
 
-/// Every call looks up an alias at random, so they are kept small.
+/// Packs a place into eight bytes. Every call looks up an alias, so their table is kept small.
 #[inline]
 fn packed(place: Place) -> [u32; 2] {
     [place.file.map_or(u32::MAX, |file| file.0), place.module.map_or(u32::MAX, |module| module.0)]

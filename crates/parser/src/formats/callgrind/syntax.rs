@@ -2,7 +2,7 @@
 
 use crate::io::leading_digits;
 
-/// `4096` or `0x1000`, and what follows it.
+/// Parses `4096` or `0x1000`, and returns the rest of the text too.
 #[inline(always)]
 pub fn number(text: &[u8]) -> Option<(u64, &[u8])> {
     match text {
@@ -18,13 +18,13 @@ fn hexadecimal(digits: &[u8]) -> Option<(u64, &[u8])> {
     Some((u64::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()?, rest))
 }
 
-/// What follows a field, which must be white space or the end of the line.
+/// Skips to the next field. `None` if `rest` is neither empty nor starts with white space.
 #[inline]
 fn next_field(rest: &[u8]) -> Option<&[u8]> {
     rest.first().is_none_or(u8::is_ascii_whitespace).then(|| rest.trim_ascii_start())
 }
 
-/// `183379`, `0x14090`, `+9`, `-2` or `*`, of which the last three start from `last`.
+/// Parses a position: `183379`, `0x14090`, or `+9`, `-2` or `*`, which are relative to `last`.
 #[inline]
 pub fn position(text: &[u8], last: u64) -> Option<(u64, &[u8])> {
     let (value, rest) = match text.split_first()? {
@@ -36,8 +36,8 @@ pub fn position(text: &[u8], last: u64) -> Option<(u64, &[u8])> {
     Some((value, next_field(rest)?))
 }
 
-/// `12 0 . 9`, appended to `costs`. Cachegrind writes zero as a dot, and Xdebug writes freed
-/// memory as a negative cost.
+/// Parses costs such as `12 0 . 9`, and appends them to `costs`. Cachegrind writes zero as a dot,
+/// and Xdebug writes freed memory as a negative cost.
 #[inline]
 pub fn costs(mut text: &[u8], costs: &mut Vec<f64>) -> Option<()> {
     while let Some((first, after)) = text.split_first() {
@@ -52,7 +52,7 @@ pub fn costs(mut text: &[u8], costs: &mut Vec<f64>) -> Option<()> {
     Some(())
 }
 
-/// `(12) main` defines an alias, `(12)` uses it, and `main` has none.
+/// Splits off a name's alias. `(12) main` defines one, `(12)` uses it, and `main` has none.
 #[inline]
 pub fn alias_and_name(text: &[u8]) -> (Option<u64>, &[u8]) {
     let text = text.trim_ascii();
@@ -62,7 +62,7 @@ pub fn alias_and_name(text: &[u8]) -> (Option<u64>, &[u8]) {
     }
 }
 
-/// `fn=(12) main` or `events: Ir Dr`, as key, separator and value.
+/// Splits `fn=(12) main` or `events: Ir Dr` into key, separator and value.
 #[inline]
 pub fn keyed(line: &[u8]) -> Option<(&[u8], u8, &[u8])> {
     let end = line.iter().position(|byte| !byte.is_ascii_alphabetic())?;

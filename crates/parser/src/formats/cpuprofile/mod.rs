@@ -12,7 +12,7 @@ use crate::Error;
 use crate::formats::source_of;
 use crate::io::json::{Json, Step};
 
-/// Times are in microseconds.
+/// The contents of the file as they are read. Times are in microseconds.
 #[derive(Default)]
 struct Recording {
     nodes: Nodes,
@@ -131,7 +131,7 @@ impl Recording {
         !self.samples.is_empty() && self.times.len() >= self.samples.len()
     }
 
-    /// Per node. A node's own count stands in where the list of samples is not whole.
+    /// The number of samples in each node. Uses `hitCount` if the list of samples is incomplete.
     fn sample_counts(&self) -> Vec<f64> {
         let mut counts: Vec<f64> = self.nodes.table.rows.iter().map(|node| node.hits).collect();
         if self.has_timed_samples() || counts.iter().all(|&hits| hits == 0.0) {
@@ -141,7 +141,8 @@ impl Recording {
         counts
     }
 
-    /// Per node, if any time is known to have passed. A sample lasts until the next one.
+    /// The self time of each node, or `None` if no time is known. A sample lasts until the next
+    /// one.
     fn durations(&mut self, counts: &[f64]) -> Option<Vec<f64>> {
         let length = self.start.zip(self.end).map(|(start, end)| end - start);
         let mut durations = vec![0.0; counts.len()];
@@ -159,7 +160,7 @@ impl Recording {
         durations.iter().any(|&duration| duration > 0.0).then_some(durations)
     }
 
-    /// V8 merges samples from two queues, so a delta can be negative.
+    /// Sorts the samples by time. V8 merges samples from two queues, so a delta can be negative.
     fn put_samples_in_order(&mut self) {
         self.times.truncate(self.samples.len());
         if !self.times.is_sorted() {

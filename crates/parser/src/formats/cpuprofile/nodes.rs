@@ -8,7 +8,7 @@ use crate::io::json::{Json, Step};
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
-    /// `None` until the node itself is read: others can refer to it first.
+    /// Its frame. `None` until the node itself is read, because others can refer to it first.
     function: Option<Frame>,
     parent: Option<u32>,
     pub hits: f64,
@@ -33,7 +33,7 @@ pub struct Nodes {
 }
 
 impl Nodes {
-    /// `{"id":3,"callFrame":{…},"hitCount":1,"children":[4,8],"positionTicks":[…]}`
+    /// Reads a node: `{"id":3,"callFrame":{…},"hitCount":1,"children":[4,8],"positionTicks":[…]}`.
     #[inline(never)]
     pub fn read_node(&mut self, json: &mut Json) -> Step {
         let (mut id, mut parent, mut function, mut hits) = (None, None, None, 0.0);
@@ -65,11 +65,11 @@ impl Nodes {
         Ok(())
     }
 
-    /// `{"functionName":"fib","scriptId":"80","url":"file:///a.js","lineNumber":1,"columnNumber":12}`
+    /// Reads a `callFrame`: `{"functionName":"fib","url":"file:///a.js","lineNumber":1,…}`.
     fn read_frame(&mut self, json: &mut Json) -> Step<Frame> {
         let (mut place, mut script) = (Place::default(), Vec::new());
         self.name.clear();
-        // The file counts from 0, and has -1 for none.
+        // The file counts lines and columns from 0, and writes -1 if they are unknown.
         let from_one = |number: f64| (number + 1.0) as u32;
         let mut named = false;
         json.object(|json, key| match key {
@@ -110,7 +110,7 @@ impl Nodes {
         }
     }
 
-    /// Adds every node to `thread`, parents first, and gives each one's frame.
+    /// Adds every node to `thread`, parents first, and returns the cursor of each.
     pub fn plant(&self, stacks: &mut StacksBuilder, thread: Cursor) -> Result<Vec<Cursor>, Error> {
         let nodes = &self.table.rows;
         let mut cursors: Vec<Option<Cursor>> = vec![None; nodes.len()];
@@ -141,7 +141,7 @@ impl Nodes {
     }
 }
 
-/// `{"line":11,"ticks":1}`
+/// Reads an item of `positionTicks`: `{"line":11,"ticks":1}`.
 fn read_ticks(json: &mut Json) -> Step<(u32, f64)> {
     let (mut line, mut ticks) = (0, 0.0);
     json.object(|json, key| match key {

@@ -13,19 +13,20 @@ use crate::pasted::{Found, Reader};
 /// A name that is wrapped onto more lines than this is taken as it stands on the first.
 const MOST_PIECES: u64 = 40;
 
+/// Reads all the backtraces in a text as one profile.
 #[derive(Default)]
 pub(crate) struct Backtraces {
     first_line: Option<u64>,
     samples: Samples,
-    /// By the system's number, or else gdb's; `None` for backtraces without a header.
+    /// The threads by system thread ID, or else gdb's number. `None` is for headerless backtraces.
     threads: HashMap<Option<u64>, Cursor>,
     stack: Stack,
     wrapped: Option<Wrapped>,
     /// The round of sampling in which each thread was last seen, and the current round.
     round: (HashMap<Cursor, f64>, f64),
-    /// gdb's numbers of the last two threads, which it lists counting down to 1.
+    /// gdb's numbers for the last two threads. It counts down to 1, so they show if more are due.
     countdown: [u64; 2],
-    /// The last header or frame, and whether text that ends there is known to be cut.
+    /// The line of the last header or frame, and whether the text is cut off if it ends there.
     last: (u64, bool),
     outermost: HashSet<Callee>,
     incomplete_stacks: u64,
@@ -35,12 +36,12 @@ pub(crate) struct Backtraces {
 /// The backtrace being read.
 #[derive(Default)]
 struct Stack {
-    /// From the header, if there was one.
+    /// The thread that its header named, if it had a header.
     thread: Option<Cursor>,
     /// Innermost first, each with its source line.
     frames: Vec<(Callee, Option<(PlaceId, u32)>)>,
     next_number: u64,
-    /// The last frame's place may still come, on a wrapped line.
+    /// Whether the last frame's file or library may still follow on a wrapped line.
     awaits_place: bool,
     is_incomplete: bool,
 }
@@ -126,7 +127,8 @@ impl Reader for Backtraces {
 
     fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
         self.finish_wrapped()?;
-        // After the first round of samples, a stack starts where some other does.
+        // Once every thread has been sampled, a last stack whose outermost frame is new was
+        // probably cut off.
         let is_repeat = self.samples.count >= self.threads.len().max(2) as f64;
         self.last.1 |= is_repeat
             && self.stack.frames.last().is_some_and(|(frame, _)| !self.outermost.contains(frame));
@@ -154,7 +156,8 @@ impl Reader for Backtraces {
 }
 
 impl Backtraces {
-    /// Anywhere else, `#4711 Fix the cache (size=0)` is an item of a list.
+    /// Whether `frame` fits a backtrace here. This rejects list items that only look like frames,
+    /// such as `#4711 Fix the cache (size=0)`.
     fn expects(&self, frame: &Frame, line: u64) -> bool {
         frame.number == 0
             || frame.has_address
@@ -162,6 +165,7 @@ impl Backtraces {
             || self.follows_last(line)
     }
 
+    /// Parses the wrapped frame that was being collected, if there is one.
     fn finish_wrapped(&mut self) -> Result<(), Limit> {
         let Some(wrapped) = self.wrapped.take() else { return Ok(()) };
         let (text, line) = match wrapped.has_arguments() {
@@ -236,7 +240,8 @@ impl Backtraces {
         Ok(())
     }
 
-    /// gdb also prints a lone `#0` when it opens a core file or changes thread.
+    /// Adds the current backtrace as a sample. A lone `#0` without a header is dropped unless
+    /// `keeps_lone_frame` is set, as gdb prints one when it opens a core file or changes thread.
     fn end_stack(&mut self, keeps_lone_frame: bool) -> Result<(), Limit> {
         let Stack { thread, mut frames, is_incomplete, next_number, .. } =
             std::mem::take(&mut self.stack);

@@ -18,20 +18,23 @@ use crate::io::Unread;
 use crate::io::tokens::{count, file_and_line, gap, literal, skip_gap};
 use crate::pasted::{Found, Reader, keep};
 
-/// Fewer frames than this under no heading are more likely a line of code or prose.
+/// How many frames a run without a summary line needs. Fewer are more likely code or prose.
 const CONVINCING: usize = 4;
 
+/// What separates the frames: gdbprof's `->` or pt-pmp's commas.
 #[derive(Clone, Copy, PartialEq)]
 enum Style {
     Arrows,
     Commas,
 }
 
+/// Reads each run of one-line stacks in a text as a profile.
 #[derive(Default)]
 pub(crate) struct Chains {
     found: Vec<(Style, Found)>,
     run: Run,
-    /// Counts with a single name each, just above this line. They are rows if it turns out to be.
+    /// Consecutive lines with a count and a single name. They count as rows only if a definite row
+    /// follows directly.
     undecided: Vec<(u64, Vec<u8>)>,
     last_undecided: u64,
     frames: Vec<Callee>,
@@ -98,7 +101,7 @@ impl Reader for Chains {
 
     fn finish(&mut self, _last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
         self.end_run()?;
-        // Beside a report of another kind, a number and a list of words is more likely prose.
+        // If the text has another kind of report, drop comma-separated runs as probable prose.
         let is_alone = found.is_empty();
         let credible =
             self.found.drain(..).filter(|(style, _)| is_alone || *style == Style::Arrows);
@@ -108,7 +111,7 @@ impl Reader for Chains {
 }
 
 impl Chains {
-    /// Makes this line part of a run in this style.
+    /// Extends the current run to line `number`, or starts a new run if the style has changed.
     fn go_on(&mut self, style: Style, number: u64) -> Result<(), Limit> {
         if self.run.style.is_some_and(|known| known != style) {
             self.end_run()?;
@@ -148,7 +151,7 @@ impl Chains {
         let Run {
             style, first_line, last_line, stated_samples, plain_frames, samples, unread, ..
         } = std::mem::take(&mut self.run);
-        // Later versions print the same summary above a tree.
+        // A summary line without rows is not enough: later versions print it above a tree too.
         let is_credible =
             samples.count > 0.0 && (stated_samples.is_some() || plain_frames >= CONVINCING);
         let Some(style) = style.filter(|_| is_credible) else { return Ok(()) };
@@ -176,7 +179,7 @@ fn starts_as_name(text: &[u8]) -> bool {
 
 /// The style of a chain, given that of the row straight above it.
 fn style_of(chain: &[u8], above: Option<Style>) -> Option<Style> {
-    // Prose has spaces too, but a name has them only along with some C++ punctuation.
+    // To rule out prose, allow spaces only in names that look like C++.
     let is_name = |frame: &[u8]| {
         let is_cpp =
             || frame.starts_with(b"operator") || frame.iter().any(|byte| b"<(".contains(byte));
@@ -192,6 +195,7 @@ fn style_of(chain: &[u8], above: Option<Style>) -> Option<Style> {
         .or_else(|| [Style::Arrows, Style::Commas].into_iter().find(|&style| opens(style)))
 }
 
+/// Splits a chain into its frames, innermost first.
 fn frames(mut chain: &[u8], style: Style) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let rest = std::mem::take(&mut chain);
@@ -211,7 +215,7 @@ fn frames(mut chain: &[u8], style: Style) -> impl Iterator<Item = &[u8]> {
     })
 }
 
-/// `read(libc.so.6)` or `fetch(net.c:35)`, but not `refine(int)`.
+/// Splits the place off `read(libc.so.6)` or `fetch(net.c:35)`, but leaves `refine(int)` whole.
 fn split_place(frame: &[u8]) -> (&[u8], Option<Place<'_>>) {
     let Some((name, inside)) =
         frame.strip_suffix(b")").and_then(|frame| frame.rsplit_once_str("("))

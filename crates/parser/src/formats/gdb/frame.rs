@@ -16,6 +16,8 @@ pub(super) struct Header<'a> {
     pub name: &'a [u8],
 }
 
+/// Parses the line that starts a thread's backtrace.
+///
 /// ```text
 /// Thread 2 (Thread 0x7f274d19f640 (LWP 3772) "worker"):
 /// Thread 1.2 (process 3772):
@@ -54,6 +56,8 @@ pub(super) struct Frame<'a> {
     pub is_unfinished: bool,
 }
 
+/// Parses the line of one frame.
+///
 /// ```text
 /// #0  step (grid=0x5581, n=<optimized out>) at solver.c:57
 /// #1  0x00007f1832621182 in mesh::refine(int) () from /lib/libmesh.so
@@ -69,7 +73,7 @@ pub(super) fn frame(line: &[u8]) -> Option<Frame<'_>> {
         .ok()?;
     let (name, details) = match arguments_start(rest) {
         Some(at) => rest.split_at(at),
-        // Without either, this is more likely "#1 priority".
+        // With no arguments and no address, this is more likely prose such as "#1 priority".
         None if address.is_some() || matches!(rest, [b'<', .., b'>']) => (rest, &b""[..]),
         None => return None,
     };
@@ -85,13 +89,14 @@ pub(super) fn frame(line: &[u8]) -> Option<Frame<'_>> {
     })
 }
 
-/// Whether a line that is no frame starts as one does.
+/// Whether a line that failed to parse as a frame still starts like one.
 pub(super) fn is_damaged(line: &[u8]) -> bool {
     (literal("#"), alt((count.map(drop), eof.map(drop)))).parse_complete(skip_gap(line)).is_ok()
 }
 
-/// Names hold parentheses too, as in `std::function<void ()>::operator()() const`, but only a
-/// list of arguments starts with `name=` or is empty and last.
+/// Finds the `(` that opens the arguments. Names can hold parentheses too, as in
+/// `std::function<void ()>::operator()() const`, but only arguments start with `name=` or are empty
+/// and last.
 fn arguments_start(text: &[u8]) -> Option<usize> {
     let is_list = |inside: &[u8]| {
         let name = take_till(|byte| b"=() ".contains(&byte));

@@ -17,13 +17,14 @@ pub(super) fn is_unknown(name: &[u8]) -> bool {
     matches!(name, b"???" | b"??" | b"None" | b"")
 }
 
-/// A frame's function; `None` without a name, when the function depends on the caller.
+/// A frame's function. It is `None` for an unnamed frame, whose function depends on its caller.
 pub(super) type Callee = Option<FunctionId>;
 
+/// The functions and stacks of the run being read.
 pub(super) struct Samples {
     pub functions: FunctionsBuilder,
     pub stacks: StacksBuilder,
-    /// What [`Samples::add`] has added.
+    /// The number of samples that were counted so far.
     pub count: f64,
 }
 
@@ -54,7 +55,7 @@ impl Samples {
         callee.map_or_else(|| self.functions.unknown(unknown, self.stacks.function(parent)), Ok)
     }
 
-    /// States the file or library of a function, and gives the source line if the place is one.
+    /// Records the file or library of a function. Returns the source line, if `place` has one.
     pub fn locate(
         &mut self,
         callee: Callee,

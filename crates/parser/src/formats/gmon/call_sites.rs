@@ -14,12 +14,13 @@ use super::records::{RawArc, Records};
 pub struct CallSites<'a> {
     spans: &'a Spans<'a>,
     decoder: Option<CallDecoder<'a>>,
-    /// What return addresses were rounded down to.
+    /// Return addresses were rounded down to a multiple of this.
     rounding: u64,
-    /// Return addresses of calls to `mcount`, which are no arc's origin.
+    /// The return addresses of calls to `mcount`. No arc starts at one of these.
     entries: HashSet<u64>,
     called: HashSet<SpanId>,
-    /// Whether the addresses are starts of functions and lines, as `gprof -s` leaves them.
+    /// Whether the exact call sites are lost. `gprof -s` replaces them with the starts of functions
+    /// and lines.
     pub are_lost: bool,
 }
 
@@ -27,7 +28,7 @@ impl<'a> CallSites<'a> {
     pub fn new(program: &'a Program, records: &Records) -> Self {
         let Program { spans, image, .. } = program;
         let arcs = &records.arcs;
-        // Writers differ, so take the coarsest rounding that every address bears out.
+        // C libraries round differently, so take the coarsest rounding that fits every address.
         let low = records.range().map_or(0, |range| range.start);
         let coarsest = if image.is_windows() { 4 } else { 2 * image.layout().word as u64 };
         let bits = arcs.iter().fold(coarsest, |bits, arc| bits | arc.from.wrapping_sub(low));
@@ -52,7 +53,7 @@ impl<'a> CallSites<'a> {
             let span = self.span_before(address);
             let fit = match self.call_before(address) {
                 Some(Call::To(target)) if spans.function(spans.at(target)) == callee => 2,
-                // A call of another function reaches the callee if that ends in a jump.
+                // A call to another function can still reach the callee through a tail call.
                 Some(_) => 1,
                 None => 0,
             };
@@ -66,9 +67,9 @@ impl<'a> CallSites<'a> {
         spans.function(self.span_before(best.unwrap_or(arc.from)))
     }
 
-    /// Whether `arc` starts in a profiled function, at a place where that makes no call. Other
-    /// code can be returned to without a call, as after a signal handler; so can the start of a
-    /// function, at the end of a coroutine.
+    /// Whether `arc` starts inside a profiled function, at a place with no call instruction. Other
+    /// code is exempt because a signal handler can return there, and so is the start of a function,
+    /// where a coroutine can return.
     pub fn lacks_call(&self, arc: &RawArc) -> bool {
         let is_profiled = |address| {
             let function = self.spans.function(self.spans.at(address));
@@ -84,7 +85,8 @@ impl<'a> CallSites<'a> {
         start..start + self.rounding
     }
 
-    /// A call that never returns can be its function's last instruction, so look just before.
+    /// The span of the byte before a return address. The address itself can lie in the next
+    /// function, after a call that never returns.
     fn span_before(&self, return_address: u64) -> SpanId {
         self.spans.at(return_address.saturating_sub(1))
     }

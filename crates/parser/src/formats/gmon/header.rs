@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use callsight_binary::Layout;
 
-/// The version field of a file in the GNU layout. Text that starts with `gmon` has no NUL there.
+/// The version field, if `head` is in the GNU layout. It must hold a NUL, which rules out text that
+/// starts with `gmon`.
 pub fn gnu_version(head: &[u8]) -> Option<[u8; 4]> {
     head.strip_prefix(b"gmon")?.first_chunk().copied().filter(|version| version.contains(&0))
 }
@@ -33,7 +34,8 @@ impl BsdHeader {
             return (header.bins.start <= end).then_some(header);
         }
         let header = Self { range, bins: start..end, rate: None };
-        // With no mark to go by, every size must fit, and there must be idle bins as no text has.
+        // The old layout has no magic number. So require sizes that fit together, and a run of
+        // empty bins, which text never has.
         let code = header.range.end.checked_sub(header.range.start)?;
         let bins = end.checked_sub(start).filter(|&bins| bins > 0 && bins % 2 == 0)?;
         let fits = [1, 2, 4, 8].iter().any(|scale| code.abs_diff(bins * scale) < 8 * scale)

@@ -9,13 +9,13 @@ use super::call_sites::CallSites;
 use super::records::{RawArc, Records};
 use super::report::name_of;
 
-/// Where start-up code begins sampling, if not at the entry point.
+/// Symbols at which start-up code may begin the sampled range, besides the entry point.
 const STARTS: [&str; 4] = ["__executable_start", "__eprol", "_eprol", "eprol"];
 const END: &str = "etext";
 /// glibc's start-up code defines this only under `-pg`.
 const GLIBC_PROFILER: &str = "__gmon_start__";
 const GLIBC: &str = "__libc_start_main";
-/// What a program calls to choose its own range.
+/// The functions that a program calls to choose its own sampled range.
 const OWN_RANGE: [&str; 2] = ["monstartup", "__monstartup"];
 /// What a function compiled with `-pg` calls first.
 const MCOUNT: [&str; 5] =
@@ -41,7 +41,8 @@ pub fn is_standard(program: &Program) -> bool {
     Startup::of(program).is_some()
 }
 
-/// What the start-up code of a program linked with `-pg` samples.
+/// The address range that the start-up code of a `-pg` program samples: its possible starts and
+/// end.
 struct Startup {
     starts: Vec<u64>,
     end: u64,
@@ -53,7 +54,8 @@ impl Startup {
             Linked::At(address) => Some(address),
             Linked::Imported => None,
         };
-        // Firmware has an `etext` too, but samples whatever range its author chose.
+        // Require a symbol of profiling start-up code. Firmware has an `etext` too, but samples
+        // whatever range its author chose.
         STARTS[1..].iter().chain(&[GLIBC_PROFILER]).find_map(address)?;
         let starts = STARTS.iter().filter_map(address).chain([program.image.entry()]);
         let end = address(&END)?.checked_next_multiple_of(4)?;
@@ -61,8 +63,8 @@ impl Startup {
     }
 }
 
-/// How far above its linked addresses the program ran, where the writer did not take that off.
-/// MinGW never does, nor did glibc before 2.27.
+/// The load offset that is still included in the file's addresses, if one fits. MinGW never
+/// subtracts it, nor did glibc before 2.27.
 pub fn slide(program: &Program, range: &Range<u64>) -> Option<u64> {
     let startup = Startup::of(program)?;
     let slide = range.end.wrapping_sub(startup.end);
@@ -83,6 +85,7 @@ pub fn mismatch(program: &Program, records: &Records, sites: &CallSites) -> Opti
     }
 }
 
+/// The evidence of a mismatch in the sampled range, if there is any.
 fn wrong_range(program: &Program, range: &Range<u64>, records: &Records) -> Option<String> {
     let code = program.image.code_range();
     if range.end <= code.start || code.end <= range.start {
@@ -93,7 +96,7 @@ fn wrong_range(program: &Program, range: &Range<u64>, records: &Records) -> Opti
         return (program.landmark(GLIBC).is_some() && !can_profile)
             .then(|| "that program was not linked with -pg, so it writes no gmon file".to_owned());
     };
-    // A range of the program's own choosing leaves the arcs to decide.
+    // If the program chose its own range, only the arcs can show a mismatch.
     let is_chosen = program.landmark(OWN_RANGE[0]) == Some(Linked::Imported)
         || !startup.starts.contains(&range.start) && !records.arcs.is_empty();
     (range.end.checked_next_multiple_of(4) != Some(startup.end) && !is_chosen).then(|| {
@@ -104,8 +107,9 @@ fn wrong_range(program: &Program, range: &Range<u64>, records: &Records) -> Opti
     })
 }
 
-/// With the C library's own `mcount`, every arc must fit the instructions. Other
-/// writers adjust addresses in their own ways, so only most arcs must lead to a function's start.
+/// The evidence of a mismatch in the arcs. With the C library's own `mcount`, every arc must fit
+/// the instructions. Other writers adjust addresses, so only most arcs must lead to a function's
+/// start.
 fn wrong_arcs(program: &Program, arcs: &[RawArc], sites: &CallSites) -> Option<String> {
     let spans = &program.spans;
     if sites.are_lost {
@@ -145,7 +149,8 @@ fn wrong_arcs(program: &Program, arcs: &[RawArc], sites: &CallSites) -> Option<S
     )
 }
 
-/// All that a debug probe's file, which has no arcs and any range, can be checked by.
+/// Reports a mismatch if there are no arcs and no sample lies in a function. This is the only check
+/// for a debug probe's file, which has no arcs and can cover any range.
 fn wrong_samples(program: &Program, records: &Records) -> Option<String> {
     let spans = &program.spans;
     let mut bins = records.histograms.iter().flat_map(|histogram| histogram.samples()).peekable();

@@ -10,7 +10,7 @@ use super::histogram::{Clock, Histogram};
 use super::refusal::Cause;
 
 const GNU_HEADER: usize = 20;
-/// The usual clock tick, for the old BSD layout.
+/// The samples per second to assume for the old BSD layout, which does not state them.
 const USUAL_RATE: u32 = 100;
 
 /// Calls from one place to one function.
@@ -26,13 +26,13 @@ pub struct RawArc {
 /// The content of one gmon file.
 #[derive(Default)]
 pub struct Records<'a> {
-    /// None has an empty range.
+    /// The tables of samples. None of them has an empty range.
     pub histograms: Vec<Histogram<'a>>,
     pub arcs: Vec<RawArc>,
     /// The offset of the first record that is cut off or unknown. Nothing after it was read.
     pub broken_at: Option<usize>,
     pub rate_is_assumed: bool,
-    /// The position in `histograms` of the first with each lowest address.
+    /// Maps a start address to the index of the first histogram that starts there.
     starts: BTreeMap<u64, usize>,
 }
 
@@ -142,7 +142,7 @@ impl<'a> Records<'a> {
         Some(records)
     }
 
-    /// The histograms of one file either have the same bins or share no address.
+    /// Adds a histogram. Fails if its range is empty, or it overlaps one that has different bins.
     fn add_histogram(&mut self, histogram: Histogram<'a>) -> Option<()> {
         let shape = |of: &Histogram| (of.range.clone(), of.bins.len(), of.clock.rate);
         let clashes =

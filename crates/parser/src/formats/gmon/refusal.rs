@@ -24,7 +24,8 @@ impl Refusal {
         }
     }
 
-    /// Whether the program is stripped. Keep it too: adding its debug file completes the set.
+    /// Whether the program is stripped. If so, the caller should keep it and ask for its debug
+    /// file.
     pub fn needs_symbols(&self) -> bool {
         matches!(self.cause, Cause::Stripped { .. })
     }

@@ -17,6 +17,7 @@ use crate::formats::source_of;
 /// The row of each function that has samples or arcs.
 type Rows = BTreeMap<SpanId, FunctionId>;
 
+/// Builds the profile from the gmon files that `tally` has added up.
 pub fn profile(program: &Program, tally: Tally, options: Options) -> Result<Profile, Limit> {
     let shares = shares(program, &tally);
     let ends = tally.calls.keys().flat_map(|&(caller, callee)| [caller, callee]);
@@ -56,7 +57,7 @@ pub fn profile(program: &Program, tally: Tally, options: Options) -> Result<Prof
     })
 }
 
-/// What a symbol's row is called.
+/// The name to show for a symbol.
 pub fn name_of(symbol: &Symbol) -> String {
     match symbol.kind {
         Kind::Function | Kind::Label => readable(symbol.name),
@@ -142,6 +143,7 @@ fn thread(file: &FileTally, tally: &Tally, shares: &[Share], rows: &Rows) -> Gra
     }
 }
 
+/// A sentence for each thing that the profile is missing.
 fn losses(program: &Program, tally: &Tally, rows: &Rows) -> Vec<String> {
     let mut losses = tally.losses.clone();
     if tally.metric.is_none() {
@@ -175,7 +177,7 @@ fn losses(program: &Program, tally: &Tally, rows: &Rows) -> Vec<String> {
     losses
 }
 
-/// States each function's source file. Returns whether the debug information could be read.
+/// Sets each function's source file. Returns whether the debug information could be read.
 fn add_files(
     program: &Program,
     source: &DebugInfo,
@@ -192,7 +194,8 @@ fn add_files(
     Ok(true)
 }
 
-/// Divides each share among its lines by length. Returns whether all could be read.
+/// Divides each share among its source lines, by their bytes of code. Returns whether all the debug
+/// information could be read.
 fn add_lines(
     source: &DebugInfo,
     shares: &[Share],

@@ -6,19 +6,20 @@ use callsight_binary::{CallDecoder, Kind, Program, SpanId, Spans};
 
 use super::tally::{Bin, Tally};
 
-/// A bin up to this wide is too narrow to hold both the start of a function and its work.
+/// A bin up to this many bytes wide is given only to functions known to have run, if it overlaps
+/// any. It is too narrow to hold both the start of another function and its work.
 const NARROW: u64 = 8;
 
 /// The part of one bin's cost that falls in one function.
 pub struct Share {
     pub bin: Bin,
     pub function: SpanId,
-    /// Never empty.
+    /// The part of the bin that the function covers. It is never empty.
     pub addresses: Range<u64>,
     pub cost: f64,
 }
 
-/// Every sample, by function and in order of bin. The shares of a bin add up to its cost.
+/// Divides every bin among its functions, in order of bin. The shares of a bin add up to its cost.
 pub fn shares(program: &Program, tally: &Tally) -> Vec<Share> {
     let spans = &program.spans;
     let alignment = CallDecoder::of(&program.image).map_or(1, |decoder| decoder.alignment);
@@ -65,7 +66,7 @@ pub fn shares(program: &Program, tally: &Tally) -> Vec<Share> {
     shares
 }
 
-/// The instructions that a sample in `bin` can have hit: those that start in it.
+/// Narrows `bin` to the instructions that start in it, since a sample can only have hit those.
 fn instructions(spans: &Spans, bin: Range<u64>, alignment: u64) -> Range<u64> {
     let last = spans.symbol(spans.at(bin.end - 1));
     // No instruction starts in the last few bytes before a stub.

@@ -30,7 +30,7 @@ pub struct Tally<'a> {
     pub metric: Option<Metric>,
     /// Samples by bin. They are kept as whole numbers, which add exactly.
     pub samples: BTreeMap<Bin, u64>,
-    /// By caller and callee.
+    /// Call counts by caller and callee.
     pub calls: BTreeMap<(SpanId, SpanId), u64>,
     /// Calls of shared libraries that were built with `-pg`.
     pub library_calls: u64,
@@ -68,7 +68,8 @@ impl<'a> Tally<'a> {
         for arc in records.arcs.iter().filter(|arc| arc.calls > 0) {
             let entered = spans.at(arc.to);
             let (caller, callee) = (sites.caller(arc), spans.function(entered));
-            // Clang calls a function's cold fragment, where GCC jumps to it. It is not recursion.
+            // Skip a function's call to its own cold fragment, which Clang emits. It is not
+            // recursion.
             if entered == callee || caller != callee {
                 for sums in [&mut self.calls, &mut added.calls] {
                     let calls = sums.entry((caller, callee)).or_default();
@@ -81,7 +82,7 @@ impl<'a> Tally<'a> {
         Ok(())
     }
 
-    /// Makes the addresses those of the program's symbols, and sets aside calls that leave it.
+    /// Converts addresses to those of the symbol table, and sets aside calls to shared libraries.
     fn localise(&mut self, records: &mut Records) {
         let image = &self.program.image;
         if let Some(slide) = records.range().and_then(|range| matching::slide(self.program, &range))
@@ -108,7 +109,7 @@ impl<'a> Tally<'a> {
             let [unit, earlier] = [&own, all].map(|metric| metric.unit.word().to_owned());
             return Err(Cause::OtherUnit { unit, earlier });
         }
-        // The coarsest clock bounds the error of the sum.
+        // Keep the largest sample size, because it bounds the error of the sum.
         if own.sample_size > all.sample_size {
             *all = own;
         }

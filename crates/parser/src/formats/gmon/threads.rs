@@ -29,7 +29,8 @@ pub fn is_starter(name: &[u8]) -> bool {
     STARTERS.iter().any(|starter| name.starts_with(starter.as_bytes()))
 }
 
-/// `ran` holds every function with samples or arcs, and `called` those with a recorded caller.
+/// Whether the run seems to have started threads. `ran` holds every function with samples or arcs,
+/// and `called` those with a recorded caller.
 pub fn were_used(program: &Program, ran: &BTreeSet<SpanId>, called: &HashSet<SpanId>) -> bool {
     let spans = &program.spans;
     let is_named = |span, name: &str| spans.symbol(span).name == name.as_bytes();

@@ -10,6 +10,7 @@ use super::report::{Link, Report, Symbol};
 use super::{gaps, join};
 use crate::formats::source_of;
 
+/// Joins the report's two tables, and builds its profile.
 pub(super) fn profile(mut report: Report) -> Result<Profile, Limit> {
     let flat_is_short = gaps::flat_is_short(&report);
     join::join(&mut report)?;
@@ -43,8 +44,8 @@ fn is_by_line(symbols: &[Symbol]) -> bool {
     })
 }
 
-/// Per symbol, its function. Lines of one name are one function; any other symbol is a function
-/// with the same number.
+/// The function of each symbol. With `by_line`, symbols of one name share a function. Otherwise
+/// each symbol becomes the function with the same index.
 fn assign_functions(report: &mut Report, by_line: bool) -> Result<Vec<FunctionId>, Limit> {
     let (names, table) = (report.names.strings(), &mut report.functions);
     let mut by_name = vec![None; names.len()];
@@ -54,7 +55,7 @@ fn assign_functions(report: &mut Report, by_line: bool) -> Result<Vec<FunctionId
         let function =
             known.map_or_else(|| table.push(names.get(symbol.label.name).as_bytes()), Ok)?;
         by_name[symbol.label.name as usize] = Some(function);
-        // The line that takes the calls is the function's own; others may come from a header.
+        // Prefer the file of the line that receives the calls. Other lines may be from a header.
         if let Some(place) = symbol.label.place
             && (known.is_none() || symbol.stated_calls().is_some())
         {
@@ -105,7 +106,8 @@ fn graph(report: &mut Report, functions: &[FunctionId], by_line: bool) -> Graph 
 fn link_functions(links: &mut Vec<Link>, functions: &[FunctionId], calls: &mut [Option<u64>]) {
     for link in links.iter_mut() {
         let [caller, callee] = [link.caller, link.callee].map(|line| functions[line as usize]);
-        // To gprof, a call from another line of the same function is not recursion.
+        // gprof counts a call from another line of the same function as an outside call, but it is
+        // recursion.
         if caller == callee
             && link.caller != link.callee
             && let Some(calls) = &mut calls[callee.index()]
@@ -117,7 +119,8 @@ fn link_functions(links: &mut Vec<Link>, functions: &[FunctionId], calls: &mut [
     merge_links(links, calls.len(), u64::saturating_add);
 }
 
-/// Leaves one link per pair, in order of callee. Both ends are below `ends`.
+/// Sorts the links by callee, and combines those of one pair with `merge`. Every caller and callee
+/// must be below `ends`.
 fn merge_links(links: &mut Vec<Link>, ends: usize, merge: fn(u64, u64) -> u64) {
     let mut next_free = vec![0; ends + 1];
     links.iter().for_each(|link| next_free[link.callee as usize + 1] += 1);

@@ -1,4 +1,4 @@
-//! Decides whose callers and callees the lines of the call graph are.
+//! Works out which entry of the call graph each caller or callee line belongs to.
 
 use std::ops::Range;
 
@@ -40,8 +40,9 @@ impl Relatives {
         rows.map(|waiting| (waiting.row, &self.labels[waiting.label.clone()], waiting.line))
     }
 
-    /// Where one entry's callees end and the callers of `next` begin, when the rule between them
-    /// is lost (Markdown draws it as a line). The callers' counts add up to the primary line's.
+    /// The index of the first waiting line that is a caller of `next`, for when the rule between
+    /// two entries is lost, as in rendered Markdown. The callers' counts add up to the primary
+    /// line's.
     pub fn first_caller_of(&self, next: &Primary) -> usize {
         let mut unexplained = next.calls.unwrap_or(0);
         let mut recurses = next.self_calls > 0;

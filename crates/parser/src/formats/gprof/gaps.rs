@@ -34,7 +34,8 @@ pub(super) fn flat_is_short(report: &Report) -> bool {
     report.flat_table == Table::Open && last.figures.percent > 0 && listed < 9900.0
 }
 
-/// gprof gives an entry to every function with calls or time, unless an option says otherwise.
+/// Whether a symbol should have an entry in the call graph and has none. gprof gives one to every
+/// function with calls or time, unless an option says otherwise.
 fn lacks_entry(symbol: &Symbol) -> bool {
     symbol.entry.is_none()
         && (symbol.stated_calls().is_some_and(|calls| calls > 0)
@@ -42,6 +43,7 @@ fn lacks_entry(symbol: &Symbol) -> bool {
             || symbol.has_busy_callee)
 }
 
+/// Lists what is cut off, missing or inconsistent in the report.
 pub(super) fn problems(report: &mut Report, flat_is_short: bool, by_line: bool) -> Vec<Problem> {
     let Report { symbols, last_line, .. } = &*report;
     let mut problems = Vec::new();
@@ -92,6 +94,7 @@ pub(super) fn problems(report: &mut Report, flat_is_short: bool, by_line: bool) 
     problems
 }
 
+/// Whether the flat profile and the call graph give different figures for most symbols.
 fn tables_disagree(symbols: &[Symbol]) -> bool {
     let votes = symbols.iter().filter_map(|symbol| {
         let (flat, entry) = (symbol.flat?, symbol.entry?);
@@ -113,7 +116,7 @@ pub(super) fn inclusive(report: &Report) -> Vec<Inclusive> {
     let mut doubtful: Vec<bool> = symbols.iter().map(is_open).collect();
     spread_to_callers(report, &mut doubtful);
     let whole: f64 = symbols.iter().map(|symbol| symbol.own() as f64).sum();
-    // Figures that are rounded apart can put a total just above the sum of all self times.
+    // Each figure is rounded separately, so a total can be just above the sum of all self times.
     let rounded_whole = whole..=whole + 0.5 * (symbols.len() + 1) as f64;
     let stated = |total: f64| {
         Inclusive::Stated(if rounded_whole.contains(&total) { whole } else { total } / 100.0)
@@ -128,7 +131,8 @@ pub(super) fn inclusive(report: &Report) -> Vec<Inclusive> {
     symbols.iter().zip(doubtful).map(total).collect()
 }
 
-/// The links must be in order of callee.
+/// Marks every direct or indirect caller of a doubtful symbol as doubtful too. The links must be
+/// sorted by callee.
 fn spread_to_callers(report: &Report, doubtful: &mut [bool]) {
     let mut work: Vec<u32> =
         (0..doubtful.len() as u32).filter(|&id| doubtful[id as usize]).collect();
@@ -157,7 +161,7 @@ fn children(symbol: &Symbol, per_call_unit: Option<f64>) -> Option<f64> {
     }
     let last_digit = unit * calls as f64;
     let children = total.saturating_sub(own) as f64 * last_digit;
-    // The self column itself is no finer than one hundredth.
+    // Always allow one hundredth, which is the precision of the self column.
     let allowed = (TOLERANCE * (symbol.own() as f64 + children)).max(1.0);
     (last_digit <= allowed).then_some(children)
 }

@@ -1,22 +1,24 @@
-//! The lines above the tables. gprof translates them, so all that carry a fact are read by shape.
+//! The headings above the tables. gprof translates them, so they are recognised mostly by shape.
 
 use callsight_profile::{Metric, Unit};
 
 use crate::io::tokens::{count, hundredths, words};
 
 const USUAL_PERIOD: f64 = 0.01;
-/// gprof cuts a column head to eight bytes. The rest allows for a cut character that was replaced.
+/// The widest column head, in bytes. gprof cuts heads to eight, but a character that was cut in
+/// half grows when it is replaced.
 const WIDEST_HEAD: usize = 12;
 
 pub(super) enum Heading {
-    /// What a sample is worth. In a language other than English, the line could be anybody's.
+    /// What a sample is worth. It is certain only in English: otherwise the line may not be
+    /// gprof's.
     Period { metric: Metric, is_certain: bool },
     /// The flat profile's column heads, with the size of the per-call unit.
     FlatColumns { per_call_unit: f64 },
-    /// The same from Xtensa's gprof, which states no period and counts what its heads name.
+    /// The flat column heads of Xtensa's gprof, which name what is counted and state no period.
     CountedColumns(Metric),
-    /// What Xtensa's gprof puts under its heads: the prefix of the first column's unit, and the
-    /// size of the per-call unit in that.
+    /// The line of multipliers under Xtensa's column heads. It gives the prefix of the first
+    /// column's unit, and the size of the per-call unit in that unit.
     Multiples { prefix: char, per_call_unit: f64 },
     /// The line above the call graph, with the period that it implies.
     Granularity { period: Option<f64> },
@@ -38,14 +40,14 @@ pub(super) fn heading(text: &[u8]) -> Option<Heading> {
         .or_else(|| period(text))
 }
 
-/// `index % time    self  children    called     name`, or BSD's `index  %time …`.
+/// Parses `index % time    self  children    called     name`, or BSD's `index  %time …`.
 fn graph_columns(text: &[u8]) -> Option<Heading> {
     let mut words = words(text);
     let is_head = words.next()? == b"index" && matches!(words.next()?, b"%" | b"%time");
     is_head.then_some(Heading::GraphColumns)
 }
 
-/// `time   seconds   seconds    calls  ms/call  ms/call  name`
+/// Parses `time   seconds   seconds    calls  ms/call  ms/call  name`.
 fn flat_columns(text: &[u8]) -> Option<Heading> {
     let mut units = words(text).skip(3).skip_while(|word| !word.contains(&b'/'));
     let (own, total) = (units.next()?, units.next()?);
@@ -60,7 +62,7 @@ fn flat_columns(text: &[u8]) -> Option<Heading> {
     Some(Heading::FlatColumns { per_call_unit: size_of_prefix(prefix)? })
 }
 
-/// `%      cycles     cycles    calls     /call      /call  name`
+/// Parses `%      cycles     cycles    calls     /call      /call  name`.
 fn counted_columns(text: &[u8]) -> Option<Heading> {
     match words(text.strip_prefix(b"%")?).collect::<Vec<_>>()[..] {
         [_, unit, _, b"/call", b"/call", _] => {
@@ -70,7 +72,7 @@ fn counted_columns(text: &[u8]) -> Option<Heading> {
     }
 }
 
-/// `(M)        (M)                (K)        (K)`
+/// Parses `(M)        (M)                (K)        (K)`.
 fn multiples(text: &[u8]) -> Option<Heading> {
     let multiple = |word: &[u8]| match word {
         [b'(', prefix @ b'A'..=b'Z', b')'] => Some((*prefix, size_of_prefix(*prefix)?)),
@@ -85,12 +87,13 @@ fn multiples(text: &[u8]) -> Option<Heading> {
     Some(Heading::Multiples { prefix: prefix.into(), per_call_unit: per_call / size })
 }
 
+/// The factor of an SI prefix, such as 0.001 for `m`. A space stands for no prefix.
 fn size_of_prefix(prefix: u8) -> Option<f64> {
     let thousands = b"afpnum KMGT".iter().position(|&known| known == prefix)? as i32 - 6;
     Some(1000f64.powi(thousands))
 }
 
-/// `granularity: each sample hit covers 2 byte(s) for 0.24% of 4.11 seconds`
+/// Parses `granularity: each sample hit covers 2 byte(s) for 0.24% of 4.11 seconds`.
 fn granularity(text: &[u8]) -> Option<Heading> {
     memchr::memchr(b':', text)?;
     let mut numbers = words(text)
@@ -114,7 +117,7 @@ fn granularity(text: &[u8]) -> Option<Heading> {
     Some(Heading::Granularity { period })
 }
 
-/// `Each sample counts as 0.01 seconds.` The last word comes from the program, untranslated.
+/// Parses `Each sample counts as 0.01 seconds.` The unit comes from the program, untranslated.
 fn period(text: &[u8]) -> Option<Heading> {
     let is_certain = words(text).take(3).eq([&b"Each"[..], b"sample", b"counts"]);
     let mut rest = words(text).skip_while(|word| !word[0].is_ascii_digit());

@@ -45,7 +45,8 @@ pub(super) fn join(report: &mut Report) -> Result<(), Limit> {
     Ok(())
 }
 
-/// Nearly every name is on one row and one symbol, and needs no hashing.
+/// Joins the rows whose name is on just one row and one symbol. Nearly all are, and need no
+/// hashing.
 fn join_unique_names(rows: &mut Vec<FlatRow>, symbols: &mut [Symbol], names: usize) {
     let mut uses = vec![(0u32, NONE); names];
     for (id, symbol) in symbols.iter().enumerate().filter(|(_, symbol)| symbol.flat.is_none()) {
@@ -61,6 +62,7 @@ fn join_unique_names(rows: &mut Vec<FlatRow>, symbols: &mut [Symbol], names: usi
     });
 }
 
+/// Joins each row to the first free symbol that agrees with it this far, and keeps the other rows.
 fn join_by(agreement: Agreement, rows: &mut Vec<FlatRow>, symbols: &mut [Symbol]) {
     if rows.is_empty() {
         return;
@@ -86,8 +88,8 @@ fn join_by(agreement: Agreement, rows: &mut Vec<FlatRow>, symbols: &mut [Symbol]
     });
 }
 
-/// Lines that are cut keep more of a name in one table than in the other. Left apart, the row and
-/// the symbol would count the function's time twice.
+/// Joins rows and symbols whose names were cut to different lengths in the two tables. Left apart,
+/// they would count the function's time twice.
 fn join_shortened_names(rows: &mut Vec<FlatRow>, report: &mut Report) {
     if rows.is_empty() {
         return;
@@ -103,7 +105,7 @@ fn join_shortened_names(rows: &mut Vec<FlatRow>, report: &mut Report) {
         })
         .collect();
     loose.sort_unstable();
-    // How many symbols from each position on are taken: rows can be cut to the same name.
+    // Per position, how many symbols from there on are taken. Several rows can be cut to one name.
     let mut taken = vec![0; loose.len() + 1];
     rows.retain(|FlatRow { label, figures, .. }| {
         let (calls, own, name) =
@@ -122,7 +124,7 @@ fn join_shortened_names(rows: &mut Vec<FlatRow>, report: &mut Report) {
         } else if let Some((other, id)) =
             free(first.wrapping_sub(1)).filter(|(other, _)| name.starts_with(other))
         {
-            // What the row has more may be only the start of a cycle marker or an index.
+            // Use the row's longer name, unless the extra text may be a cycle marker or an index.
             if !matches!(name.as_bytes()[other.len()..], [b' ', b'<' | b'[' | b'(', ..]) {
                 symbols[id].label = *label;
             }

@@ -7,7 +7,7 @@ use bstr::ByteSlice;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Index {
     pub number: u64,
-    /// `(4)` in place of `[4]`: an option left its entry out.
+    /// Whether it is printed as `(4)` and not `[4]`, which means that an option left its entry out.
     pub hidden: bool,
 }
 
@@ -56,7 +56,8 @@ pub(super) fn is_whole_cycle(label: &[u8]) -> bool {
     matches!(label, [b'<', marker @ .., b'>'] if names_a_cycle(marker))
 }
 
-/// Words and a number, unlike the template arguments of `operator< <3>` or `operator<< <T, 3>`.
+/// Whether `marker` is words and a number, like `cycle 1`. The template arguments of
+/// `operator< <3>` and `operator<< <T, 3>` do not match.
 fn names_a_cycle(marker: &[u8]) -> bool {
     words(marker).any(|word| word[0].is_ascii_digit())
         && words(marker).count() > 1
@@ -80,7 +81,7 @@ pub(super) fn split_location(label: &[u8]) -> Option<(&[u8], Location<'_>)> {
     Some((name.strip_suffix(b" ")?, Location { file, line, address }))
 }
 
-/// The last one that is not closed: a path may hold a pair, as in `Program Files (x86)`.
+/// Finds the last unclosed `(`. A path may hold a closed pair, as in `Program Files (x86)`.
 fn opening_parenthesis(text: &[u8]) -> Option<usize> {
     let mut closed = 0usize;
     memchr::memrchr2_iter(b'(', b')', text).find(|&at| {

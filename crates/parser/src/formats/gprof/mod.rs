@@ -23,13 +23,14 @@ use report::{EntryOf, Report, Table};
 use rows::{Flat, Primary, Row};
 use wrapped::Unfinished;
 
-/// Lines of other text between a translated period and the column heads: "no time accumulated"
-/// and the upper row of heads.
+/// How many other lines may lie between a translated period line and the column heads. These are
+/// "no time accumulated" and the upper row of heads.
 const LINES_AFTER_PERIOD: u64 = 2;
 
-/// Lines of other text between two rows that are taken for the rest of a long name.
+/// How many other lines may follow a row and still be taken for the rest of a long name.
 const WRAPPED_LINES: u64 = 2;
 
+/// Reads each gprof report in a text as a profile.
 #[derive(Default)]
 pub(crate) struct Reports {
     earlier: Vec<Report>,
@@ -40,9 +41,9 @@ pub(crate) struct Reports {
     unfinished: Option<Unfinished>,
     /// The line of the last flat row.
     flat_line: u64,
-    /// A damaged primary line is among the waiting lines, so whose they are is not known.
+    /// Whether a damaged primary line is among the waiting lines, so that their entry is unknown.
     lost_primary: bool,
-    /// An entry of this report ended without a rule, so the last need not have one.
+    /// Whether an entry ended without its rule of dashes. If so, the last entry needs none either.
     lacks_rules: bool,
     /// Lines of other text since the last row or heading.
     passed: u64,
@@ -53,7 +54,7 @@ pub(crate) struct Reports {
 impl Reader for Reports {
     fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
         let text = rows::trim(line);
-        // A page that joins lines has also collapsed their indentation.
+        // An indented line is never run together: a page that joins lines also collapses spaces.
         if line.starts_with(b"  ") || !is_run_together(text) {
             return Ok(self.take_trimmed(text, number)?);
         }
@@ -90,7 +91,7 @@ impl Reader for Reports {
     }
 }
 
-/// Whether this is several of a report's lines in one.
+/// Whether this text is several lines of a report that were joined into one.
 #[inline]
 fn is_run_together(text: &[u8]) -> bool {
     let is_known = |piece: &&[u8]| rows::row(piece).is_some() || heading(piece).is_some();
@@ -144,7 +145,7 @@ impl Reports {
         if !in_graph {
             self.relatives.clear();
         }
-        // The explanation of the columns starts with that of `% time`.
+        // The legend after the flat profile starts with `% time`, so this line ends the table.
         if text.starts_with(b"%") && !report.flat.is_empty() {
             report.flat_table = Table::Closed;
         }
@@ -207,7 +208,7 @@ impl Reports {
                 self.start_flat(false, number)?;
                 (self.report.metric, self.report.per_call_unit) = (Some(metric), Some(1.0));
             }
-            // The call graph has such a line too, but the figures that count are the flat ones.
+            // The call graph has such a line too, but only the flat profile's is used.
             Heading::Multiples { prefix, per_call_unit }
                 if self.report.flat.is_empty() && self.is_in_table() =>
             {
@@ -229,7 +230,8 @@ impl Reports {
         let continues = match report.flat.last().map(|last| last.figures) {
             None => report.flat_table == Table::Open,
             Some(_) if report.flat_table == Table::Closed => false,
-            // Rows may be left out or sorted by hand, so only a fresh start is a new table.
+            // Rows may be left out or reordered, so an adjacent row starts a new table only if the
+            // cumulative column restarts.
             Some(last) => {
                 let own = row.own.unwrap_or(0);
                 let restarts = row.cumulative == own && row.percent > last.percent;
@@ -268,7 +270,7 @@ impl Reports {
         Ok(())
     }
 
-    /// Gives the first waiting lines to the open entry, and ends it.
+    /// Adds the first `count` waiting lines as callees of the open entry, and ends that entry.
     fn add_callees(&mut self, count: usize) -> Result<(), Limit> {
         let lost_primary = std::mem::take(&mut self.lost_primary);
         let entry_of = self.entry_of.take().filter(|_| !lost_primary);
@@ -319,7 +321,8 @@ impl Reports {
             && awaits_graph(previous)
             && !self.report.has_flat_heading()
         {
-            // The rows in between were quoted in a discussion of the flat profile.
+            // This graph belongs to the previous flat profile. The rows since then were only
+            // quotations from it.
             std::mem::swap(previous, &mut self.report);
         }
         let report = &mut self.report;
@@ -333,6 +336,7 @@ impl Reports {
         Ok(())
     }
 
+    /// Ends the current report, keeps it if it is credible, and starts an empty one.
     fn start_report(&mut self) -> Result<(), Limit> {
         self.close_entry()?;
         self.lacks_rules = false;

@@ -40,7 +40,7 @@ pub(super) struct Symbol {
     /// What the callee lines that name it add up to.
     pub received: Times,
     pub received_calls: u64,
-    /// A caller line shows time flowing to it.
+    /// Whether a caller line shows that it has time in a callee.
     pub has_busy_callee: bool,
     pub in_cycle: bool,
     pub hidden: bool,
@@ -61,6 +61,7 @@ impl Symbol {
         }
     }
 
+    /// Its self time in hundredths: from the flat profile if possible, or else from the call graph.
     pub fn own(&self) -> u64 {
         self.flat.and_then(|flat| flat.own).unwrap_or(self.entry.unwrap_or(self.received).own)
     }
@@ -85,13 +86,13 @@ pub(super) enum EntryOf {
     Cycle,
 }
 
-/// How far a table got.
+/// How much of a table has been read.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Table {
     #[default]
     Absent,
     Open,
-    /// What gprof prints after it was seen.
+    /// The text that follows the table has been seen, so the table is complete.
     Closed,
 }
 
@@ -113,11 +114,11 @@ pub(super) struct Report {
     pub per_call_unit: Option<f64>,
     pub flat_table: Table,
     pub graph_table: Table,
-    /// The last entry lacks the rule that ends the others.
+    /// Whether the last entry lacks the rule of dashes that ends the others.
     pub ends_inside_entry: bool,
     pub has_nan: bool,
     pub names: Interner,
-    /// Only its files are filled in until the report is whole.
+    /// The table of functions. It holds only file names until the whole report has been read.
     pub functions: FunctionsBuilder,
     pub flat: Vec<FlatRow>,
     pub symbols: Vec<Symbol>,
@@ -144,7 +145,8 @@ impl Report {
     pub fn has_room_for(&self, index: Index, text: &[u8]) -> bool {
         self.by_index.get(&index.number).is_none_or(|&known| {
             let symbol = &self.symbols[known as usize];
-            // Either may be cut short, and one may have had invalid bytes replaced.
+            // Compare only the common ASCII start: either name may be cut short, and one may have
+            // had invalid bytes replaced.
             let known =
                 self.names.strings().get(symbol.label.name).bytes().take_while(u8::is_ascii);
             symbol.entry.is_none() && known.zip(text).all(|(known, &byte)| known == byte)

@@ -22,14 +22,15 @@ pub(super) enum Row<'a> {
     Index,
 }
 
+/// The figures of one row of the flat profile.
 #[derive(Clone, Copy)]
 pub(super) struct Flat {
     pub percent: u64,
     pub cumulative: u64,
-    /// `None` for `-nan`.
+    /// Self time, or `None` for `-nan`.
     pub own: Option<u64>,
     pub calls: Option<u64>,
-    /// Self and total, in the unit of the column heads.
+    /// Self and total time per call, in the unit of the column heads.
     pub per_call: Option<(u64, u64)>,
 }
 
@@ -48,7 +49,7 @@ pub(super) struct Relative {
     pub index: Index,
     pub times: Option<Times>,
     pub calls: u64,
-    /// The `5` of `3/5`.
+    /// The callee's total number of calls: the `5` of `3/5`.
     pub out_of: Option<u64>,
 }
 
@@ -89,7 +90,7 @@ pub(super) fn row(text: &[u8]) -> Option<Row<'_>> {
     }
 }
 
-/// Whether a trimmed line that is no row starts as one does.
+/// Whether a trimmed line that failed to parse as a row still starts like one.
 pub(super) fn is_damaged(text: &[u8]) -> bool {
     let as_primary = preceded(leading_index, hundredths).map(drop);
     let as_figures = alt(((figure, count).map(drop), (hundredths, eof).map(drop)));
@@ -107,7 +108,7 @@ fn figure(text: &[u8]) -> Parsed<'_, Option<u64>> {
     terminated(alt((hundredths.map(Some), no_figure)), gap).parse_complete(text)
 }
 
-/// `-nan`, `inf`, Windows' `-1.#J`, or a zero with a sign.
+/// Parses `-nan`, `inf` or Windows' `-1.#J` as `None`, and a negative zero as 0.
 #[cold]
 fn no_figure(text: &[u8]) -> Parsed<'_, Option<u64>> {
     let (rest, word) = take_till(is_gap).parse_complete(text.strip_prefix(b"-").unwrap_or(text))?;
@@ -126,7 +127,7 @@ fn times(text: &[u8]) -> Parsed<'_, Option<Times>> {
     Ok((rest, own.map(|own| Times { own, children: children.unwrap_or(0) })))
 }
 
-/// What remains of a row, if that can be a name and not a further figure or an index.
+/// The rest of a row as a name. `None` if it is empty, or looks like another figure or an index.
 #[inline]
 fn name(rest: &[u8]) -> Option<&[u8]> {
     match rest {
@@ -138,6 +139,8 @@ fn name(rest: &[u8]) -> Option<&[u8]> {
     }
 }
 
+/// Parses a row of the flat profile.
+///
 /// ```text
 /// 75.00      0.30     0.30       12    25.00    25.00  mix(int, char*)
 /// 25.00      0.40     0.10                             main
@@ -159,13 +162,15 @@ fn flat(text: &[u8]) -> Option<Row<'_>> {
     Some(Row::Flat(row, name(rest)?))
 }
 
-/// `[4] `; `None` for `[12001 `, where six columns cut the index short.
+/// Parses an index such as `[4] `. Gives `None` for `[12001 `, which was cut to six columns.
 fn leading_index(text: &[u8]) -> Parsed<'_, Option<Index>> {
     let (rest, (_, number, close, ())) =
         (literal("["), count, opt(literal("]")), gap).parse_complete(text)?;
     Ok((rest, close.map(|_| Index { number, hidden: false })))
 }
 
+/// Parses the primary line of a call graph entry.
+///
 /// ```text
 /// [4]     33.3    0.02    0.01       1+9       walk [4]
 /// [1]    100.0    0.00    0.06                 main [1]
@@ -182,6 +187,8 @@ fn primary(text: &[u8]) -> Option<Row<'_>> {
     Some(Row::Primary(Primary { index, times, calls, self_calls }, label))
 }
 
+/// Parses the line of a caller, a callee or a cycle member.
+///
 /// ```text
 /// 0.02    0.01       3/5           main [1]
 ///                    9             walk [4]
@@ -198,7 +205,7 @@ fn relative(text: &[u8]) -> Option<Row<'_>> {
     Some(Row::Relative(row, name(rest)?))
 }
 
-/// `[3] mix(int, char*)     (5) walk`
+/// Parses a line of the index by name, such as `[3] mix(int, char*)     (5) walk`.
 fn index_line(text: &[u8]) -> Option<Row<'_>> {
     let close = alt((literal("]"), literal(")")));
     let (rest, _) =
@@ -206,7 +213,7 @@ fn index_line(text: &[u8]) -> Option<Row<'_>> {
     name(rest).map(|_| Row::Index)
 }
 
-/// In a report that has lost its line ends, whether one was between `word` and `rest`.
+/// Whether a line end belongs between `word` and `rest`, in a report that has lost its line ends.
 pub(super) fn starts_line(word: &[u8], rest: &[u8]) -> bool {
     const OPENINGS: [&str; 9] = [
         "---",

@@ -14,7 +14,7 @@ use crate::pasted::NameSoFar;
 
 /// A row that the next line may continue.
 pub(super) struct Unfinished {
-    /// The figures of a flat row that was whole as it stood. `text` is then only its name.
+    /// The figures, if this flat row was already parsed. `text` then holds only its name.
     figures: Option<Flat>,
     text: Vec<u8>,
     first_line: u64,
@@ -28,7 +28,7 @@ impl Unfinished {
         Self { figures, text, first_line: line, last_line: line, name }
     }
 
-    /// Adds a trimmed line if it is more of the row.
+    /// Appends a trimmed line if it continues the row. Returns whether it did.
     fn go_on(&mut self, piece: &[u8], line: u64) -> bool {
         if line != self.last_line + 1 || split_index(&self.text).is_some() {
             return false;
@@ -47,7 +47,7 @@ impl Unfinished {
 }
 
 impl Reports {
-    /// Adds a trimmed line to the row above, if it is more of it.
+    /// Appends a trimmed line to the row above if it continues that row. Returns whether it did.
     pub(super) fn continue_row(&mut self, piece: &[u8], number: u64) -> bool {
         if let Some(row) = &mut self.unfinished {
             return row.go_on(piece, number);
@@ -67,7 +67,7 @@ impl Reports {
         self.unfinished.is_some()
     }
 
-    /// Reads the row that waited for more of its name.
+    /// Parses and adds the row that was waiting for more of its name, if there is one.
     #[inline]
     pub(super) fn finish_row(&mut self) -> Result<(), Limit> {
         let Some(Unfinished { figures, text, first_line, last_line, .. }) = self.unfinished.take()

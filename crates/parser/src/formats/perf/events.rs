@@ -7,7 +7,7 @@ use crate::formats::shared::{ScaledMetric, check_metric_count};
 
 struct Event {
     name: Vec<u8>,
-    /// The metric that counts its samples. That of its periods, if it has them, comes next.
+    /// The metric that counts its samples. The next metric sums its periods, if it has any.
     metric: usize,
     has_periods: bool,
     samples: f64,

@@ -1,4 +1,4 @@
-//! Finds the function of a frame line. Nearly every line has been seen before.
+//! Maps frame lines to functions. Lines are cached, because nearly all of them repeat.
 
 use callsight_profile::{FunctionId, Interner, Limit, ModuleId, same_bytes};
 use hashbrown::HashMap;
@@ -7,12 +7,13 @@ use super::syntax::{self, Frame};
 use crate::formats::shared::{Place, PlacedFunctions};
 use crate::io::Lines;
 
-/// Code that is compiled at run time has ever new addresses, so the cache starts again at this size.
+/// The cache is emptied at this size, because JIT-compiled code keeps producing new addresses.
 const CACHED_BYTES: usize = 32 << 20;
 
-/// `None` for a frame with neither name nor module.
+/// The function of a frame, or `None` if the frame has neither name nor module.
 pub type FrameFunction = Option<FunctionId>;
 
+/// What is cached about one distinct frame line.
 #[derive(Clone, Copy)]
 struct Seen {
     function: FrameFunction,
@@ -28,20 +29,20 @@ pub struct Frames {
     /// Whether a frame has named its module.
     pub any_module: bool,
     lines: Interner,
-    /// Per line.
+    /// What is known about each of `lines`.
     seen: Vec<Seen>,
     cached_bytes: usize,
     previous: Option<u32>,
 }
 
 impl Frames {
-    /// Forgets the last frame, whose successor is no caller of it.
+    /// Ends a stack, so that the next frame is not remembered as the caller of the last one.
     pub fn end_stack(&mut self) {
         self.previous = None;
     }
 
-    /// Takes the next line if it is the one that followed the last frame before. A frame usually
-    /// has the same caller again, and then its line needs neither searching nor hashing.
+    /// Consumes the next line if it is the same caller that the last frame had before. That is the
+    /// usual case, and needs no parsing or hashing.
     #[inline]
     pub fn take_expected(&mut self, lines: &mut Lines) -> Option<FrameFunction> {
         let caller = self.seen[self.previous? as usize].caller?;
@@ -93,7 +94,8 @@ impl Frames {
         }
     }
 
-    /// perf names no module for an inlined frame, which is then the first function of its name.
+    /// The function for a symbol in a module. perf gives no module for an inlined frame, which then
+    /// counts as the first function of that name.
     fn named(&mut self, symbol: &[u8], module: &[u8]) -> Result<FunctionId, Limit> {
         let first = self.functions.table.intern(symbol)?;
         let Some(module) = self.functions.module(module)? else { return Ok(first) };

@@ -43,7 +43,7 @@ fn has_only_bare_samples(head: &[u8]) -> bool {
     samples > 2 && samples * 10 >= lines().count() * 9
 }
 
-/// `app 42 1503.962593: PERF_RECORD_FORK(42:43):(42:42)`, from `--show-task-events` and the like.
+/// Whether a line is a `PERF_RECORD_…` event and not a sample, as `--show-task-events` prints.
 fn is_side_band(line: &[u8]) -> bool {
     memchr::memchr_iter(b'P', line).any(|at| line[at..].starts_with(b"PERF_RECORD_"))
 }
@@ -76,16 +76,17 @@ fn can_end_file(line: &[u8]) -> bool {
 
 struct Reader {
     samples: Samples,
-    /// The line before, if it is a header only provided that frames follow.
+    /// The previous line, if it counts as a header only when frames follow it.
     possible_header: Vec<u8>,
-    /// Whether a header with a time or an event has been read. What came before was chatter.
+    /// Whether a header with a time or an event has been read. Other text before it is ignored.
     begun: bool,
     unread: Unread,
     cut_off: bool,
 }
 
 impl Reader {
-    /// Reads the frames that are as expected, and one more line. Says whether the text goes on.
+    /// Reads the frames that the cache predicts, and one more line. Returns whether more may
+    /// follow.
     #[inline(never)]
     fn read_some(&mut self, lines: &mut Lines) -> Result<bool, Error> {
         while let Some(frame) = self.samples.frames.take_expected(lines) {
@@ -100,7 +101,7 @@ impl Reader {
         Ok(ended)
     }
 
-    /// Says whether the line was understood.
+    /// Reads one line, and returns whether it was understood.
     #[inline]
     fn read_line(&mut self, line: &[u8]) -> Result<bool, Error> {
         if line.starts_with(b"\t") && self.read_frame(line)? {
@@ -142,7 +143,8 @@ impl Reader {
         Ok(true)
     }
 
-    /// A frame whose tab became spaces, or a source line: `  sorter.c:14`, `  libc.so.6[3f96f]`.
+    /// Reads a frame whose tab became spaces, or a source line such as `  sorter.c:14` or
+    /// `  libc.so.6[3f96f]`.
     fn read_indented(&mut self, line: &[u8]) -> Result<bool, Error> {
         let is_source = line.starts_with(b"  ") && line.get(2).is_some_and(|&byte| byte != b' ');
         if (self.samples.is_open() || !is_source) && self.read_frame(line)? {

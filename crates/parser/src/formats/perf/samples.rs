@@ -23,9 +23,9 @@ pub struct Samples {
     open: Option<(Cursor, Sample)>,
     /// Its frames, innermost first.
     stack: Vec<FrameFunction>,
-    /// The frame on its header line, which counts if no others come.
+    /// The frame on its header line, which is used only if no stack follows.
     header_frame: Vec<u8>,
-    /// The source lines of those of its frames that have one, each under its position in `stack`.
+    /// The source lines of its frames, each with the frame's position in `stack`.
     lines: Vec<(usize, (PlaceId, u32))>,
     /// The time of the last sample. If samples have no times, this counts them.
     clock: f64,
@@ -102,6 +102,7 @@ impl Samples {
         Ok(())
     }
 
+    /// Adds the open sample to the stacks, if there is one.
     pub fn end(&mut self) -> Result<(), Limit> {
         let Some((thread, sample)) = self.open.take() else { return Ok(()) };
         if let Some(&outermost) = self.stack.last() {

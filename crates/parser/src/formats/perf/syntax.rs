@@ -21,7 +21,8 @@ pub struct Header<'a> {
     pub event: &'a [u8],
     /// A tracepoint's arguments, or the sampled frame of a recording without stacks.
     rest: &'a [u8],
-    /// Whether it has a time, or an event after a number. Without, any text reads as a command.
+    /// Whether this is surely a header: it has a time, or an event after a number. Any other text
+    /// would also parse, as a command.
     pub certain: bool,
 }
 
@@ -40,7 +41,7 @@ impl<'a> Header<'a> {
     }
 }
 
-/// `Web Content 4242/4250 [003] U 6403.120599:    1001001 cpu-clock:ppp: `
+/// Parses `Web Content 4242/4250 [003] U 6403.120599:    1001001 cpu-clock:ppp: `.
 ///
 /// A command can hold spaces, digits and colons, so fields are found outwards from the time.
 pub fn header(line: &[u8]) -> Header<'_> {
@@ -75,8 +76,8 @@ pub fn header(line: &[u8]) -> Header<'_> {
     header
 }
 
-/// `             app 4250      55f4d0bd41eb fib`: a sample with no stack, time or event. Only the
-/// padding of its address to 16 columns tells it from other text.
+/// Parses a sample with no stack, time or event: `             app 4250      55f4d0bd41eb fib`.
+/// Only the padding of its address to 16 columns tells it from other text.
 pub fn bare_sample(line: &[u8]) -> Option<Header<'_>> {
     let (before, _) = find_word(line, |before, word, after| {
         let width = before.len() - before.trim_ascii_end().len() + word.len();
@@ -88,7 +89,7 @@ pub fn bare_sample(line: &[u8]) -> Option<Header<'_>> {
     Some(Header { rest, ..header(fields) })
 }
 
-/// `Web Content 4242/4250 [003] U`
+/// Parses the command and the thread ID from `Web Content 4242/4250 [003] U`.
 fn task(text: &[u8]) -> (&[u8], Option<u64>) {
     let mut text = text;
     let (start, word) = last_word(text);
@@ -105,7 +106,7 @@ fn task(text: &[u8]) -> (&[u8], Option<u64>) {
     }
 }
 
-/// `4250`, `4242/4250` or `-1`
+/// Parses a thread ID: `4250`, `4242/4250` or `-1`.
 fn thread(word: &[u8]) -> Option<i64> {
     let parsed: Parsed<_> = all_consuming((i64, opt(preceded(char('/'), i64)))).parse(word);
     parsed.ok().map(|(_, (process, thread))| thread.unwrap_or(process))
@@ -116,7 +117,7 @@ fn is_cpu(word: &[u8]) -> bool {
     parsed.is_ok()
 }
 
-/// The letters of `-F +misc`.
+/// Whether a word consists of the flag letters that `-F +misc` prints.
 fn is_mode(word: &[u8]) -> bool {
     (1..=3).contains(&word.len()) && word.iter().all(|letter| b"KUHGgMESp".contains(letter))
 }
@@ -126,7 +127,7 @@ fn is_time(word: &[u8]) -> bool {
     word.strip_suffix(b":").is_some_and(|time| time.contains(&b'.') && is_number(time))
 }
 
-/// `6403.120599:`
+/// Parses a timestamp such as `6403.120599:`.
 fn seconds(word: &[u8]) -> Option<f64> {
     let (whole, rest) = leading_digits(word)?;
     let digits = rest.strip_prefix(b".")?.strip_suffix(b":")?;
@@ -172,7 +173,7 @@ pub struct Frame<'a> {
     pub module: &'a [u8],
 }
 
-/// `    c3c60 sqlite3RunParser+0x1f0 (/usr/bin/sqlite3)`
+/// Parses a frame such as `    c3c60 sqlite3RunParser+0x1f0 (/usr/bin/sqlite3)`.
 pub fn frame(line: &[u8]) -> Option<Frame<'_>> {
     let parsed: Parsed<_> =
         delimited(space0, hex_digit1, space1.or(eof)).parse(line.trim_ascii_end());
@@ -193,7 +194,7 @@ pub fn has_padded_address(text: &[u8]) -> bool {
         && address.iter().all(u8::is_ascii_hexdigit)
 }
 
-/// Both symbols and paths can hold brackets: `f(int) (/opt/a.so (deleted))`.
+/// Splits `symbol (module)`. Both parts can hold parentheses: `f(int) (/opt/a.so (deleted))`.
 fn split_module(text: &[u8]) -> (&[u8], &[u8]) {
     let Some(inside) = text.strip_suffix(b")") else { return (text, b"") };
     let mut depth = 1;
@@ -215,7 +216,7 @@ fn without_offset(name: &[u8]) -> &[u8] {
     if offset.is_ok() { &name[..plus] } else { name }
 }
 
-/// `  sorter.c:14`, which `-F +srcline` prints under a frame.
+/// Parses a source line such as `  sorter.c:14`, which `-F +srcline` prints under a frame.
 pub fn source_line(line: &[u8]) -> Option<(&[u8], u32)> {
     let parsed: Parsed<_> =
         (take_while1(|byte| byte != b':'), preceded(char(':'), u32)).parse(line.trim_ascii());

@@ -32,10 +32,10 @@ pub struct ValueType {
 
 #[derive(Message)]
 pub struct Sample {
-    /// Innermost first.
+    /// The ids of the stack's locations, innermost first.
     #[prost(uint64, repeated, tag = "1")]
     pub locations: Vec<u64>,
-    /// One per sample type.
+    /// One value per sample type.
     #[prost(int64, repeated, tag = "2")]
     pub values: Vec<i64>,
 }

@@ -16,13 +16,14 @@ use self::tables::{Draft, Tables};
 use crate::Error;
 use crate::io::Lines;
 
-/// The format has no magic number, so every whole field of the head must be one of its own.
+/// Whether `head` looks like pprof. There is no magic number, so every complete field must be
+/// valid.
 pub(crate) fn claims(mut head: &[u8]) -> bool {
     let mut telling_fields = 0;
     while let Some(next) = record(head) {
         let Some(body) = head.get(next.body.clone()) else { return telling_fields > 0 };
         telling_fields += match (next.field, next.number) {
-            // The first string is empty, and the other records start with a small number.
+            // Count signs that this is not text: the empty first string, or low bytes in a record.
             (STRING, None) => usize::from(body.is_empty()),
             (SAMPLE_TYPE..=FUNCTION, None) if AnyMessage::decode(body).is_ok() => {
                 usize::from(body.iter().any(|&byte| byte < b'\t'))

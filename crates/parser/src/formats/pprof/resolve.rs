@@ -12,6 +12,7 @@ use crate::Error;
 use crate::formats::shared::{Place, PlacedFunctions, ScaledMetric, UNKNOWN, line_costs_of};
 use crate::formats::source_of;
 
+/// Builds the profile by replacing each location in `draft` with its frames.
 pub fn profile(tables: &Tables, draft: &Stacks) -> Result<Profile, Error> {
     let columns = default_first(tables);
     let metrics: Option<Vec<_>> = columns.iter().map(|&column| metric(tables, column)).collect();
@@ -99,13 +100,14 @@ fn metric(tables: &Tables, column: usize) -> Option<ScaledMetric> {
 struct Resolver<'a> {
     tables: &'a Tables,
     functions: PlacedFunctions,
-    /// By the file's ids of function and mapping.
+    /// The functions resolved so far, by the file's function id and mapping id.
     known: HashMap<(u64, u64), Option<FunctionId>>,
     any_missing: bool,
 }
 
 impl<'a> Resolver<'a> {
-    /// At least one frame, innermost first. `None` has neither name nor module.
+    /// The frames of a location, innermost first. There is at least one, and it is `None` if it has
+    /// neither name nor module.
     fn frames(
         &mut self,
         location: Option<&Location>,

@@ -1,4 +1,4 @@
-//! Tables under the numbers that a file chose.
+//! Tables that are keyed by the numeric ids in a file.
 
 use callsight_profile::{Limit, push_row};
 use hashbrown::HashMap;

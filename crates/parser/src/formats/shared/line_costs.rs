@@ -18,8 +18,8 @@ pub fn line_costs_of(stacks: &Stacks) -> Result<LineCosts, Limit> {
     Ok(lines.finish(stacks.own.len()))
 }
 
-/// Lines may repeat in [`LineCosts`], so a small cache of recent lines does the work of a table of
-/// them all, which would be the larger part of reading a callgrind file.
+/// Builds [`LineCosts`]. It merges only lines that are in a small cache of recent ones, since lines
+/// may repeat in the result. Hashing every line would dominate the time to read a callgrind file.
 pub struct LineCostsBuilder {
     table: LineCosts,
     /// The key and row of the last line that fell in each slot.

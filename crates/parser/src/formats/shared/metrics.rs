@@ -4,7 +4,7 @@ use callsight_profile::{Evidence, Inclusive, Metric, Profile, Unit};
 
 use crate::Error;
 
-/// Each metric costs a column as long as the profile.
+/// The most metrics in one profile. Each takes a column of memory as long as the profile.
 const MOST_METRICS: usize = 256;
 
 pub fn check_metric_count(count: usize) -> Result<(), Error> {
@@ -27,7 +27,7 @@ pub struct ScaledMetric {
 }
 
 impl ScaledMetric {
-    /// A metric measured in `unit`. One that is not of time, memory or samples counts `name`.
+    /// A metric called `name`. If `unit` is not one of time or memory, the name serves as the unit.
     pub fn new(name: &str, unit: &str) -> Self {
         let (unit, per_unit) = match unit.to_ascii_lowercase().as_str() {
             "nanoseconds" | "nanosecond" | "ns" => (Unit::Seconds, 1e9),

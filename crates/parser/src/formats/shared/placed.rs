@@ -18,18 +18,19 @@ pub struct Place {
     pub position: (u32, u32),
 }
 
+/// Builds a table of functions that are identified by name and [`Place`] together.
 #[derive(Default)]
 pub struct PlacedFunctions {
     pub table: FunctionsBuilder,
-    /// Per function.
+    /// The place of each function.
     places: Vec<Place>,
-    /// With the hash, so that growing never reads the names again.
+    /// Each function with its hash, so that the table can grow without hashing the names again.
     index: HashTable<(FunctionId, u32)>,
     hasher: DefaultHashBuilder,
 }
 
 impl PlacedFunctions {
-    /// The one function of this name in this place.
+    /// Finds or adds the function of this name in this place.
     pub fn intern(&mut self, name: &[u8], place: Place) -> Result<FunctionId, Limit> {
         if !name.is_ascii() && str::from_utf8(name).is_err() {
             return self.intern(String::from_utf8_lossy(name).as_bytes(), place);
@@ -57,7 +58,7 @@ impl PlacedFunctions {
         Ok(function)
     }
 
-    /// `[libz.so.1]`, which stands for all the unnamed code of a module.
+    /// The function that stands for all the unnamed code of a module, such as `[libz.so.1]`.
     pub fn unnamed_in(&mut self, module: &[u8]) -> Result<FunctionId, Limit> {
         let place = Place { module: self.module(module)?, ..Place::default() };
         self.intern(&[b"[", file_name(module), b"]"].concat(), place)

@@ -80,7 +80,7 @@ pub(super) fn read(json: &mut Json) -> Result<Vec<Profile>, Error> {
     if profiles.is_empty() { Err(malformed("it holds no stacks")) } else { Ok(profiles) }
 }
 
-/// `{"name":"fib","file":"squares.py","line":5,"col":null}`
+/// Reads a frame: `{"name":"fib","file":"squares.py","line":5,"col":null}`.
 fn read_frame(json: &mut Json, functions: &mut PlacedFunctions) -> Step<FunctionId> {
     let (mut name, mut place, mut line, mut column) = (Vec::new(), Place::default(), 0, None);
     json.object(|json, key| match key {
@@ -93,8 +93,8 @@ fn read_frame(json: &mut Json, functions: &mut PlacedFunctions) -> Step<Function
         b"col" if json.peek()? != b'n' => json.number().map(|number| column = Some(number as u32)),
         _ => json.skip(),
     })?;
-    // A line with a column is where a function starts. py-spy and rbspy give only a line, the one
-    // that was running, and so have many frames for one function.
+    // Tell functions apart by line only if there is a column too. py-spy and rbspy give just the
+    // line that was running, so they list many frames for one function.
     place.position = column.map_or((0, 0), |column| (line, column));
     Ok(functions.intern(if name.is_empty() { b"(anonymous)" } else { &name }, place)?)
 }

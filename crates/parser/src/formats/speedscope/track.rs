@@ -19,7 +19,8 @@ impl Track {
         &mut self.draft.threads[0].samples[0]
     }
 
-    /// Changes the figures to the unit of `shared`, which keeps only a sample size that all have.
+    /// Converts the weights to the unit of `shared`, and clears its sample size if this one
+    /// differs.
     pub fn convert_to(&mut self, shared: &mut ScaledMetric) {
         let factor = shared.per_unit / self.metric.per_unit;
         self.samples().weight.iter_mut().for_each(|weight| *weight *= factor);
@@ -28,6 +29,7 @@ impl Track {
     }
 }
 
+/// Reads a sampled or evented entry into a [`Track`].
 pub struct TrackReader {
     name: String,
     unit: String,
@@ -63,7 +65,8 @@ impl TrackReader {
         })
     }
 
-    /// `{"type":"sampled","name":"main","unit":"seconds","samples":[[1,0],[1]],"weights":[0.5,1]}`
+    /// Reads an entry:
+    /// `{"type":"sampled","unit":"seconds","samples":[[1,0],[1]],"weights":[0.5,1]}`.
     pub fn read(&mut self, json: &mut Json) -> Step {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         json.object(|json, key| match key {
@@ -98,7 +101,7 @@ impl TrackReader {
         Ok(())
     }
 
-    /// `{"type":"O","at":0.25,"frame":1}`
+    /// Reads an event that opens or closes a frame: `{"type":"O","at":0.25,"frame":1}`.
     #[inline(never)]
     fn read_event(&mut self, json: &mut Json) -> Step {
         let (mut kind, mut time, mut function) = (None, None, None);
@@ -122,7 +125,7 @@ impl TrackReader {
         Ok(())
     }
 
-    /// Time while no frame is open is idle, and is not counted.
+    /// Advances the clock, and charges the time to the innermost open frame. Idle time is dropped.
     fn run_until(&mut self, time: f64) {
         let since = self.clock.unwrap_or(time);
         if let Some(&innermost) = self.open.last().filter(|_| time > since) {
@@ -177,6 +180,6 @@ impl TrackReader {
 
 #[inline]
 fn frame(json: &mut Json) -> Step<FunctionId> {
-    // No file lists this many frames, so a larger number is refused along with other unlisted ones.
+    // Clamp the index to fit a `u32`. No file lists this many frames, so it is still refused later.
     Ok(FunctionId(json.index()?.min(Limit::NODES as u64) as u32))
 }

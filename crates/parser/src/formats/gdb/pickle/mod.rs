@@ -11,14 +11,14 @@ use super::samples::{Callee, Samples, UNKNOWN};
 use crate::Error;
 use values::{Class, Fault, Id, Value};
 
-/// The file is read whole. At this size it would hold more values than [`Limit::NODES`].
+/// The most bytes to read. A larger file would hold more values than [`Limit::NODES`].
 const LARGEST_FILE: u64 = 1 << 30;
-/// Both classes have four fields. The bound keeps a look-up quick whatever the file holds.
+/// How many fields of an object are searched, so that look-ups stay quick. Both classes have four.
 const MOST_FIELDS: usize = 16;
-/// Threads can share one name, which is copied for each.
+/// Thread names are cut to this length, because one long name could be copied for many threads.
 const LONGEST_THREAD_NAME: usize = 256;
 
-/// A pickle of protocol 2 to 5.
+/// Whether `head` starts a pickle of protocol 2 to 5.
 pub(crate) fn claims(head: &[u8]) -> bool {
     matches!(head, [0x80, 2..=5, ..])
 }
@@ -59,10 +59,11 @@ fn profile(bytes: &[u8]) -> Result<Profile, Fault> {
     Ok(walk.samples.into_profile("gdbpmp", Metric::samples())?)
 }
 
+/// Walks the unpickled objects, and builds stacks from them.
 struct Walk<'a> {
     values: &'a [Value<'a>],
     is_visited: Vec<bool>,
-    /// A pickle can refer to one long name many times.
+    /// The function of each name already seen, since a pickle can refer to a long name many times.
     names: HashMap<Id, Callee>,
     samples: Samples,
 }
@@ -100,7 +101,7 @@ impl<'a> Walk<'a> {
         Ok(self.samples.stacks.child(parent, function)?)
     }
 
-    /// The named fields of an object. In a tree, no object is reached twice.
+    /// The named fields of an object. Fails if it is visited twice, which cannot happen in a tree.
     fn fields<const N: usize>(
         &mut self,
         object: Id,

@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 /// cycles needs no care until it is walked.
 pub(super) type Id = u32;
 
+/// The two classes that gdbpmp saves: `GDBThread` and `GDBFunction`.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Class {
     Thread,
@@ -23,7 +24,7 @@ pub(super) enum Value<'a> {
     /// Keys and values in turn.
     Dictionary(Vec<Id>),
     Class(Class),
-    /// With its dictionary of fields, once it has one.
+    /// An instance of a class, with its dictionary of fields once it has one.
     Object(Class, Option<Id>),
 }
 
@@ -50,7 +51,7 @@ struct Unpickler<'a> {
     memo: HashMap<u64, Id>,
 }
 
-/// Every value, and the one that the pickle is of.
+/// Unpickles `input`. Returns all its values, and the id of the top-level one.
 pub(super) fn read(input: &[u8]) -> Result<(Vec<Value<'_>>, Id), Fault> {
     let mut unpickler = Unpickler { input, ..Unpickler::default() };
     loop {
@@ -73,7 +74,7 @@ pub(super) fn read(input: &[u8]) -> Result<(Vec<Value<'_>>, Id), Fault> {
 }
 
 impl<'a> Unpickler<'a> {
-    /// The comments give Python's names for the opcodes.
+    /// Runs one opcode. The comments give Python's names for the opcodes.
     fn step(&mut self, opcode: u8) -> Result<(), Fault> {
         let value = match opcode {
             b'N' => Value::None,
@@ -105,7 +106,7 @@ impl<'a> Unpickler<'a> {
         Ok(())
     }
 
-    /// The opcodes that make no new value.
+    /// Runs an opcode that makes no new value.
     fn step_in_place(&mut self, opcode: u8) -> Result<(), Fault> {
         match opcode {
             0x80 => self.bytes(1).map(drop), // PROTO
@@ -127,7 +128,7 @@ impl<'a> Unpickler<'a> {
         }
     }
 
-    /// Gives the items to the value on top of the stack.
+    /// Adds the items to the list, dictionary or object on top of the stack.
     fn fill(&mut self, mut items: Vec<Id>) -> Result<(), Fault> {
         let top = self.top()?;
         match (&mut self.values[top as usize], &items[..]) {
@@ -192,7 +193,7 @@ impl<'a> Unpickler<'a> {
         Ok(self.bytes(width)?.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte)))
     }
 
-    /// Bytes that follow their own count.
+    /// Reads a length of `width` bytes, and then that many bytes.
     fn counted(&mut self, width: usize) -> Result<&'a [u8], Fault> {
         let count = self.unsigned(width)?;
         self.bytes(count as usize)

@@ -72,11 +72,12 @@ struct Costs {
 }
 
 impl Costs {
+    /// Works out self costs from the inclusive percentages that the tree prints.
     fn of(thread: &Thread, nodes: &[Node]) -> Self {
         let scale = Scale::of(thread, nodes);
         let total = thread.samples.map_or(100.0, |samples| samples as f64);
         let unit = total / f64::from(scale.whole);
-        // The thread has the last cell in these columns.
+        // The vectors below have a cell per node, and a last cell for the thread.
         let cell = |node: &Node| (node.parent as usize).min(nodes.len());
         let mut below = vec![(0u64, 0u64); nodes.len() + 1];
         for node in nodes {
@@ -99,7 +100,7 @@ impl Costs {
         for (at, node) in nodes.iter().enumerate() {
             (own[at], units[at]) = divide(scale.value(node), units[cell(node)], below[at]);
         }
-        // Without a count or a line, nothing says that the thread was sampled at all.
+        // A thread with no rows and no sample count may never have been sampled, so it has no cost.
         if nodes.is_empty() && thread.samples.is_none_or(|samples| samples == 0) {
             return Self { own, frameless: 0.0, is_short: false, is_overfull };
         }
@@ -108,6 +109,7 @@ impl Costs {
     }
 }
 
+/// Adds a tree that is not inverted, and marks the nodes that are guessed or pruned.
 fn add_upright(
     samples: &mut Samples,
     thread: Cursor,
@@ -133,7 +135,8 @@ fn add_upright(
     for (&cursor, &cost) in cursors.iter().zip(own) {
         samples.stacks.add(cursor, 0, cost);
     }
-    // What is left over on the way to the last line may belong to lines that were cut off.
+    // If the tree is cut off, the self cost of the last line and its ancestors may belong to
+    // callees that are missing.
     let mut open = if is_cut { nodes.len().wrapping_sub(1) } else { NO_PARENT as usize };
     while let Some(node) = nodes.get(open) {
         if own[open] > 0.0 {
@@ -144,10 +147,10 @@ fn add_upright(
     Ok(())
 }
 
-/// The percent below which lines are printed without their children. No tool states it.
+/// Infers the percent below which lines were printed without their children. No tool states it.
 fn threshold(nodes: &[Node]) -> u32 {
-    /// So many different functions that are childless, where none as small is expanded, and not
-    /// all under one caller, are no accident.
+    /// How many distinct small functions must be childless, under at least half as many callers, to
+    /// show that the tree was pruned.
     const CONVINCING: usize = 8;
     let expanded = nodes.iter().filter_map(|node| nodes.get(node.parent as usize));
     let least_expanded = expanded.map(|parent| parent.percent).fold(HIGHEST_THRESHOLD, u32::min);

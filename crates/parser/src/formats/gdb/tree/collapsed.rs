@@ -7,6 +7,7 @@ use super::readings::{Level, Readings, Rules, STRICTEST_FIRST, Search, levels};
 use super::run::{Node, Run, Scale};
 use crate::formats::gdb::samples::Callee;
 
+/// Sets the parent of every line in the run.
 pub(super) fn recover(run: &mut Run) {
     let levels: Vec<_> =
         run.threads.iter().map(|thread| levels(&run.nodes[thread.nodes.clone()])).collect();
@@ -51,9 +52,10 @@ fn fitting_rules(run: &Run, levels: &[Vec<Level>]) -> Rules {
     best.1
 }
 
-/// Gives each line a possible parent, marks those with several, and says whether there are any.
+/// Gives each line a possible parent, and marks it as guessed if it has several. Returns whether
+/// any line was marked.
 fn settle(level: &Level, readings: &Readings, nodes: &mut [Node]) -> bool {
-    // Per position, how many of the groups that some reading has end there at the latest.
+    // Per position, the number of possible groups whose latest end is that position.
     let mut ending = vec![0u32; level.lines.len() + 1];
     let (mut covering, mut latest_start, mut is_doubtful) = (0, 0, false);
     for (position, &line) in level.lines.iter().enumerate() {
@@ -97,7 +99,7 @@ fn choose(
     for position in 1..level.lines.len() {
         let [above, node] = [position - 1, position].map(|at| nodes[level.lines[at] as usize]);
         let is_likelier_child = || {
-            // The roots of a whole tree add up to the thread.
+            // Prefer another root, because the roots of a complete tree add up to the thread.
             let Some(parent) = nodes.get(level.parent_of_group(start) as usize) else {
                 return false;
             };
@@ -105,7 +107,7 @@ fn choose(
             if calls(&above) != calls(parent) {
                 return calls(&above);
             }
-            // A wrapper or an inlined frame has just the samples of its only callee.
+            // Equal figures suggest a wrapper or an inlined frame above its only callee.
             scale.value(&above) == scale.value(&node)
         };
         if position == readings.last_end[start] as usize
@@ -117,7 +119,8 @@ fn choose(
     }
 }
 
-/// For a level that no reading fits, because lines were edited: a sibling where there is room.
+/// Guesses parents in a level that no reading fits, as happens when lines were edited. Each line
+/// becomes a sibling of the one before if their parent has room for it.
 fn guess_blindly(level: &Level, nodes: &mut [Node], scale: Scale) {
     let (mut start, mut sum) = (0, 0);
     for (position, &line) in level.lines.iter().enumerate() {

@@ -1,6 +1,6 @@
 //! Trees printed with `-v`, whose roots are the innermost frames.
 //!
-//! Nothing announces one, but each of its paths ends in a `???` that is no frame.
+//! No header says that a tree is inverted, but each of its paths ends in a spurious `???`.
 
 use callsight_profile::{Cursor, Limit, Marks, NO_PARENT};
 
@@ -8,10 +8,11 @@ use super::rows::WHOLE;
 use super::run::{Node, Run};
 use crate::formats::gdb::samples::Samples;
 
-/// Nobody prunes a tree at a higher percent than this, in hundredths.
+/// The highest pruning threshold that is considered plausible, in hundredths of a percent.
 pub(super) const HIGHEST_THRESHOLD: u32 = WHOLE / 10;
 
-/// Where threads begin. A stripped program's upright tree can end in `???` everywhere too.
+/// Functions in which threads begin. They help to tell an inverted tree from the upright tree of a
+/// stripped program, whose paths can also all end in `???`.
 const OUTERMOST: [&str; 7] =
     ["main", "_start", "clone", "clone3", "__clone", "__clone3", "thread_start"];
 
@@ -19,6 +20,7 @@ pub(super) fn is_leaf(nodes: &[Node], at: usize) -> bool {
     nodes.get(at + 1).is_none_or(|next| next.parent != at as u32)
 }
 
+/// Guesses whether the run was printed with `-v`.
 pub(super) fn is_inverted(run: &Run) -> bool {
     let is_outermost = |node: &Node| {
         node.function
@@ -38,7 +40,8 @@ pub(super) fn is_inverted(run: &Run) -> bool {
                 outermost_roots += if is_outermost(node) { node.percent.into() } else { 0 };
                 has_named_root |= node.function.is_some();
             }
-            // The last line may be where the text is cut, and a guess may have misplaced the next.
+            // A line may only seem to be a leaf if it is the last, or the next one's parent is a
+            // guess.
             let is_surely_leaf =
                 is_leaf(nodes, at) && nodes.get(at + 1).is_some_and(|next| !next.guessed);
             if node.function.is_some() && is_surely_leaf && node.percent >= threshold {
@@ -64,17 +67,18 @@ pub(super) fn is_inverted(run: &Run) -> bool {
         && (ends_outermost || has_named_root && ends_well)
 }
 
-/// Whether a named frame has samples that none of its children has, which inversion never leaves.
+/// Whether a named frame has more samples than its children. That never happens in an inverted
+/// tree.
 fn has_own_samples(nodes: &[Node]) -> bool {
     if nodes.iter().any(|node| node.guessed) {
         return false;
     }
-    // Each figure may be rounded down by half a hundredth.
+    // Add 1 to each child's figure, because it may have been rounded down.
     let mut below = vec![0u32; nodes.len()];
     for node in nodes.iter().filter(|node| node.parent != NO_PARENT) {
         below[node.parent as usize] = WHOLE.min(below[node.parent as usize] + node.percent + 1);
     }
-    // The text may be cut anywhere under the ancestors of the last line.
+    // Exempt the last line and its ancestors, whose children may have been cut off.
     let mut open = nodes.len().wrapping_sub(1);
     while let Some(node) = nodes.get(open) {
         below[open] = WHOLE;
@@ -116,7 +120,7 @@ impl Righting {
                 }
                 let function = samples.function(node.function, at, unknown)?;
                 at = samples.stacks.child(at, function)?;
-                // A doubt about a line's parent is now one about the frame that it calls.
+                // The path is reversed, so a guessed parent makes the next frame uncertain.
                 if std::mem::replace(&mut is_guessed, node.guessed) {
                     samples.stacks.mark(at, Marks::GUESSED);
                 }

@@ -23,10 +23,11 @@ use rows::{Header, Row, WHOLE};
 use run::{Node, Run, Thread};
 use wrapped::Name;
 
-/// A line of bars alone that is this wide was a row, cut at the terminal's edge. Shorter ones
-/// are left by the tables of web pages.
+/// A line of only bars that is at least this wide is taken as a row that the terminal cut off.
+/// Shorter ones come from the tables of web pages.
 const NARROWEST_TERMINAL: usize = 60;
 
+/// Reads each run of printed trees in a text as a profile.
 #[derive(Default)]
 pub(crate) struct Trees {
     found: Vec<Found>,
@@ -38,7 +39,8 @@ pub(crate) struct Trees {
     name: Name,
     /// The last line that was a row or a piece of one.
     last_row: u64,
-    /// Lines of other text straight after it. If a row is next, they were pieces of a name.
+    /// How many other lines directly follow `last_row`. They are reported as unread if a row is
+    /// next.
     strays: u64,
 }
 
@@ -96,6 +98,7 @@ impl Reader for Trees {
 }
 
 impl Trees {
+    /// Reads a line that holds several rows or headers, because their line ends were lost.
     fn take_run_together(&mut self, line: &[u8], number: u64) -> Result<(), Limit> {
         for piece in pieces(line, rows::starts_line) {
             match (rows::row(piece), rows::header(piece)) {
@@ -150,7 +153,8 @@ impl Trees {
         let Some((first, last)) = nodes.first().zip(nodes.last()) else {
             return thread.samples == Some(0);
         };
-        // With no bar, it could follow the last line only as a callee or as another root.
+        // With no bar, the row could continue this tree only as a callee of the last line or as
+        // another root. It starts a new tree if it can be neither.
         column <= first.column
             && first.percent + row.percent > WHOLE + 1
             && (last.bars == 0 && row.percent > last.percent || self.run.spacing.is_intact())

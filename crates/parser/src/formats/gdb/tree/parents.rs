@@ -19,6 +19,7 @@ pub(super) fn assign(run: &mut Run) {
     }
 }
 
+/// Makes each line a child of the nearest line above it that is indented less.
 fn by_column(nodes: &mut [Node]) {
     for at in 1..nodes.len() {
         let mut parent = at as u32 - 1;

@@ -11,17 +11,17 @@
 //! + 30% d            There is no room for d beside c, so it is c's child.
 //! ```
 //!
-//! A reading cuts the level into consecutive groups of siblings, each a family of the last line
-//! of the group before. A backward pass finds the cuts from which a reading can be completed, and
-//! a forward pass those that can be reached. That gives every possible parent of every line in
-//! O(n log n), however many readings there are.
+//! A *reading* cuts the level into consecutive groups of siblings. Each group holds the children of
+//! the last line of the group before. A backward pass finds the cuts from which a reading can be
+//! completed, and a forward pass those that can be reached. That gives every possible parent of
+//! every line in O(n log n), however many readings there are.
 
 use callsight_profile::{FunctionsBuilder, NO_PARENT};
 
 use super::rows::WHOLE;
 use super::run::{DEFAULT_THRESHOLD, Node, Run, Scale, Thread};
 
-/// What the printing tool is taken to have done. Options and forks break each in turn.
+/// Assumptions about how the tree was printed. An option or a fork of the tool can break either.
 #[derive(Clone, Copy)]
 pub(super) struct Rules {
     /// Lines below the default threshold have no children.
@@ -37,13 +37,14 @@ pub(super) const STRICTEST_FIRST: [Rules; 4] = [
     Rules { prunes: false, sorts_ties: false },
 ];
 
+/// The lines under one ancestor that have the same number of bars.
 pub(super) struct Level {
     /// The line that the first group is under.
     parent: u32,
     pub lines: Vec<u32>,
 }
 
-/// One thread, under one set of rules.
+/// The search for the readings of one thread, under one set of rules.
 pub(super) struct Search<'a> {
     nodes: &'a [Node],
     names: &'a FunctionsBuilder,
@@ -54,12 +55,13 @@ pub(super) struct Search<'a> {
 
 /// The readings of a level, by position in it.
 pub(super) struct Readings {
-    /// Whether a group can start here and be followed by a whole reading; true at the end.
+    /// Whether a group can start here and the rest of the level still be read. True at the end.
     pub can_start: Vec<bool>,
     /// Where that group ends at the latest, exclusive.
     pub last_end: Vec<u32>,
 }
 
+/// Divides the lines of a thread into levels.
 pub(super) fn levels(nodes: &[Node]) -> Vec<Level> {
     let mut levels: Vec<Level> = Vec::new();
     // The levels that can still go on, with their numbers of bars.
@@ -86,7 +88,8 @@ impl Level {
         start.checked_sub(1).map_or(self.parent, |before| self.lines[before])
     }
 
-    /// Whether the lines between this one and the one before show that the two are siblings.
+    /// Whether this line must be a sibling of the level's previous line. It must if deeper lines
+    /// lie between them, because their bar promises a later sibling.
     pub fn is_owed(&self, position: usize) -> bool {
         position > 0 && self.lines[position - 1] + 1 != self.lines[position]
     }
@@ -95,7 +98,7 @@ impl Level {
 impl<'a> Search<'a> {
     pub fn new(run: &'a Run, thread: &Thread, mut rules: Rules) -> Self {
         let nodes = &run.nodes[thread.nodes.clone()];
-        // Past this many samples, figures that print alike need not be equal.
+        // With over 10,000 samples, equal percentages can hide different counts.
         rules.sorts_ties &= thread.samples.is_none_or(|samples| samples <= WHOLE.into());
         Self {
             nodes,
@@ -155,13 +158,14 @@ impl<'a> Search<'a> {
             std::cmp::Ordering::Equal => !self.rules.sorts_ties || name(above) >= name(node),
             order => order.is_gt(),
         };
-        // Siblings of one name are merged, unless it is only the start of a name.
+        // Siblings cannot share a name, since the tool merges them, unless the name was shortened.
         let is_distinct = above.function != node.function || name(node).ends_with(b"...");
         is_sorted && (is_owed || is_distinct && node.column <= above.column)
     }
 }
 
-/// With one-column indents, a child has a space after its last bar, or one more bar.
+/// Whether `node` cannot be a child of `above`. With one-column indents, a child has a space after
+/// its last bar, or one more bar.
 fn keeps_depth(above: &Node, node: &Node) -> bool {
     node.touches_bar && above.bars == node.bars
 }

@@ -17,6 +17,8 @@ pub(super) struct Header<'a> {
     pub samples: Option<u64>,
 }
 
+/// Parses the line that starts a thread's tree.
+///
 /// ```text
 /// Thread: 3 (worker) - 1000 samples
 /// Thread 991782 (worker) - 100 samples
@@ -44,15 +46,15 @@ pub(super) fn header(line: &[u8]) -> Option<Header<'_>> {
 pub(super) struct Row<'a> {
     pub prefix: &'a [u8],
     pub bars: u32,
-    /// In hundredths.
+    /// Its share of the thread, in hundredths of a percent.
     pub percent: u32,
-    /// With any trailing space, which counts if the name goes on in the next line.
+    /// The name with any trailing space, which matters if the name continues on the next line.
     pub name: &'a [u8],
     /// Where the name starts in the line.
     pub name_column: usize,
 }
 
-/// `  | | + 36.70% verify_checksum`
+/// Parses a row such as `  | | + 36.70% verify_checksum`.
 #[inline]
 pub(super) fn row(line: &[u8]) -> Option<Row<'_>> {
     let (prefix, rest) = line.split_at(memchr::memchr(b'+', line)?);
@@ -95,7 +97,7 @@ pub(super) fn width(prefix: &[u8]) -> u32 {
         .fold(0, |column, &byte| if byte == b'\t' { (column / 8 + 1) * 8 } else { column + 1 })
 }
 
-/// Whether a line that is no row starts as one does: `| | + 0.1`.
+/// Whether a line that failed to parse as a row still starts like one, as `| | + 0.1` does.
 pub(super) fn is_damaged(line: &[u8]) -> bool {
     // A lone `+` is an empty line in a patch.
     line.trim_ascii_end() != b"+"
@@ -104,7 +106,7 @@ pub(super) fn is_damaged(line: &[u8]) -> bool {
             .is_ok()
 }
 
-/// In a tree that has lost its line ends, whether one was between `word` and `rest`.
+/// Whether a line end belongs between `word` and `rest`, in a tree that has lost its line ends.
 pub(super) fn starts_line(word: &[u8], rest: &[u8]) -> bool {
     let opens_row =
         || (literal("+ "), hundredths, literal("%")).parse_complete(skip_gap(rest)).is_ok();

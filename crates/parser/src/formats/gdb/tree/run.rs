@@ -11,6 +11,7 @@ use crate::io::Unread;
 /// By default, the callees of a node below this percent, in hundredths, are not printed.
 pub(super) const DEFAULT_THRESHOLD: u32 = 10;
 
+/// The trees of all threads in one run of the profiler.
 #[derive(Default)]
 pub(super) struct Run {
     pub first_line: u64,
@@ -33,6 +34,7 @@ pub(super) struct Thread {
     pub breaks_off: bool,
 }
 
+/// One row of a printed tree.
 #[derive(Clone, Copy)]
 pub(super) struct Node {
     pub function: Callee,
@@ -42,7 +44,7 @@ pub(super) struct Node {
     pub bars: u32,
     /// Its prefix ends in a bar, which happens only with one-column indents.
     pub touches_bar: bool,
-    /// Counted from the start of the thread; `NO_PARENT` for a root.
+    /// The parent's index among the thread's nodes, or `NO_PARENT` for a root.
     pub parent: u32,
     pub guessed: bool,
 }
@@ -57,12 +59,13 @@ pub(super) struct Spacing {
 }
 
 impl Spacing {
-    /// One sign alone is also left by squeezing spaces, or by trimming each line.
+    /// Whether both signs were seen. One alone can survive squeezing spaces or trimming each line.
     pub fn is_intact(self) -> bool {
         self.leading && self.runs
     }
 
-    /// `margin` is the indentation of the thread's first line.
+    /// Looks for the signs in a row's prefix. `margin` is the indentation of the thread's first
+    /// line.
     #[inline]
     pub fn note(&mut self, prefix: &[u8], margin: usize) {
         if !self.is_intact() {
@@ -84,6 +87,7 @@ pub(super) struct Scale {
 }
 
 impl Scale {
+    /// Uses samples as the unit if every percentage maps back to an exact number of them.
     pub fn of(thread: &Thread, nodes: &[Node]) -> Self {
         let rounded = Self { whole: WHOLE, is_exact: false };
         let Some(samples) = thread.samples.filter(|samples| (1..=WHOLE.into()).contains(samples))
@@ -102,13 +106,13 @@ impl Scale {
         (node.percent * self.whole + WHOLE / 2) / WHOLE
     }
 
-    /// Twice the least that the node can truly be.
+    /// The node's lower bound, allowing for rounding. It is doubled to keep it a whole number.
     #[inline]
     pub fn twice_least(self, node: &Node) -> u64 {
         u64::from(2 * self.value(node)).saturating_sub((!self.is_exact).into())
     }
 
-    /// Twice the most that the node, or the whole thread, can truly be.
+    /// The upper bound of the node, or of the thread for `None`. It is doubled in the same way.
     #[inline]
     pub fn twice_most(self, node: Option<&Node>) -> u64 {
         node.map_or(2 * self.whole, |node| 2 * self.value(node) + u32::from(!self.is_exact)).into()

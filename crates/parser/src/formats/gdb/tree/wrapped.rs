@@ -9,6 +9,7 @@ use super::rows::{self, Row};
 use crate::io::tokens::skip_gap;
 use crate::pasted::NameSoFar;
 
+/// The name of the last row, which later lines may continue.
 #[derive(Default)]
 pub(super) struct Name {
     text: Vec<u8>,
@@ -19,7 +20,7 @@ pub(super) struct Name {
     last_piece: usize,
     /// The width at which names wrap, once one has.
     width: Option<usize>,
-    /// The last whole name had trailing spaces, so they mean nothing.
+    /// Whether the previous name had trailing spaces. If so, they do not mark a wrap at a space.
     is_padded: bool,
     so_far: NameSoFar,
 }
@@ -70,7 +71,8 @@ impl Name {
         is_more
     }
 
-    /// Editors add and remove trailing spaces, so the width of the other lines decides if it can.
+    /// Whether the name was wrapped at a space. Editors add and remove trailing spaces, so this
+    /// goes by the width of earlier wrapped lines where it can.
     fn wrapped_at_space(&mut self, column: usize) -> bool {
         let piece = &self.text[self.last_piece..];
         let (visible, trailing) = piece.split_at(piece.trim_ascii_end().len());
@@ -83,7 +85,7 @@ impl Name {
         has_space
     }
 
-    /// The whole name, the first time that it is asked for.
+    /// Ends the name and returns it. Returns `None` if it has already ended.
     #[inline]
     pub fn complete(&mut self) -> Option<&[u8]> {
         self.column.take()?;
