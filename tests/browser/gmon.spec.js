@@ -11,8 +11,10 @@ for (const [first, second, request] of [
   test(`given ${first}, the page asks for the other half`, async ({ app, page }) => {
     await app.pick(gmon(first));
     await expect(page.getByRole("status")).toContainText(request);
-    expect(app.requests.filter((sent) => sent.url().includes("symbols"))).toEqual([]);
+    const native = () => app.requests.filter((sent) => sent.url().includes("/native-") && !sent.serviceWorker());
+    expect(native()).toEqual([]);
     await app.open(gmon(second));
+    expect(native()).not.toEqual([]);
     await expect(app.row("scan")).toContainText("31");
     await expect(page.getByText(request)).toBeHidden();
   });

@@ -165,6 +165,7 @@ test("profiles that are closed beside an open one give their memory back", async
 test("the page and its workers cannot reach out", async ({ app, page }) => {
   await app.open(example("planner.txt"));
   const elsewhere = app.url.replace("127.0.0.1", "localhost");
+  expect((await page.request.get(elsewhere)).ok()).toBe(true);
   const attempt = (url) => fetch(url, { mode: "no-cors" }).then(() => "fetched", () => "blocked");
   expect([await page.evaluate(attempt, elsewhere), await page.workers()[0].evaluate(attempt, elsewhere)]).toEqual(["blocked", "blocked"]);
 });

@@ -103,10 +103,10 @@ impl CallTree {
     /// Frees the nodes below `node`. Since `node` was unfolded, only its descendants may have been.
     pub fn forget_below(&mut self, node: u32) {
         let Some(children) = self.nodes[node as usize].children.take() else { return };
-        let has_spots = |child: &&Node| !child.positions.is_empty();
+        let has_positions = |child: &&Node| !child.positions.is_empty();
         let positions = self.nodes[children.start as usize..]
             .iter()
-            .filter(has_spots)
+            .filter(has_positions)
             .map(|child| child.positions.start);
         self.positions
             .truncate(positions.min().map_or(self.positions.len(), |start| start as usize));

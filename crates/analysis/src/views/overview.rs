@@ -88,7 +88,7 @@ fn found(shown: &ProfileOrDiff, matches: &[bool]) -> Found {
         format!("{} matches", count(functions as f64))
     };
     let (filtered, scale) = (&shown.filtered, shown.filtered.scale());
-    let cost = filtered.figure_under(&shown.in_shown(matches));
+    let cost = filtered.figure_under(&shown.for_profile(matches));
     let about = if cost.is_estimate() { "~" } else { "" };
     Found::Matches(match functions {
         0 => "No matches".to_owned(),

@@ -37,7 +37,7 @@ impl ProfileOrDiff {
 
     /// Converts flags indexed like [`Self::names`] into flags indexed by the functions of
     /// `filtered`. The two differ only in a comparison.
-    pub fn in_shown(&self, flags: &[bool]) -> Vec<bool> {
+    pub fn for_profile(&self, flags: &[bool]) -> Vec<bool> {
         match &self.comparison {
             Some(comparison) => comparison.shown().iter().map(|id| flags[id.index()]).collect(),
             None => flags.to_vec(),

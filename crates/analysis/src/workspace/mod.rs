@@ -105,7 +105,7 @@ impl Workspace {
     /// The call graph of the profile shown, and whether each of its nodes matches the search.
     pub fn diagram(&mut self, view: &View) -> Result<(Diagram, Vec<bool>), Error> {
         let cache = self.cache(view)?;
-        let matches = cache.matches(view).ok().flatten().map(|all| cache.shown.in_shown(&all));
+        let matches = cache.matches(view).ok().flatten().map(|all| cache.shown.for_profile(&all));
         let (diagram, ids) = diagram(&cache.shown.filtered, view);
         let is_match = |id: &callsight_profile::FunctionId| {
             matches.as_ref().is_some_and(|all| all[id.index()])

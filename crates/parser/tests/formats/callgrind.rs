@@ -54,7 +54,7 @@ fn recursion_levels_are_one_function_with_the_outermost_total() {
     let own = self_costs(&profile, 0);
     assert_eq!(total("fib"), Inclusive::Stated(own["fib"]));
     assert_eq!(total("is_even"), Inclusive::Stated(own["is_even"] + own["is_odd"]));
-    assert!(graph.costs[0].arcs.iter().flatten().all(|&cost| cost <= profile.total(0)));
+    assert!(graph.costs[0].arcs.as_ref().unwrap().iter().all(|&cost| cost <= profile.total(0)));
     assert_eq!(recorded("uncompressed").graph().unwrap().costs[0].inclusive, []);
 }
 

@@ -7,15 +7,25 @@ use proptest::test_runner::RngSeed;
 
 use crate::{GRAPHS, fixture, rows};
 
-fn assert_sound(program: &[u8], counts: &[u8]) {
+/// Says whether the files opened.
+fn assert_sound(program: &[u8], counts: &[u8]) -> bool {
     Part::of(counts, counts.len() as u64);
     let (program, counts) = (File { name: "a", bytes: program }, File { name: "b", bytes: counts });
-    if let Ok(profile) = gmon::read(&[program], &[counts], Options { lines: true }) {
-        let own = rows(&profile).into_iter().map(|row| row.1);
-        for cost in own.chain(profile.lines.costs.concat()) {
-            assert!(cost.is_finite() && cost >= 0.0);
-        }
+    let Ok(profile) = gmon::read(&[program], &[counts], Options { lines: true }) else {
+        return false;
+    };
+    let own = rows(&profile).into_iter().map(|row| row.1);
+    for cost in own.chain(profile.lines.costs.concat()) {
+        assert!(cost.is_finite() && cost >= 0.0);
     }
+    true
+}
+
+#[test]
+fn a_damaged_bin_still_opens() {
+    let mut counts = fixture("graph.gmon");
+    counts[61] = 1;
+    assert!(assert_sound(&fixture("graph"), &counts));
 }
 
 proptest! {

@@ -95,14 +95,16 @@ fn damaged(bytes: &[u8], random: &mut Rng) -> Vec<u8> {
 
 #[test]
 fn cut_and_corrupt_copies_give_an_error_or_a_sound_profile() {
+    let mut opened = 0;
     for (path, bytes) in fixtures() {
         // Damage to packed bytes would only ever test the checksum.
         let bytes = unpacked(bytes);
         for seed in 0..DAMAGED_COPIES {
             let copy = damaged(&bytes, &mut Rng::with_seed(seed));
             let outcome =
-                panic::catch_unwind(|| read(&copy[..]).iter().flatten().for_each(assert_sound));
-            assert!(outcome.is_ok(), "{path:?} with seed {seed}");
+                panic::catch_unwind(|| read(&copy[..]).iter().flatten().map(assert_sound).count());
+            opened += outcome.unwrap_or_else(|_| panic!("{path:?} with seed {seed}"));
         }
     }
+    assert!(opened > 1000, "only {opened} copies opened");
 }

@@ -47,5 +47,5 @@ fn too_many_metrics_are_refused() {
 #[test]
 fn json_nested_without_end_needs_no_stack() {
     let text = r#"{"startTime":0,"other":"#.to_owned() + &"[".repeat(1_000_000);
-    assert!(matches!(read(text.as_bytes()), Err(Error::Unusable(_))));
+    assert!(read(text.as_bytes()).unwrap_err().to_string().contains("no list of nodes"));
 }

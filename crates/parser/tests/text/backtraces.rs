@@ -65,12 +65,8 @@ fn a_cut_or_shortened_backtrace_is_reported() {
         [cut_off(7, "the last backtrace")]
     );
     assert_eq!(one(until("in () at")).problems, [cut_off(15, "the last backtrace")]);
-    assert_eq!(
-        one(DUMP.to_owned() + until("#1  0x00005504").trim_end_matches("local = 3\n"))
-            .problems
-            .len(),
-        1
-    );
+    let text = DUMP.to_owned() + until("#1  0x00005504").trim_end_matches("local = 3\n");
+    assert_eq!(one(text).problems, [cut_off(28, "the last backtrace")]);
     let shortened = one(format!("{DUMP}(More stack frames follow...)\n"));
     assert!(matches!(&shortened.problems[..], [Problem::Missing(why)] if why.contains("1 of the")));
 }

@@ -115,6 +115,7 @@ fn recover(lines: &[Line]) -> Vec<(u32, bool)> {
         lines.iter().map(row).collect::<String>()
     )));
     let stacks = profile.stacks().unwrap();
+    assert_eq!(stacks.parent.len(), lines.len());
     stacks
         .parent
         .iter()

@@ -64,9 +64,8 @@ fn damaged_rows_are_reported_by_line() {
 #[test]
 fn callees_of_a_damaged_primary_line_go_to_no_other_entry() {
     let text = REPORT.replace("2+9       walk [2]", "2+");
-    for text in [text.replace("-----", ""), text] {
-        assert!(arcs(&one(text)).iter().all(|arc| ARCS.contains(&&**arc)));
-    }
+    assert_eq!(arcs(&one(text.replace("-----", ""))), [ARCS[0], ARCS[2]]);
+    assert_eq!(arcs(&one(text)), ARCS[..3]);
 }
 
 #[test]
@@ -88,7 +87,9 @@ fn a_name_cut_in_one_table_is_still_one_function() {
 #[test]
 fn a_row_quoted_between_the_tables_is_not_counted_twice() {
     let quote = "The second row matters:\n 30.00 0.90 0.30 2 150.00 400.00 walk\ngranularity";
-    assert_eq!(all(REPORT.replace("granularity", quote))[0], one(REPORT));
+    let profiles = all(REPORT.replace("granularity", quote));
+    assert_eq!((profiles.len(), &profiles[0]), (2, &one(REPORT)));
+    assert_eq!(functions(&profiles[1]), ["walk 0.3 2"]);
 }
 
 #[test]

@@ -51,5 +51,11 @@ fn cycles_other_classes_and_cut_files_are_refused() {
     assert!(
         refusal(b"\x80\x02ccollections\nOrderedDict\n)R.").contains("not one that gdbpmp saved")
     );
+    let leaf = |class| {
+        let fields = b"}(U\x04nameU\x01fU\x05countK\x01U\x0csubfunctions]ub";
+        saved_with(&[&object(class)[..], fields].concat())
+    };
+    assert_eq!(one(leaf("GDBFunction")).total(0), 1.0);
+    assert!(refusal(&leaf("Other")).contains("not one that gdbpmp saved"));
     assert!(refusal(&fixture_bytes("gdb/saved-protocol-5.gdbpmp")[..500]).contains("cut off"));
 }

@@ -86,7 +86,9 @@ fn a_repeated_thread_starts_another_run() {
     let profiles = all(format!("{TREE}{idle}{TREE}"));
     assert_eq!(threads(&profiles[0])[1], (Some(4), "idle", 0.0));
     assert_eq!(profiles[1], one(TREE));
-    assert!(matches!(one(idle).problems[..], [Problem::Missing(_)]));
+    assert!(
+        matches!(&one(idle).problems[..], [Problem::Missing(why)] if why.contains("No thread has any"))
+    );
     assert_eq!(all("+ 100.00% a\n  + 40.00% b\n\nafter:\n+ 100.00% a\n").len(), 2);
 }
 

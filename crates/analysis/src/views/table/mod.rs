@@ -253,7 +253,7 @@ pub(crate) fn table(
         (Tab::Source, _) => Box::new(lines::LineTable::new(
             &shown.filtered,
             view,
-            matches.map(|all| shown.in_shown(all)).as_deref(),
+            matches.map(|all| shown.for_profile(all)).as_deref(),
         )),
         (_, Some(comparison)) => {
             Box::new(changes::ChangeTable::new(comparison, matching(shown.functions()), view.sort))

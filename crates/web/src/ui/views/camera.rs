@@ -103,6 +103,7 @@ mod tests {
     #[test]
     fn zooming_keeps_the_point_under_the_pointer() {
         let camera = Camera::default().panned(30.0, -10.0);
+        assert_eq!(camera.zoomed(2.0, (200.0, 100.0)).scale, 2.0);
         assert_eq!(
             camera.zoomed(2.0, (200.0, 100.0)).point_under((200.0, 100.0)),
             camera.point_under((200.0, 100.0))

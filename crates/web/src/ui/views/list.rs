@@ -98,7 +98,7 @@ pub fn List(ListProps { app, on_location }: &ListProps) -> Html {
     html! {
         <div class="list-frame" {style}>
             <div ref={&controls.scroller.node} class="list focus-target" tabindex="0" role={if is_tree { "treegrid" } else { "grid" }}
-                aria-label={if is_tree { "Call tree" } else { "Functions" }} aria-rowcount={(length + 1).to_string()}
+                aria-label={match app.view().tab { Tab::Tree => "Call tree", Tab::Source => "Lines", _ => "Functions" }} aria-rowcount={(length + 1).to_string()}
                 aria-busy={page.is_none().then_some("true")} aria-activedescendant={cursor.filter(is_drawn).map(row::row_id)}
                 onscroll={controls.scroller.on_scroll(length)} onkeydown={move |event| presser.press(&event)}
                 onclick={move |event| _ = clicker.click(&event, false)} ondblclick={move |event| _ = opener.click(&event, true)}>
