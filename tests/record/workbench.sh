@@ -9,7 +9,7 @@ fixtures=$tests/fixtures
 workbench=/tmp/demo
 mkdir "$workbench"
 trap 'rm -r "$workbench"' EXIT
-cp -r "$tests"/programs/. "$workbench"
+cp -R "$tests"/programs/. "$workbench"
 cd "$workbench"
 
 build_sorter() {

@@ -16,6 +16,14 @@ pub enum Error {
         "These profiles cannot be compared: one measures {0} and the other {1}. Record both the same way."
     )]
     Units(String, String),
+    /// Focus or Drop needs calls that the file does not hold.
+    #[error(
+        "The file does not say all that {0} calls, so its cost cannot be set apart. Open the whole report, with its call graph."
+    )]
+    NoCallees(String),
+    /// A comparison cannot be trusted to pass or fail.
+    #[error("One side {0}, so the comparison can neither pass nor fail. Record it again.")]
+    Unjudged(&'static str),
     /// A saved page was asked for without the viewer's files.
     #[error(
         "This callsight was built without its viewer. Download a release, or run ./scripts/build in a clone."

@@ -35,9 +35,11 @@ mod export;
 
 mod workspace;
 
+pub use compare::Verdict;
+pub use derived::threads_named;
 pub use error::Error;
 pub use export::{Attachment, Export, FORMATS, Format, FormatInfo, PageIndex, PageParts};
-pub use findings::{Finding, Phrase};
+pub use findings::{Finding, Phrase, Side};
 pub use names::{FunctionRef, Label, file_name};
 pub use state::{
     DEFAULT_GRAPH_NODES, Direction, Link, Pattern, ProfileId, Scope, Sort, SortKey, TABS, Tab,

@@ -81,7 +81,7 @@ pub struct ExportArgs {
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The format to write
-    #[arg(long, value_name = "FORMAT", default_value = "json", value_parser = formats(|_| true))]
+    #[arg(long, value_name = "FORMAT", default_value = "json", value_parser = formats())]
     pub to: Format,
     /// Which of several profiles to write, counted from 1 [default: all, which only JSON and HTML can hold]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -97,14 +97,14 @@ pub struct Diff {
     pub pair: Vec<PathBuf>,
     #[command(flatten)]
     pub sides: Sides,
-    /// How many rows to print as text
+    /// How many rows to print as text or Markdown
     #[arg(short = 'n', long, default_value_t = 20)]
     pub rows: usize,
     /// Write this format in place of text
-    #[arg(long, value_name = "FORMAT", value_parser = formats(|info| info.compares))]
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
     pub to: Option<Format>,
-    /// Exit with 3 if a function's share grew, beyond noise, by more than this many points
-    #[arg(long, value_name = "PERCENT", value_parser = points)]
+    /// Exit with 3 if the verdict is slower and the whole cost, or that of --focus, grew by more than this
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
     pub fail_over: Option<f64>,
     #[command(flatten)]
     pub view: ViewArgs,
@@ -117,6 +117,9 @@ pub struct ViewArgs {
     /// The metric to show, such as calls
     #[arg(long, value_name = "NAME")]
     pub metric: Option<String>,
+    /// What the weights of folded stacks or a speedscope file are: samples, bytes, ns, us, ms, s or any other word
+    #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub unit: Option<String>,
     /// Only the threads with this number, or whose name contains this
     #[arg(long, value_name = "NAME")]
     pub thread: Vec<String>,
@@ -167,10 +170,9 @@ pub enum SortBy {
     Name,
 }
 
-/// Parses the name of one of the formats that `is_offered` accepts.
-fn formats(is_offered: fn(&FormatInfo) -> bool) -> impl TypedValueParser<Value = Format> {
+fn formats() -> impl TypedValueParser<Value = Format> {
     let value = |info: FormatInfo| PossibleValue::new(info.name).aliases(info.alias);
-    PossibleValuesParser::new(FORMATS.into_iter().filter(is_offered).map(value)).try_map(|name| {
+    PossibleValuesParser::new(FORMATS.map(value)).try_map(|name| {
         let is_named = |info: &&FormatInfo| info.name == name || info.alias == Some(&name);
         FORMATS.iter().find(is_named).map(|info| info.format).ok_or("there is no such format")
     })
@@ -185,7 +187,9 @@ fn tabs() -> impl TypedValueParser<Value = Tab> {
     })
 }
 
-fn points(text: &str) -> Result<f64, &'static str> {
-    let points = text.trim_end_matches('%').parse().ok();
-    points.filter(|points| (0.0..=100.0).contains(points)).ok_or("give a number from 0 to 100")
+fn percent(text: &str) -> Result<f64, &'static str> {
+    let percent = text.trim_end_matches('%').parse().ok();
+    percent
+        .filter(|percent| (0.0..f64::INFINITY).contains(percent))
+        .ok_or("give a number from 0 up")
 }

@@ -8,7 +8,7 @@ use callsight_analysis::{Error, printable};
 pub enum Failure {
     Input(String),
     Usage(String),
-    /// A function's share grew by more than `--fail-over` allows.
+    /// The whole cost grew by more than `--fail-over` allows.
     Regression(String),
     Output(io::Error),
 }

@@ -94,27 +94,28 @@ fn top(session: &mut Session, args: &Top, out: &mut dyn Write) -> Result<(), Fai
             printable(&format!("{}: {}", opened.label, overview.facts.join(", ")))
         )?;
         print_table(&mut session.workspace, &opened.view, args.rows, out)?;
-        for finding in overview.findings.iter() {
-            writeln!(out, "\n! {}", printable(&finding.message()))?;
-        }
     }
     Ok(())
 }
 
+/// Prints the headline, the table, the findings and what the profiler cannot see.
 fn print_table(
     workspace: &mut Workspace,
     view: &View,
     rows: usize,
     out: &mut dyn Write,
 ) -> Result<(), Error> {
-    let headline: String =
-        workspace.overview(view)?.headline.iter().map(|phrase| &*phrase.text).collect();
+    let overview = workspace.overview(view)?;
+    let headline: String = overview.headline.iter().map(|phrase| &*phrase.text).collect();
     let page = workspace.rows(view, 0, rows)?;
     write!(out, "{}\n\n{}", printable(&headline), page.to_terminal())?;
     if page.length > page.rows.len() {
         writeln!(out, "and {}", counted((page.length - page.rows.len()) as f64, "more row"))?;
     }
-    Ok(())
+    for finding in overview.findings.iter() {
+        writeln!(out, "\n! {}", printable(&finding.message()))?;
+    }
+    Ok(writeln!(out, "\n{}", printable(&overview.blind_spots))?)
 }
 
 fn export(session: &mut Session, args: &ExportArgs, out: &mut dyn Write) -> Result<(), Failure> {
@@ -151,20 +152,19 @@ fn diff(session: &mut Session, args: &Diff, out: &mut dyn Write) -> Result<(), F
     let shown = session.compare(before, after, &args.view, args.to == Some(Format::Html))?;
     session.check(&shown)?;
     let view = &shown.view;
-    let regressions =
-        args.fail_over.map(|points| session.workspace.regressions(view, points / 100.0));
     let printed = match export {
         None => print_table(&mut session.workspace, view, args.rows, out),
         Some(Export { format: Format::Json, .. }) => session.workspace.export_changes(view, out),
-        Some(export) => session.export(view, export, out),
+        Some(export) => session.export(view, Export { rows: Some(args.rows), ..export }, out),
     };
-    let grown = regressions.transpose()?.unwrap_or_default();
-    if grown.is_empty() {
-        return Ok(printed?);
+    // The gate is judged even if the output was closed early, as by `| head`.
+    if let Some(limit) = args.fail_over
+        && let Some(growth) = session.workspace.slowdown(view)?.map(|growth| growth * 100.0)
+        && growth > limit * (1.0 + 1e-9)
+    {
+        return Err(Failure::Regression(format!(
+            "slower by {growth:.1}%, which is over --fail-over {limit}."
+        )));
     }
-    let list: Vec<_> = grown
-        .iter()
-        .map(|(name, share)| format!("{name} (+{:.1} points)", share * 100.0))
-        .collect();
-    Err(Failure::Regression(format!("these shares grew past --fail-over: {}", list.join(", "))))
+    Ok(printed?)
 }

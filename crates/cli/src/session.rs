@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use callsight_analysis::{
     Direction, Error, Export, Format, Pattern, ProfileId, Scope, Sort, SortKey, Transform, View,
-    Workspace, printable,
+    Workspace, printable, threads_named,
 };
 use callsight_parser::Labelled;
-use callsight_profile::{Profile, Thread};
 
 use crate::args::{SortBy, ViewArgs};
 use crate::failure::Failure;
@@ -39,7 +38,8 @@ impl Session {
         for Labelled { label, profile } in input::read(paths, lines)? {
             let id = ProfileId(self.labels.len() as u32);
             self.labels.push(label.clone());
-            let threads = threads(&profile, &args.thread);
+            let all = profile.stacks().map_or(&[][..], |stacks| &stacks.threads);
+            let threads = (!args.thread.is_empty()).then(|| threads_named(all, &args.thread));
             self.workspace.open(id, profile);
             opened.push(Opened { label, view: view(id, threads, args) });
         }
@@ -56,7 +56,8 @@ impl Session {
     ) -> Result<Opened, Failure> {
         let before = self.open(before, args, lines)?;
         let mut after = self.open(after, args, lines)?;
-        for Opened { label, view } in before.iter().chain(&after) {
+        for run @ Opened { label, view } in before.iter().chain(&after) {
+            check_threads(run)?;
             for problem in self.workspace.problems(view)? {
                 eprintln!("callsight: {}", printable(&format!("{label}: {}", problem.message())));
             }
@@ -82,12 +83,14 @@ impl Session {
     }
 
     /// Refuses options that name something the profile does not have.
-    pub fn check(&mut self, Opened { label, view }: &Opened) -> Result<(), Failure> {
+    pub fn check(&mut self, opened: &Opened) -> Result<(), Failure> {
+        let Opened { label, view } = opened;
         let lacks = |what: String| Err(Failure::Input(format!("{label}: {what}")));
-        if view.scope.threads.as_ref().is_some_and(Vec::is_empty) {
-            return lacks("no thread matches --thread.".to_owned());
-        }
-        if view.scope.metric.is_none() && view.scope.transforms.is_empty() {
+        check_threads(opened)?;
+        if view.scope.metric.is_none()
+            && view.scope.unit.is_none()
+            && view.scope.transforms.is_empty()
+        {
             return Ok(());
         }
         let overview = self.workspace.overview(view)?;
@@ -99,6 +102,9 @@ impl Session {
                 overview.metrics.join(", ")
             ));
         }
+        if view.scope.unit.is_some() && overview.unit.is_none() {
+            return lacks("it states its own unit, so --unit does not apply.".to_owned());
+        }
         match overview.chips.iter().find(|chip| chip.is_missing) {
             Some(chip) => {
                 lacks(format!("no function is named {}. Look for it with --search.", chip.target))
@@ -108,22 +114,23 @@ impl Session {
     }
 }
 
-/// The positions of the threads that `--thread` names, or `None` if it was not given.
-fn threads(profile: &Profile, wanted: &[String]) -> Option<Vec<u32>> {
-    let all = profile.stacks().map_or(&[][..], |stacks| &stacks.threads);
-    let is_wanted = |thread: &Thread| {
-        wanted.iter().any(|name| {
-            name.parse().map_or_else(|_| thread.name.contains(name), |id| thread.id == Some(id))
-        })
-    };
-    let chosen =
-        (0..).zip(all).filter(|(_, thread)| is_wanted(thread)).map(|(position, _)| position);
-    (!wanted.is_empty()).then(|| chosen.collect())
+fn check_threads(Opened { label, view }: &Opened) -> Result<(), Failure> {
+    match view.scope.threads.as_deref() {
+        Some([]) => Err(Failure::Input(format!("{label}: no thread matches --thread."))),
+        _ => Ok(()),
+    }
 }
 
 fn view(profile: ProfileId, threads: Option<Vec<u32>>, args: &ViewArgs) -> View {
     let hide_matching = |text| Transform::HideMatching(Pattern { text, regex: true });
-    let mut scope = Scope { profile, metric: args.metric.clone(), threads, ..Scope::default() };
+    let mut scope = Scope {
+        profile,
+        metric: args.metric.clone(),
+        threads,
+        thread_names: args.thread.clone(),
+        unit: args.unit.clone(),
+        ..Scope::default()
+    };
     (args.focus.iter().cloned().map(Transform::Focus))
         .chain(args.drop.iter().cloned().map(Transform::Drop))
         .chain(args.hide_waiting.then_some(Transform::HideWaiting))

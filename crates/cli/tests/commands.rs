@@ -29,7 +29,7 @@ fn run(arguments: &str, input: &str) -> (i32, String, String) {
 fn top_prints_the_sentence_the_rows_and_the_findings() {
     let (status, text, _) = run("top gprof/full.txt -n 1", "");
     let expected = "gprof/full.txt: 0.40 s, 40 samples, 9 functions, gprof report
-95% of the time is in settle, called 35,000 times, mostly from factor.
+95% of the time is in settle, called 35,000 times.
 
         Self         Total   Calls  Self/call  Total/call  Function
 95.0% 0.38 s  95.0% 0.38 s  35,000      11 µs       11 µs  settle
@@ -89,10 +89,21 @@ fn diff_fails_only_over_the_threshold() {
     let files = format!("{EXAMPLES}/planner-fixed.txt {EXAMPLES}/planner.txt");
     let (status, text, message) = run(&format!("diff {files} --fail-over 5"), "");
     assert!(
-        status == 3 && text.contains("▲ +") && message.contains("pop_cheapest"),
+        status == 3
+            && text.contains("▲ +")
+            && text.starts_with("Slower: route::Frontier<…>::pop_cheapest grew")
+            && message.contains("--fail-over 5"),
         "{text}{message}"
     );
-    assert_eq!(run(&format!("diff {files} --fail-over 90"), "").0, 0);
+    assert_eq!(run(&format!("diff {files} --fail-over 9000"), "").0, 0);
+    let planted = "planted/slow-1.perf.gz planted/base-1.perf.gz";
+    assert_eq!(run(&format!("diff {planted} --fail-over 0"), "").0, 0);
+    let planted = "planted/base-1.perf.gz planted/slow-1.perf.gz --fail-over 150";
+    assert_eq!(run(&format!("diff {planted}"), "").0, 0);
+    assert_eq!(run(&format!("diff {planted} --focus parse"), "").0, 3);
+    let (status, _, message) =
+        run("diff gprof/full.txt gprof/full.txt --drop main --fail-over 5", "");
+    assert!(status == 1 && message.contains("no cost"), "{message}");
     let (_, text, _) =
         run("diff --before gmon/graph.txt --after gmon/graph gmon/graph.gmon --to json", "");
     let json: Value = serde_json::from_str(&text).unwrap();

@@ -176,6 +176,11 @@ impl FunctionsBuilder {
         self.details(function).file = Some(file);
     }
 
+    /// The source file that was stated for a function.
+    pub fn file(&self, function: FunctionId) -> Option<PlaceId> {
+        self.details.get(function.index())?.file
+    }
+
     /// States the executable or library of a function.
     pub fn set_module(&mut self, function: FunctionId, module: ModuleId) {
         self.details(function).module = Some(module);

@@ -48,21 +48,39 @@ pub struct Metric {
     /// What one sample is worth in `unit`. `None` where figures are counted exactly or the
     /// period is not known; no sampling error is shown then.
     pub sample_size: Option<f64>,
+    /// How much unequal weights widen the sampling error: the mean square of the samples' weights
+    /// over the square of their mean. It is 1 if all weigh the same.
+    pub spread: f64,
+    /// The file gives bare numbers, so the unit is a guess that the user can correct.
+    pub has_plain_weights: bool,
 }
 
 impl Metric {
+    /// A metric of which only the name and the unit are known.
+    pub fn new(name: &str, unit: Unit) -> Self {
+        let sample_size = (unit == Unit::Samples).then_some(1.0);
+        Self { name: name.to_owned(), unit, sample_size, spread: 1.0, has_plain_weights: false }
+    }
+
     /// Time in seconds, sampled every `period` seconds.
     pub fn time(period: Option<f64>) -> Self {
-        Self { name: "time".to_owned(), unit: Unit::Seconds, sample_size: period }
+        Self { sample_size: period, ..Self::new("time", Unit::Seconds) }
     }
 
     /// A number of samples.
     pub fn samples() -> Self {
-        Self { name: "samples".to_owned(), unit: Unit::Samples, sample_size: Some(1.0) }
+        Self::new("samples", Unit::Samples)
     }
 
-    /// Something counted exactly, whose name is also its unit.
+    /// A count of something, whose name is also its unit.
     pub fn count(name: &str) -> Self {
-        Self { name: name.to_owned(), unit: Unit::from_word(name), sample_size: None }
+        Self::new(name, Unit::from_word(name))
+    }
+
+    /// Whether the figures were counted one by one, so that the same work always gives the same.
+    pub fn is_exact(&self) -> bool {
+        matches!(self.unit, Unit::Bytes | Unit::Count(_))
+            && self.sample_size.is_none()
+            && !self.has_plain_weights
     }
 }

@@ -31,8 +31,17 @@ pub enum Problem {
         /// The numbers of the first few.
         lines: Vec<u64>,
     },
+    /// A binary or packed file ends early. A whole sentence that says so, and what to do.
+    EndsEarly(String),
     /// Something else is missing. A whole sentence that says what, and what to do.
     Missing(String),
+}
+
+impl Problem {
+    /// Whether the end of the recording is lost, so that its total is too low.
+    pub fn is_cut_off(&self) -> bool {
+        matches!(self, Self::CutOff { .. } | Self::EndsEarly(_))
+    }
 }
 
 /// One report or run. A file can hold several.

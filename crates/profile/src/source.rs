@@ -18,6 +18,10 @@ pub struct Source {
     pub loses_calls: bool,
     /// The profiler leaves out some symbols, and charges their cost to the symbol before them.
     pub drops_symbols: bool,
+    /// Every sample should have its callers, so a stack of one frame means that unwinding failed.
+    pub records_callers: bool,
+    /// One sentence on what the profiler cannot see.
+    pub blind_spots: String,
     /// How to record better with it.
     pub advice: Advice,
 }
@@ -43,6 +47,8 @@ impl Source {
             counts_calls: false,
             loses_calls: false,
             drops_symbols: false,
+            records_callers: false,
+            blind_spots: "The file does not say what its profiler could see. Most cannot see waiting or the kernel.".into(),
             advice: Advice {
                 why_no_samples: "The profile holds no samples.".into(),
                 for_no_samples: "Record for longer, while the program is busy.".into(),

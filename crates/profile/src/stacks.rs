@@ -18,6 +18,8 @@ impl Marks {
     pub const GUESSED: Self = Self(1);
     /// The file leaves out callees of this node, so its own cost may include theirs.
     pub const PRUNED: Self = Self(2);
+    /// A transform hid this pruned frame. Its cost stays under its caller, as cost without frames.
+    pub const HIDDEN: Self = Self(4);
 
     /// Whether the flag `mark` is set.
     #[inline]

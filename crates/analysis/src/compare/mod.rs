@@ -1,20 +1,25 @@
 //! What changed between two sets of runs.
 
+mod drift;
 mod matcher;
+mod noise;
 mod paths;
-mod significance;
+mod run;
+mod verdict;
 
 use std::rc::Rc;
 
-use callsight_profile::{Evidence, Figure, FunctionId, Metric, Profile, Source, Stacks, Unit};
+use callsight_profile::{Evidence, Figure, FunctionId, Metric, Profile, Source, Stacks};
 
 use crate::Error;
-use crate::derived::FilteredProfile;
 use crate::names::Names;
 use crate::sorting::by_weight;
 use crate::text::Scale;
 use matcher::Matcher;
-use significance::{Tally, Test};
+use noise::Noise;
+pub(crate) use run::Run;
+pub use verdict::Verdict;
+pub(crate) use verdict::{Cause, Obstacle};
 
 pub(crate) const BEFORE: usize = 0;
 pub(crate) const AFTER: usize = 1;
@@ -34,10 +39,10 @@ pub(crate) struct Figures {
 pub(crate) struct Change {
     /// Before and after; `None` where the function does not appear.
     pub sides: [Option<Figures>; 2],
-    /// Its share of self cost moved by more than noise explains.
-    pub share_changed: bool,
-    /// So did, and not merely because other functions changed.
+    /// Its self cost changed by more than noise explains.
     pub time_changed: bool,
+    /// So did its total.
+    pub total_changed: bool,
     pub calls_changed: bool,
 }
 
@@ -54,92 +59,93 @@ impl Change {
     }
 }
 
-struct Run {
-    filtered: Rc<FilteredProfile>,
-    side: usize,
-    /// Per function of the run, the function of the comparison.
-    common: Vec<FunctionId>,
-}
-
 pub(crate) struct Comparison {
     pub names: Names,
     pub changes: Vec<Change>,
-    /// Per side; the whole is the mean of its runs.
+    /// Per side. The whole is the mean of its runs.
     pub scales: [Scale; 2],
     /// Whether both sides count calls.
     pub has_calls: bool,
+    /// Whether wall-clock runs of unlike length were scaled to the length of the first.
+    pub is_rescaled: bool,
+    pub verdict: Verdict,
     runs: Vec<Run>,
-    test: Test,
+    noise: Noise,
 }
 
 impl Comparison {
-    /// Each side has at least one run, and all are in one unit.
-    pub fn new(sides: [Vec<Rc<FilteredProfile>>; 2]) -> Result<Self, Error> {
-        let scales = sides.each_ref().map(|runs| {
-            let whole =
-                runs.iter().map(|filtered| filtered.whole()).sum::<f64>() / runs.len() as f64;
-            Scale::new(runs[0].measure(), whole)
-        });
-        let mut matcher = Matcher::default();
-        let mut runs = Vec::new();
-        for side in [AFTER, BEFORE] {
-            for filtered in &sides[side] {
-                runs.push(Run {
-                    filtered: filtered.clone(),
-                    side,
-                    common: matcher.add(&filtered.opened)?,
-                });
+    /// Each side has at least one run, the first run is one after the change, and all are in one
+    /// unit.
+    pub fn new(mut runs: Vec<Run>) -> Result<Self, Error> {
+        let mut matcher = Matcher::new(runs.iter().map(|run| &*run.filtered.opened));
+        let (rounds, mut is_rescaled) = (runs[0].unfiltered.rounds(), false);
+        for run in &mut runs {
+            run.common = matcher.add(&run.filtered.opened)?;
+            if let Some((first, own)) = rounds.zip(run.unfiltered.rounds()) {
+                run.weight *= first / own;
+                is_rescaled |= first != own;
             }
         }
         let no_evidence = Evidence::Stacks(Stacks::default());
         let union =
             Profile::new(Source::new(""), vec![Metric::samples()], matcher.finish(), no_evidence);
+        let functions = union.functions.len();
+        let per_run: Vec<_> = runs.iter().map(|run| run.figures(functions)).collect();
+        let noise = noise_of(&runs, &per_run);
+        let wholes = noise.means(&runs.iter().map(Run::whole).collect::<Vec<_>>());
+        let scales = [BEFORE, AFTER].map(|side| {
+            let run = runs.iter().find(|run| run.side == side).unwrap_or(&runs[0]);
+            Scale::new(run.filtered.measure(), wholes[side])
+        });
         let mut comparison = Self {
             names: Names::new(Rc::new(union)),
             changes: Vec::new(),
             scales,
             has_calls: runs.iter().all(|run| run.filtered.has_calls()),
+            is_rescaled,
+            verdict: Verdict::Unclear,
             runs,
-            test: Test::new(false, 0),
+            noise,
         };
-        comparison.find_changes();
+        comparison.find_changes(&per_run);
+        comparison.verdict = comparison.judge();
         Ok(comparison)
     }
 
-    fn find_changes(&mut self) {
+    fn find_changes(&mut self, per_run: &[Vec<Option<Figures>>]) {
+        let figures = |id: usize| per_run.iter().map(|run| run[id]).collect::<Vec<_>>();
         let functions = self.names.ids().len();
-        let per_run: Vec<_> = self.runs.iter().map(|run| run.figures(functions)).collect();
-        let has_cost =
-            |id: usize| per_run.iter().any(|run| run[id].is_some_and(|f| f.own.value > 0.0));
-        let sampled = self.runs.iter().all(|run| run.filtered.scale().samples().is_some());
-        self.test = Test::new(sampled, (0..functions).filter(|&id| has_cost(id)).count());
-        self.changes = (0..functions)
-            .map(|id| self.change(&per_run.iter().map(|run| run[id]).collect::<Vec<_>>()))
-            .collect();
+        self.changes = (0..functions).map(|id| self.change(id, &figures(id))).collect();
+
+        // A total that was shared out by call counts moves when the counts do, so it is not tested.
+        let mut is_testable = vec![true; functions];
+        for run in &self.runs {
+            for id in run.filtered.functions().filter(|&id| !run.filtered.is_total_firm(id)) {
+                is_testable[run.common[id.index()].index()] = false;
+            }
+        }
+        let has_marks = self.changes.iter().any(|change| change.time_changed);
+        for (id, change) in self.changes.iter_mut().enumerate().filter(|&(id, _)| is_testable[id]) {
+            let figures = figures(id);
+            let totals = costs(&figures, |f| f.total);
+            change.total_changed = match totals == costs(&figures, |f| f.own) {
+                true => change.time_changed,
+                false => {
+                    self.noise.changed(&totals, None)
+                        || !has_marks && self.noise.outran_the_rest(&totals)
+                }
+            };
+        }
     }
 
-    /// `figures` is per run.
-    fn change(&self, figures: &[Option<Figures>]) -> Change {
+    /// Averages a function's figures, which are given per run, and tests its self cost and calls.
+    fn change(&self, id: usize, figures: &[Option<Figures>]) -> Change {
         let of_side =
             |side: usize| self.runs.iter().zip(figures).filter(move |(run, _)| run.side == side);
         let sides = [BEFORE, AFTER].map(|side| {
-            let runs = of_side(side).count() as f64;
             let sum = of_side(side).filter_map(|(_, figures)| *figures).reduce(Figures::plus)?;
-            let mean = |sum: Figure| sum.times(1.0 / runs);
-            Some(Figures { own: mean(sum.own), total: mean(sum.total), calls: mean(sum.calls) })
+            Some(sum.times(1.0 / of_side(side).count() as f64))
         });
-        let [before, after] = [BEFORE, AFTER].map(|side| {
-            of_side(side)
-                .map(|(run, figures)| run.tally(figures.map_or(0.0, |f| f.own.value)))
-                .collect::<Vec<_>>()
-        });
-        let share_changed = self.test.share_changed(&before, &after);
-        // A number of samples says how long the profiler ran, not how long the program took.
-        let is_absolute = !matches!(self.scales[AFTER].unit, Unit::Samples | Unit::Percent);
-        let [old, new] =
-            sides.map(|side| self.runs[0].tally(side.map_or(0.0, |f| f.own.value)).part);
-        let time_changed = share_changed && (!is_absolute || self.test.cost_changed(old, new));
-
         let [old, new] = [BEFORE, AFTER].map(|side| {
             let calls = of_side(side)
                 .map(|(_, figures)| figures.and_then(|f| f.calls.known()).unwrap_or(0.0));
@@ -148,18 +154,17 @@ impl Comparison {
         let threaded = self.runs.iter().any(|run| run.filtered.opened.profile.source.loses_calls);
         let factor = if threaded { THREADED_CALLS_FACTOR } else { 1.0 };
         let exceeds = |least: f64, most: f64| least.round() > most.round() * factor;
-        let calls_changed = self.has_calls && (exceeds(new.0, old.1) || exceeds(old.0, new.1));
-        Change { sides, share_changed, time_changed, calls_changed }
+        Change {
+            sides,
+            time_changed: self.noise.changed(&costs(figures, |f| f.own), Some(id)),
+            total_changed: false,
+            calls_changed: self.has_calls && (exceeds(new.0, old.1) || exceeds(old.0, new.1)),
+        }
     }
 
-    /// Whether the shares of one frame of a tree differ by more than noise explains.
-    pub fn shares_differ(&self, shares: [f64; 2]) -> bool {
-        let [before, after] = [BEFORE, AFTER].map(|side| {
-            let runs = self.runs.iter().filter(|run| run.side == side);
-            let whole = runs.map(|run| run.tally(0.0).whole).sum();
-            [Tally { part: shares[side] * whole, whole }]
-        });
-        self.test.share_changed(&before, &after)
+    /// Whether the mean costs of one node of a tree differ by more than noise explains.
+    pub fn costs_differ(&self, costs: [f64; 2]) -> bool {
+        self.noise.means_changed(costs)
     }
 
     /// How far a function's share of self cost moved, from -1 to 1.
@@ -175,7 +180,8 @@ impl Comparison {
         self.names.ids().filter(|id| self.changes[id.index()].sides != [None, None])
     }
 
-    /// Significant changes in cost first, then changes in calls, then the rest by cost.
+    /// A caller that the verdict names comes first, then changes in self cost, then changes in
+    /// calls, then the rest by cost.
     pub fn ranked(&self, mut ids: Vec<FunctionId>) -> Vec<FunctionId> {
         let change = |id: &FunctionId| &self.changes[id.index()];
         let size = |id: &FunctionId| change(id).both(|f| f.own).map(|own| own.value);
@@ -186,7 +192,11 @@ impl Comparison {
             let calls = change.of(|f| f.calls).known().filter(|_| change.calls_changed);
             [time.map_or(-1.0, f64::abs), calls.map_or(0.0, f64::abs)]
         };
-        by_weight(&ids, weight)
+        ids = by_weight(&ids, weight);
+        if let Some(Cause::Caller(caller)) = self.cause() {
+            ids.sort_by_key(|&id| id != caller);
+        }
+        ids
     }
 
     /// Per function of the first run after the change, the function of the comparison.
@@ -196,7 +206,7 @@ impl Comparison {
 
     /// How many runs a side has.
     pub fn runs(&self, side: usize) -> usize {
-        self.runs.iter().filter(|run| run.side == side).count()
+        self.runs.iter().filter(|run| run.side == side).map(|run| run.summed).sum()
     }
 }
 
@@ -208,29 +218,32 @@ impl Figures {
             calls: self.calls.plus(other.calls),
         }
     }
+
+    fn times(self, factor: f64) -> Self {
+        let [own, total, calls] = [self.own, self.total, self.calls].map(|f| f.times(factor));
+        Self { own, total, calls }
+    }
 }
 
-impl Run {
-    /// Per function of the comparison. Namesakes are added up.
-    fn figures(&self, functions: usize) -> Vec<Option<Figures>> {
-        let filtered = &self.filtered;
-        let mut all: Vec<Option<Figures>> = vec![None; functions];
-        for id in filtered.functions() {
-            // A blank count is 0 in a report that has counts.
-            let is_blank = filtered.has_calls() && filtered.calls(id).is_none();
-            let calls = if is_blank { Figure::default() } else { filtered.calls_figure(id) };
-            let figures =
-                Figures { own: filtered.self_figure(id), total: filtered.total_figure(id), calls };
-            let sum = &mut all[self.common[id.index()].index()];
-            let added = sum.map_or(figures, |sum| sum.plus(figures));
-            let total = Figure { value: added.total.value.min(filtered.whole()), ..added.total };
-            *sum = Some(Figures { total, ..added });
-        }
-        all
-    }
+/// One figure of a function in each run, with 0 where the function does not appear.
+fn costs(figures: &[Option<Figures>], figure: fn(Figures) -> Figure) -> Vec<f64> {
+    figures.iter().map(|figures| figures.map_or(0.0, |f| figure(f).value)).collect()
+}
 
-    fn tally(&self, cost: f64) -> Tally {
-        let size = self.filtered.measure().sample_size.unwrap_or(1.0);
-        Tally { part: cost / size, whole: self.filtered.whole() / size }
+/// Measures the noise of these runs. `per_run` holds their figures.
+fn noise_of(runs: &[Run], per_run: &[Vec<Option<Figures>>]) -> Noise {
+    let functions = per_run[0].len();
+    let mut own = vec![vec![0.0; runs.len()]; functions];
+    for (position, run) in runs.iter().enumerate() {
+        for id in run.unfiltered.functions() {
+            own[run.common[id.index()].index()][position] += run.unfiltered.own(id) * run.weight;
+        }
     }
+    let count = |is_tested: fn(Figures) -> bool| {
+        (0..functions)
+            .filter(|&id| per_run.iter().any(|run| run[id].is_some_and(is_tested)))
+            .count()
+    };
+    let tests = count(|f| f.own.value > 0.0) + count(|f| f.total.value > f.own.value);
+    Noise::new(runs.iter().map(Run::recording).collect(), &own, tests, runs[0].drift_limit())
 }

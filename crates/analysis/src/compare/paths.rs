@@ -1,20 +1,13 @@
 //! One tree over all the runs of a comparison.
 //!
-//! A frame's weight is the mean of its share before and its share after, so that what vanished
-//! is as visible as what is new.
+//! A node's total is its mean cost before plus its mean cost after, so that what vanished is as
+//! visible as what is new.
 
 use callsight_profile::FunctionId;
 
 use super::{BEFORE, Comparison, Run};
-use crate::derived::{Node, Paths, Position, Step, TreeFrame};
+use crate::derived::{Paths, Position, Step, TreeFrame};
 use crate::state::Direction;
-
-impl Comparison {
-    /// A node's share of the whole, before and after.
-    pub fn shares(&self, node: &Node) -> [f64; 2] {
-        [node.before, node.total - node.before].map(|half| (2.0 * half).clamp(0.0, 1.0))
-    }
-}
 
 impl Run {
     /// `None` for a row that carries no cost.
@@ -37,14 +30,16 @@ impl Paths for Comparison {
                 positions.iter().filter(|position| position.run == index).copied().collect()
             });
             run.filtered.evidence().steps(positions.as_deref(), direction, &mut own_steps);
-            let weight = self.scales[run.side].share(0.5) / self.runs(run.side) as f64;
+            let weight = self.weight_of(run);
+            let before = if run.side == BEFORE { weight } else { 0.0 };
             steps.extend(own_steps.drain(..).filter_map(|step| {
                 Some(Step {
                     frame: run.common_frame(step.frame)?,
                     position: Position { run: index, ..step.position },
                     total: step.total * weight,
                     own: step.own * weight,
-                    before: if run.side == BEFORE { step.total * weight } else { 0.0 },
+                    before: step.total * before,
+                    own_before: step.own * before,
                     calls: None,
                     ..step
                 })
@@ -62,6 +57,18 @@ impl Paths for Comparison {
     }
 
     fn whole(&self) -> f64 {
-        self.scales.iter().filter(|scale| scale.whole > 0.0).count() as f64 / 2.0
+        self.runs.iter().map(|run| run.filtered.evidence().whole() * self.weight_of(run)).sum()
+    }
+
+    fn whole_before(&self) -> f64 {
+        let baseline = self.runs.iter().filter(|run| run.side == BEFORE);
+        baseline.map(|run| run.filtered.evidence().whole() * self.weight_of(run)).sum()
+    }
+}
+
+impl Comparison {
+    /// What a run's costs are multiplied by, so that those of a side add up to their mean.
+    fn weight_of(&self, run: &Run) -> f64 {
+        run.weight / self.runs.iter().filter(|other| other.side == run.side).count() as f64
     }
 }

@@ -26,6 +26,8 @@ pub(crate) struct Node {
     pub own: f64,
     /// In a comparison, the part of `total` that comes from the baseline.
     pub before: f64,
+    /// The same for `own`.
+    pub own_before: f64,
     pub calls: Option<f64>,
     /// Whether the reader had to guess the call between this node and its parent.
     pub guessed: bool,
@@ -45,6 +47,7 @@ impl Node {
             total: 0.0,
             own: 0.0,
             before: 0.0,
+            own_before: 0.0,
             calls: None,
             guessed: false,
             leads_on: false,
@@ -53,15 +56,31 @@ impl Node {
         }
     }
 
+    /// In a comparison, its total before and after.
+    pub fn totals(&self) -> [f64; 2] {
+        sides(self.total, self.before)
+    }
+
+    /// In a comparison, its self cost before and after.
+    pub fn own_costs(&self) -> [f64; 2] {
+        sides(self.own, self.own_before)
+    }
+
     fn absorb(&mut self, step: &Step) {
         self.total += step.total;
         self.own += step.own;
         self.before += step.before;
+        self.own_before += step.own_before;
         self.calls = add_known(self.calls, step.calls);
         self.guessed |= step.guessed;
         self.leads_on |= step.leads_on;
         self.positions.end += u32::from(step.leads_on);
     }
+}
+
+/// Splits a sum into its two sides, without leaving a rounding error as a cost.
+fn sides(sum: f64, before: f64) -> [f64; 2] {
+    [before, sum - before].map(|cost| if cost > sum * 1e-12 { cost } else { 0.0 })
 }
 
 /// A top-down or bottom-up call tree. A node's children are made when they are first asked for.
@@ -85,6 +104,7 @@ impl CallTree {
     pub fn new(paths: &dyn Paths, direction: Direction) -> Self {
         let root = Node {
             total: paths.whole(),
+            before: paths.whole_before(),
             leads_on: true,
             ..Node::new(TreeFrame::Unlisted, ROOT, 0)
         };
@@ -143,7 +163,8 @@ impl CallTree {
 
     /// Makes the children of `parent`, and accounts for any cost that they leave over.
     fn unfold(&mut self, paths: &dyn Paths, parent: u32) -> Range<u32> {
-        let Node { depth, total, own, positions, .. } = self.node(parent).clone();
+        let Node { depth, total, own, before, own_before, positions, .. } =
+            self.node(parent).clone();
         let from = (parent != ROOT)
             .then(|| &self.positions[positions.start as usize..positions.end as usize]);
         self.scratch.steps.clear();
@@ -178,6 +199,10 @@ impl CallTree {
             } else {
                 self.nodes.push(Node {
                     total: rest,
+                    before: groups
+                        .iter()
+                        .fold(before - own_before, |rest, group| rest - group.before)
+                        .clamp(0.0, rest),
                     ..Node::new(TreeFrame::Unlisted, parent, depth + 1)
                 });
             }

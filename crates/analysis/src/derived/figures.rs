@@ -11,6 +11,8 @@ use crate::state::Direction;
 
 /// A total is doubtful if this much of it is misattributed code.
 const DOUBTFUL_PART: f64 = 0.1;
+/// An estimated total is firm if its lower bound is this much of it.
+const FIRM_PART: f64 = 0.9;
 /// Bounds that lie this close together, as a share of the whole, leave no doubt.
 const NO_DOUBT: f64 = 1e-9;
 /// Bounds wider than this share of the whole are shown in place of the estimate, for functions that
@@ -29,20 +31,53 @@ impl FilteredProfile {
         self.scale().observed(cost)
     }
 
-    /// Whether a transform has shared out a graph's self costs.
-    fn is_rescaled(&self) -> bool {
-        self.transformed && self.call_graph().is_some()
+    /// The cost in a function's own code. It is an estimate if a transform shared it out, or gave it
+    /// a share of a hidden callee's.
+    pub fn self_figure(&self, id: FunctionId) -> Figure {
+        let is_moved = self.call_graph().is_some() && self.own(id) != self.untransformed().own(id);
+        self.observed(self.own(id))
+            .estimated_if((self.is_shared_out || is_moved) && self.own(id) > 0.0)
     }
 
-    /// The cost in a function's own code.
-    pub fn self_figure(&self, id: FunctionId) -> Figure {
-        self.observed(self.own(id)).estimated_if(self.is_rescaled() && self.own(id) > 0.0)
+    /// Whether a function's total is measured, or nearly all of it is certain from the arcs.
+    pub fn is_total_firm(&self, id: FunctionId) -> bool {
+        let least = || self.least_totals().map_or(0.0, |totals| totals.least[id.index()]);
+        self.total(id)
+            .is_some_and(|total| !self.has_shared_total(id) || least() >= FIRM_PART * total)
+    }
+
+    /// Per function of a graph, its recorded self cost less what Focus and Drop took away. Bounds
+    /// come from these, since hiding a function changes no other's total.
+    fn kept_costs(&self) -> Vec<f64> {
+        let kept = |id| self.call_graph().map_or(1.0, |graph| graph.kept(id));
+        self.names().ids().map(|id| self.untransformed().own(id) * kept(id)).collect()
+    }
+
+    /// The bounds of the cost in or under any of some functions of a graph.
+    fn bounds_under(&self, functions: &[bool]) -> Option<Bounds> {
+        let graph = self.opened.profile.graph().filter(|_| !self.is_shared_out)?;
+        let targets: Vec<bool> =
+            self.names().ids().map(|id| functions[id.index()] && self.is_present(id)).collect();
+        let (least, greatest) =
+            self.opened.structure(graph).bounds_under(&self.kept_costs(), &targets);
+        let (least, greatest) = (least.min(self.whole()), greatest.min(self.whole()));
+        Some(Bounds {
+            least,
+            greatest,
+            replace_estimate: self.scale().share(greatest - least) > WIDE_BOUNDS,
+        })
+    }
+
+    /// Whether every function with cost runs either only under some functions, or never.
+    pub(super) fn is_clean_cut(&self, functions: &[bool]) -> bool {
+        self.bounds_under(functions)
+            .is_some_and(|bounds| self.scale().share(bounds.greatest - bounds.least) <= NO_DOUBT)
     }
 
     /// A function's total, without the bounds that take long to find.
     pub fn total_figure(&self, id: FunctionId) -> Figure {
         match self.total(id) {
-            Some(total) => self.observed(total).estimated_if(self.is_shared_out(id)),
+            Some(total) => self.observed(total).estimated_if(self.has_shared_total(id)),
             None => Figure { value: self.weight(id), basis: Basis::Unknown },
         }
     }
@@ -81,10 +116,18 @@ impl FilteredProfile {
             .estimated_if(node.calls.is_some_and(|calls| (calls - calls.round()).abs() > 1e-6))
     }
 
+    /// What the profiler measured for the calls from one function to another, also within a cycle.
+    pub fn measured_call(&self, caller: FunctionId, callee: FunctionId) -> Option<f64> {
+        let costs =
+            self.graph_costs().filter(|_| !self.is_cut && caller != callee)?.arcs.as_ref()?;
+        let arcs = &self.opened.profile.graph()?.arcs;
+        Some(costs[arcs.iter().position(|arc| (arc.caller, arc.callee) == (caller, callee))?])
+    }
+
     /// The cost of the calls between a function and one of its callers or callees.
     pub fn call_figure(&self, relative: &Relative, is_sole_caller: bool) -> Figure {
         let is_measured =
-            is_sole_caller || self.has_measured_arcs() && !self.transformed && relative.direct;
+            is_sole_caller || self.has_measured_arcs() && !self.is_shared_out && relative.direct;
         Figure::from(relative.cost).estimated_if(self.call_graph().is_some() && !is_measured)
     }
 
@@ -93,40 +136,58 @@ impl FilteredProfile {
         self.observed(cost).estimated_if(self.transformed)
     }
 
-    /// The cost in or under any of some functions, counted once.
+    /// The cost in or under any of some functions, counted once. If the file lacks their callees it
+    /// is unknown, and its value is their self cost.
     pub fn figure_under(&self, functions: &[bool]) -> Figure {
-        self.observed(self.evidence().cost_under(functions))
-            .estimated_if(self.call_graph().is_some())
+        let cost = self.observed(self.evidence().cost_under(functions).min(self.whole()));
+        if self.call_graph().is_none() {
+            return cost;
+        }
+        let targets: Vec<_> = self.functions().filter(|id| functions[id.index()]).collect();
+        match targets[..] {
+            [only]
+                if self.total(only).is_some()
+                    && (self.lacks_callees(only) || self.has_measured_arcs()) =>
+            {
+                self.total_figure(only)
+            }
+            _ if targets.iter().any(|&id| self.lacks_callees(id)) => Figure {
+                value: targets.iter().map(|&id| self.own(id)).sum(),
+                basis: Basis::Unknown,
+            },
+            _ if self.is_clean_cut(functions) => cost,
+            _ => Figure { basis: Basis::Estimated(self.bounds_under(functions)), ..cost },
+        }
     }
 
     /// Whether a function's total depends on how cost was shared out along the arcs.
-    fn is_shared_out(&self, id: FunctionId) -> bool {
+    fn has_shared_total(&self, id: FunctionId) -> bool {
         let Some(graph) = self.call_graph() else { return false };
-        if self.transformed {
+        if self.is_shared_out {
             return self.weight(id) > 0.0;
         }
         match self.has_measured_arcs() {
             true => {
                 graph.cycle_of[id.index()].is_some() && self.inclusive(id) == Inclusive::FromArcs
             }
-            false => self.weight(id) > self.own(id),
+            false => self.weight(id) > self.untransformed().own(id),
         }
     }
 
-    /// The lower bounds of the totals. There are none for stacks, after a transform, or if arcs are
-    /// missing.
+    /// The lower bounds of the totals. There are none for stacks, if all costs are shared out,
+    /// or if arcs are missing.
     fn least_totals(&self) -> Option<&LeastTotals> {
         let totals = self.least_totals.get_or_init(|| {
             let (call_graph, graph) = self.call_graph().zip(self.opened.profile.graph())?;
             let from_arcs =
                 graph.costs[0].inclusive.iter().all(|&total| total == Inclusive::FromArcs);
-            if self.transformed || !(from_arcs || self.has_measured_arcs()) {
+            if self.is_shared_out || !(from_arcs || self.has_measured_arcs()) {
                 return None;
             }
             let structure = self.opened.structure(graph);
             let blamed = call_graph.cycles.iter().filter(|cycle| cycle.blame.is_some());
             Some(LeastTotals {
-                least: structure.least_totals(&self.sums().own),
+                least: structure.least_totals(&self.kept_costs()),
                 blamed: structure.reaching(blamed.map(|cycle| cycle.members[0].0)),
             })
         });
@@ -135,14 +196,15 @@ impl FilteredProfile {
 
     /// For each of `ids`, the bounds of its total, unless that is measured or cannot be bounded.
     pub fn bounds(&self, ids: &[FunctionId]) -> Vec<Option<Bounds>> {
-        let has_bounds = |&id: &FunctionId| !self.has_measured_arcs() || self.is_shared_out(id);
+        let has_bounds = |&id: &FunctionId| !self.has_measured_arcs() || self.has_shared_total(id);
         let totals = ids.iter().any(has_bounds).then(|| self.least_totals()).flatten();
         let Some((totals, graph)) = totals.zip(self.opened.profile.graph()) else {
             return vec![None; ids.len()];
         };
         let nodes: Vec<u32> = ids.iter().map(|id| id.0).collect();
-        let greatest = self.opened.structure(graph).greatest_totals(&self.sums().own, &nodes);
+        let greatest = self.opened.structure(graph).greatest_totals(&self.kept_costs(), &nodes);
         let bounds = |(&id, greatest): (&FunctionId, f64)| {
+            let greatest = greatest.min(self.whole());
             let least = totals.least[id.index()].min(greatest);
             let replace_estimate =
                 totals.blamed[id.index()] && greatest - least > WIDE_BOUNDS * self.whole();

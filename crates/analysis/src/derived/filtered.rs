@@ -3,15 +3,20 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use callsight_profile::{Evidence, FunctionId, Graph, GraphCosts, Inclusive, Metric};
+use callsight_profile::{
+    Basis, Bounds, Evidence, Figure, FunctionId, Graph, GraphCosts, Inclusive, Metric, Unit,
+};
 
 use super::figures::LeastTotals;
 use super::stack_tree;
 use crate::Error;
-use crate::derived::{CallGraph, HeldStacks, OpenProfile, ProfileCosts, StackTree, Sums};
+use crate::derived::{CallGraph, Filter, HeldStacks, OpenProfile, ProfileCosts, StackTree, Sums};
 use crate::names::Names;
 use crate::state::Transform;
 use crate::text::Scale;
+
+/// The share of the whole by which a stated total may differ from that of the arcs through rounding.
+const ROUNDING: f64 = 0.005;
 
 /// The costs after filtering: a call graph if the profile has arcs, or a tree if it has stacks.
 enum Costs {
@@ -26,6 +31,15 @@ pub(crate) struct FilteredProfile {
     pub metric: usize,
     /// Whether threads were chosen or a transform was applied.
     pub transformed: bool,
+    /// Whether Focus or Drop took part of a graph away.
+    pub(super) is_cut: bool,
+    /// Whether a graph was cut through functions that run on both sides of the cut. All that is left
+    /// is then an estimate.
+    pub is_shared_out: bool,
+    /// The cost that counts as 100%.
+    pub whole: Figure,
+    /// The same threads with no transform applied, unless that is this profile.
+    untransformed: Option<Rc<Self>>,
     costs: Costs,
     sums: OnceCell<Sums>,
     pub(super) least_totals: OnceCell<Option<LeastTotals>>,
@@ -45,7 +59,11 @@ impl FilteredProfile {
                 let structure = opened.structure(graph);
                 Costs::CallGraph(match graph.costs.get(metric) {
                     Some(costs) => {
-                        CallGraph::new(graph, structure, &costs.own, costs.arcs.as_deref())
+                        let mut call_graph =
+                            CallGraph::new(graph, structure, &costs.own, costs.arcs.as_deref());
+                        call_graph.unlisted =
+                            (costs.total() - costs.own.iter().sum::<f64>()).max(0.0);
+                        call_graph
                     }
                     None => CallGraph::new(graph, structure, &call_counts(graph), None),
                 })
@@ -61,16 +79,38 @@ impl FilteredProfile {
             }
         };
         let transformed = threads.is_some() && matches!(costs, Costs::StackTree(_));
-        Ok(Self::of(opened, metric, costs, transformed))
+        let mut filtered = Self { transformed, ..Self::of(opened.clone(), metric, costs) };
+        if let Some(graph) = profile.graph() {
+            let range = graph.estimate.and_then(|estimate| estimate.range);
+            let bounds =
+                range.map(|[least, greatest]| Bounds { least, greatest, replace_estimate: true });
+            let basis = graph.estimate.map_or(Basis::Measured, |_| Basis::Estimated(bounds));
+            filtered.whole = Figure { value: opened.total(metric), basis };
+            filtered.is_shared_out = graph.estimate.is_some();
+        }
+        Ok(filtered)
     }
 
-    fn of(opened: Rc<OpenProfile>, metric: usize, costs: Costs, transformed: bool) -> Self {
-        let (sums, least_totals, misattributed) = Default::default();
-        Self { opened, metric, transformed, costs, sums, least_totals, misattributed }
+    fn of(opened: Rc<OpenProfile>, metric: usize, costs: Costs) -> Self {
+        let mut filtered = Self {
+            opened,
+            metric,
+            transformed: true,
+            is_cut: false,
+            is_shared_out: false,
+            whole: Figure::default(),
+            untransformed: None,
+            costs,
+            sums: OnceCell::new(),
+            least_totals: OnceCell::new(),
+            misattributed: OnceCell::new(),
+        };
+        filtered.whole.value = filtered.evidence().whole();
+        filtered
     }
 
     /// Returns a copy with one more transform applied.
-    pub fn then(&self, transform: &Transform) -> Result<Self, Error> {
+    pub fn then(self: &Rc<Self>, transform: &Transform) -> Result<Self, Error> {
         let filter = transform.resolve(&self.opened)?;
         let functions = self.opened.profile.functions.len();
         let costs = match &self.costs {
@@ -88,7 +128,70 @@ impl FilteredProfile {
                 Costs::StackTree(StackTree::new(held, self.metric, functions))
             }
         };
-        Ok(Self::of(self.opened.clone(), self.metric, costs, true))
+        let mut next = Self::of(self.opened.clone(), self.metric, costs);
+        next.untransformed = Some(self.untransformed.as_ref().unwrap_or(self).clone());
+        if self.call_graph().is_some() {
+            (next.is_cut, next.is_shared_out, next.whole) =
+                (self.is_cut, self.is_shared_out, self.whole);
+            if let Filter::Focus(targets) | Filter::Drop(targets) = &filter {
+                self.cut(&mut next, targets, matches!(filter, Filter::Focus(_)))?;
+            }
+        }
+        Ok(next)
+    }
+
+    /// Works out how much `next` holds, and how well that is known. It is this graph with only what
+    /// runs under `targets` if `keeps_them`, and otherwise with only the rest.
+    fn cut(&self, next: &mut Self, targets: &[bool], keeps_them: bool) -> Result<(), Error> {
+        if let Some(id) = self.functions().find(|&id| targets[id.index()] && self.lacks_callees(id))
+        {
+            return Err(Error::NoCallees(self.names().short(id)));
+        }
+        let under = self.figure_under(targets);
+        let rest = |cost: f64| (self.whole() - cost).max(0.0);
+        let left = next.evidence().whole();
+        next.whole = match under.bounds() {
+            _ if keeps_them => Figure { value: left.min(self.whole()), ..under },
+            Some(bounds) => {
+                let bounds =
+                    Bounds { least: rest(bounds.greatest), greatest: rest(bounds.least), ..bounds };
+                Figure { value: left.min(self.whole()), basis: Basis::Estimated(Some(bounds)) }
+            }
+            None => Figure { value: left.min(self.whole()), ..under },
+        };
+        next.is_cut = true;
+        next.is_shared_out |= !self.is_clean_cut(targets);
+        Ok(())
+    }
+
+    /// Whether the file lacks calls without which a function's total cannot be worked out.
+    pub(super) fn lacks_callees(&self, id: FunctionId) -> bool {
+        let Some(graph) = self.opened.profile.graph().filter(|_| !self.has_measured_arcs()) else {
+            return false;
+        };
+        match graph.costs[0].inclusive.get(id.index()).copied().unwrap_or_default() {
+            Inclusive::FromArcs => false,
+            Inclusive::Stated(total) if self.metric == 0 => {
+                let recorded = self.untransformed();
+                total - recorded.sums().total[id.index()] > ROUNDING * recorded.whole()
+            }
+            Inclusive::Stated(_) | Inclusive::Unknown => true,
+        }
+    }
+
+    pub fn untransformed(&self) -> &Self {
+        self.untransformed.as_deref().unwrap_or(self)
+    }
+
+    /// How often a wall-clock profiler that counts bare samples looked at the threads.
+    pub fn rounds(&self) -> Option<f64> {
+        let profile = &self.opened.profile;
+        let stacks = profile
+            .stacks()
+            .filter(|_| profile.source.wall_clock && self.measure().unit == Unit::Samples)?;
+        let totals =
+            (0..stacks.threads.len()).map(|thread| stacks.thread_total(thread, self.metric));
+        totals.reduce(f64::max).filter(|&rounds| rounds > 0.0)
     }
 
     pub fn evidence(&self) -> &dyn ProfileCosts {
@@ -121,7 +224,7 @@ impl FilteredProfile {
     }
 
     pub fn whole(&self) -> f64 {
-        self.evidence().whole()
+        self.whole.value
     }
 
     pub fn scale(&self) -> Scale {
@@ -129,7 +232,34 @@ impl FilteredProfile {
     }
 
     pub(super) fn sums(&self) -> &Sums {
-        self.sums.get_or_init(|| self.evidence().sums())
+        self.sums.get_or_init(|| {
+            let mut sums = self.evidence().sums();
+            self.use_measured_cycles(&mut sums.total);
+            sums
+        })
+    }
+
+    /// Raises the totals of cycle members to what their measured calls show. The tree gives no cost to
+    /// calls that lead back, so its totals are too low.
+    fn use_measured_cycles(&self, totals: &mut [f64]) -> Option<()> {
+        let call_graph =
+            self.call_graph().filter(|graph| !self.is_cut && !graph.cycles.is_empty())?;
+        let costs = self.graph_costs()?;
+        let (mut spent, mut received) = (costs.own.clone(), vec![0.0; totals.len()]);
+        for (arc, cost) in self.opened.profile.graph()?.arcs.iter().zip(costs.arcs.as_ref()?) {
+            if arc.caller != arc.callee {
+                spent[arc.caller.index()] += cost;
+                received[arc.callee.index()] += cost;
+            }
+        }
+        for (at, cycle) in call_graph.cycles.iter().enumerate() {
+            for member in cycle.members.iter().map(|member| member.index()) {
+                // Nested calls are measured again at each level, so these are upper bounds.
+                let measured = spent[member].min(received[member]).min(call_graph.cycle_total(at));
+                totals[member] = totals[member].max(measured);
+            }
+        }
+        Some(())
     }
 
     /// The functions that views show.
@@ -145,16 +275,16 @@ impl FilteredProfile {
         self.sums().own[id.index()]
     }
 
-    fn graph_costs(&self) -> Option<&GraphCosts> {
+    pub(super) fn graph_costs(&self) -> Option<&GraphCosts> {
         self.opened.profile.graph()?.costs.get(self.metric)
     }
 
     /// Where a function's total comes from: the arcs, the file, or nowhere.
-    pub(super) fn inclusive(&self, id: FunctionId) -> Inclusive {
+    pub fn inclusive(&self, id: FunctionId) -> Inclusive {
         let Some(graph) = self.opened.profile.graph() else { return Inclusive::FromArcs };
         let of = |costs: &GraphCosts| costs.inclusive.get(id.index()).copied().unwrap_or_default();
         match graph.costs.get(self.metric) {
-            Some(costs) if !self.transformed => of(costs),
+            Some(costs) if !self.is_cut => of(costs),
             // A total that the file states holds only for that metric and for the whole profile.
             _ if graph.arcs.is_empty() && of(&graph.costs[0]) != Inclusive::FromArcs => {
                 Inclusive::Unknown
@@ -166,8 +296,8 @@ impl FilteredProfile {
     /// Cost in and under a function; `None` if the file does not give it.
     pub fn total(&self, id: FunctionId) -> Option<f64> {
         match self.inclusive(id) {
-            Inclusive::FromArcs => Some(self.sums().total[id.index()]),
-            Inclusive::Stated(total) => Some(total.max(self.own(id))),
+            Inclusive::FromArcs => Some(self.sums().total[id.index()].min(self.whole())),
+            Inclusive::Stated(total) => Some(total.max(self.own(id)).min(self.whole())),
             Inclusive::Unknown => None,
         }
     }

@@ -27,4 +27,5 @@ pub(crate) use paths::{
     Connection, Paths, Position, ProfileCosts, Relative, Step, Sums, TreeFrame, add_known,
 };
 pub(crate) use stack_tree::{HeldStacks, StackTree};
+pub use thread_names::threads_named;
 pub(crate) use thread_names::{pool_name, thread_label};

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use callsight_profile::{Graph, Metric, Profile};
+use callsight_profile::{Graph, Metric, Profile, Thread};
 
 use crate::derived::GraphStructure;
 use crate::names::{Names, Wait, wait_of};
@@ -33,6 +33,15 @@ impl OpenProfile {
 
     pub fn structure(&self, graph: &Graph) -> &GraphStructure {
         self.structure.get_or_init(|| GraphStructure::new(graph, &self.profile.functions))
+    }
+
+    /// The threads that can be chosen among.
+    pub fn threads(&self) -> &[Thread] {
+        self.profile.stacks().map_or(&[], |stacks| &stacks.threads)
+    }
+
+    pub fn has_plain_weights(&self) -> bool {
+        self.metrics.iter().any(|metric| metric.has_plain_weights)
     }
 
     /// The whole cost in one of `metrics`.

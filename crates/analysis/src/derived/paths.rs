@@ -54,6 +54,8 @@ pub(crate) struct Step {
     pub own: f64,
     /// In a comparison, the part of `total` that comes from the baseline.
     pub before: f64,
+    /// The same for `own`.
+    pub own_before: f64,
     pub calls: Option<f64>,
     /// Whether the reader had to guess this call.
     pub guessed: bool,
@@ -69,6 +71,7 @@ impl Step {
             total,
             own: 0.0,
             before: 0.0,
+            own_before: 0.0,
             calls: None,
             guessed: false,
             leads_on: false,
@@ -86,6 +89,11 @@ pub(crate) trait Paths {
 
     /// The cost at the root.
     fn whole(&self) -> f64;
+
+    /// In a comparison, the part of the whole that comes from the baseline.
+    fn whole_before(&self) -> f64 {
+        0.0
+    }
 }
 
 /// The self cost and the total of every function, indexed by function.

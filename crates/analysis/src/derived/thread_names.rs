@@ -18,3 +18,17 @@ pub(crate) fn pool_name(thread: &Thread) -> &str {
         .name
         .trim_end_matches(|letter: char| letter.is_ascii_digit() || "-_#:/. ".contains(letter))
 }
+
+/// The positions of the threads that have one of `names` as their number, or within their name.
+pub fn threads_named(threads: &[Thread], names: &[String]) -> Vec<u32> {
+    let is_named = |thread: &Thread| {
+        names.iter().any(|name| {
+            name.parse().map_or_else(|_| thread.name.contains(name), |id| thread.id == Some(id))
+        })
+    };
+    (0..)
+        .zip(threads)
+        .filter(|(_, thread)| is_named(thread))
+        .map(|(position, _)| position)
+        .collect()
+}

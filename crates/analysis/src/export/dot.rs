@@ -24,7 +24,7 @@ pub(crate) fn dot(diagram: &Diagram) -> String {
     for (index, node) in diagram.nodes.iter().enumerate() {
         let label = quoted(&[cut(&node.function.label.text(), 1000), &node.figures, &node.notes]);
         let statement = format!("n{index} [label={label}, fillcolor=\"{}\"];", node.fill());
-        dot += &match node.cycle.map(|cycle| cycle + 1) {
+        dot += &match node.cycle {
             Some(cycle) => {
                 format!("  subgraph cluster_{cycle} {{ label=\"cycle {cycle}\"; {statement} }}\n")
             }

@@ -1,7 +1,7 @@
 //! Turns a filtered profile back into a [`Profile`], so that it can be stored.
 
 use callsight_profile::{
-    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit, Line,
+    Arc, Estimate, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Limit, Line,
     LineCosts, Profile,
 };
 
@@ -63,8 +63,7 @@ fn graph(filtered: &FilteredProfile, left: &[FunctionId], new_id: &[FunctionId])
             arc_costs.push(link.cost.unwrap_or(0.0));
         }
     }
-    let inclusive =
-        |&id: &FunctionId| filtered.total(id).map_or(Inclusive::Unknown, |_| Inclusive::FromArcs);
+    let inclusive = |&id: &FunctionId| filtered.inclusive(id);
     Graph {
         calls: left
             .iter()
@@ -75,9 +74,15 @@ fn graph(filtered: &FilteredProfile, left: &[FunctionId], new_id: &[FunctionId])
             own: left.iter().map(|&id| filtered.own(id)).collect(),
             inclusive: left.iter().map(inclusive).collect(),
             arcs: filtered.has_measured_arcs().then_some(arc_costs),
-            stated_total: None,
+            stated_total: Some(filtered.whole()),
         }],
-        threads: Vec::new(),
+        cycle_numbers: (left.iter())
+            .filter_map(|&id| Some((new_id[id.index()], filtered.call_graph()?.cycle_number(id)?)))
+            .collect(),
+        estimate: filtered.is_shared_out.then(|| Estimate {
+            range: filtered.whole.bounds().map(|bounds| [bounds.least, bounds.greatest]),
+        }),
+        ..Graph::default()
     }
 }
 

@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use callsight_profile::saved::{Document, SavedFinding, SavedProfile, VERSION};
+use callsight_profile::saved::{Document, SavedFinding, SavedHeadline, SavedProfile, VERSION};
 use callsight_profile::{Evidence, Limit, Profile};
 use serde::Serialize;
 
 use crate::Error;
-use crate::compare::{AFTER, BEFORE, Comparison, Figures};
+use crate::compare::{AFTER, BEFORE, Comparison, Figures, Verdict};
 use crate::derived::{FilteredProfile, OpenProfile};
-use crate::findings::findings;
+use crate::findings::{self, Finding, Headline, Phrase, findings, what_changed, where_it_goes};
 
 /// Ranges are left out above this many functions, because finding them all takes quadratic time.
 const MOST_RANGES: usize = 20_000;
@@ -45,10 +45,27 @@ fn saved(filtered: &FilteredProfile) -> SavedProfile {
         function.total = filtered.total(id);
         function.range =
             ranges.get(id.index()).and_then(|range| range.map(|r| [r.least, r.greatest]));
+        // A function that was focused on holds the whole, and is as uncertain as that.
+        if let Some(whole) = filtered
+            .whole
+            .bounds()
+            .filter(|_| filtered.weight(id) >= filtered.whole() * (1.0 - 1e-9))
+        {
+            function.range = Some([whole.least, whole.greatest.max(whole.least)]);
+        }
+        function.estimated = filtered.total_figure(id).is_estimate()
+            && function.range.is_none_or(|[least, greatest]| greatest > least * (1.0 + 1e-9));
         // Sums taken in another order can differ in the last bit.
         if let Some((total, [least, greatest])) = function.total.zip(function.range) {
             function.total = Some(total.clamp(least, greatest));
         }
+    }
+    if let Some(Headline { function, caller, sentence }) = where_it_goes(filtered) {
+        saved.headline = SavedHeadline {
+            function: Some(function.0),
+            caller: caller.map(|id| id.0),
+            message: text(&sentence),
+        };
     }
     saved.findings = (findings(filtered).into_iter())
         .map(|finding| SavedFinding {
@@ -60,8 +77,22 @@ fn saved(filtered: &FilteredProfile) -> SavedProfile {
     saved
 }
 
+fn text(sentence: &[Phrase]) -> String {
+    sentence.iter().map(|phrase| &*phrase.text).collect()
+}
+
+#[derive(Serialize)]
+struct SideFinding<'a> {
+    kind: &'a str,
+    side: Option<findings::Side>,
+    message: String,
+}
+
 #[derive(Serialize)]
 struct Changes<'a> {
+    verdict: Verdict,
+    message: String,
+    findings: Vec<SideFinding<'a>>,
     unit: &'a str,
     total_before: f64,
     total_after: f64,
@@ -74,6 +105,7 @@ struct FunctionChange<'a> {
     before: Option<Side>,
     after: Option<Side>,
     time_changed: bool,
+    total_changed: bool,
     calls_changed: bool,
     share_change: f64,
 }
@@ -95,6 +127,7 @@ impl From<Figures> for Side {
 
 pub(crate) fn changes_json(
     comparison: &Comparison,
+    findings: &[Finding],
     matches: Option<&[bool]>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
@@ -106,11 +139,17 @@ pub(crate) fn changes_json(
             before: change.sides[BEFORE].map(Side::from),
             after: change.sides[AFTER].map(Side::from),
             time_changed: change.time_changed,
+            total_changed: change.total_changed,
             calls_changed: change.calls_changed,
             share_change: comparison.share_change(id),
         }
     });
     let changes = Changes {
+        verdict: comparison.verdict,
+        message: text(&what_changed(comparison)),
+        findings: (findings.iter())
+            .map(|one| SideFinding { kind: &one.kind, side: one.side, message: one.message() })
+            .collect(),
         unit: comparison.scales[AFTER].unit.word(),
         total_before: comparison.scales[BEFORE].whole,
         total_after: comparison.scales[AFTER].whole,

@@ -19,7 +19,7 @@ pub(crate) use folded::folded;
 pub(crate) use html::html;
 pub use html::{Attachment, PageIndex, PageParts};
 pub(crate) use json::{changes_json, write_json};
-pub(crate) use tables::{csv, markdown};
+pub(crate) use tables::{csv, markdown, markdown_summary};
 
 /// A kind of file that [`crate::Workspace::export`] writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,8 +57,6 @@ pub struct FormatInfo {
     pub purpose: &'static str,
     /// The end of a file's name, after a dot.
     pub extension: &'static str,
-    /// Whether it shows both sides of a comparison.
-    pub compares: bool,
 }
 
 /// Every format, in the order in which they are offered.
@@ -70,7 +68,6 @@ pub const FORMATS: [FormatInfo; 8] = [
         title: "Save as HTML",
         purpose: "One file with the viewer, the whole profile and this view. It opens offline.",
         extension: "html",
-        compares: true,
     },
     FormatInfo {
         format: Format::Csv,
@@ -79,7 +76,6 @@ pub const FORMATS: [FormatInfo; 8] = [
         title: "Table as CSV",
         purpose: "For a spreadsheet",
         extension: "csv",
-        compares: true,
     },
     FormatInfo {
         format: Format::Markdown,
@@ -88,7 +84,6 @@ pub const FORMATS: [FormatInfo; 8] = [
         title: "Table as Markdown",
         purpose: "For a bug report",
         extension: "md",
-        compares: true,
     },
     FormatInfo {
         format: Format::FlameSvg,
@@ -97,7 +92,6 @@ pub const FORMATS: [FormatInfo; 8] = [
         title: "Flame graph as SVG",
         purpose: "As it is zoomed",
         extension: "flame.svg",
-        compares: true,
     },
     FormatInfo {
         format: Format::GraphSvg,
@@ -106,7 +100,6 @@ pub const FORMATS: [FormatInfo; 8] = [
         title: "Call graph as SVG",
         purpose: "As it is shown",
         extension: "graph.svg",
-        compares: false,
     },
     FormatInfo {
         format: Format::Dot,
@@ -115,7 +108,6 @@ pub const FORMATS: [FormatInfo; 8] = [
         title: "Call graph as DOT",
         purpose: "For Graphviz",
         extension: "dot",
-        compares: false,
     },
     FormatInfo {
         format: Format::Folded,
@@ -124,7 +116,6 @@ pub const FORMATS: [FormatInfo; 8] = [
         title: "Folded stacks",
         purpose: "For inferno and speedscope",
         extension: "folded",
-        compares: false,
     },
     FormatInfo {
         format: Format::Json,
@@ -133,7 +124,6 @@ pub const FORMATS: [FormatInfo; 8] = [
         title: "Callsight JSON",
         purpose: "For scripts; it opens here again",
         extension: "callsight.json",
-        compares: true,
     },
 ];
 
@@ -157,10 +147,12 @@ pub struct Export {
     /// The drawn graph, for [`Format::GraphSvg`]. Layout is slow, so the page does it in a separate
     /// worker.
     pub drawing: Option<Drawing>,
+    /// The most rows that a Markdown table has.
+    pub rows: Option<usize>,
 }
 
 impl From<Format> for Export {
     fn from(format: Format) -> Self {
-        Self { format, others: Vec::new(), page: PageParts::default(), drawing: None }
+        Self { format, others: Vec::new(), page: PageParts::default(), drawing: None, rows: None }
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::text::printable;
-use crate::views::{Cell, Column, ColumnKind, Page, Row, Trend};
+use crate::views::{Cell, Column, ColumnKind, Overview, Page, Row, Trend};
 
 fn name_of(row: &Row) -> String {
     printable(&row.function.label.text()).into_owned()
@@ -89,6 +89,37 @@ fn markdown_code(text: &str) -> String {
     } else {
         format!("`{text}`")
     }
+}
+
+/// Writes the verdict of a comparison and the findings about its sides.
+pub(crate) fn markdown_summary(overview: &Overview, out: &mut dyn Write) -> io::Result<()> {
+    for (position, phrase) in overview.headline.iter().enumerate() {
+        let text = printable(&phrase.text);
+        match (position, &phrase.key) {
+            (0, _) => write!(out, "**{}** ", text.trim_end())?,
+            (_, Some(_)) => write!(out, "{}", markdown_code(&text))?,
+            (_, None) => write!(out, "{}", markdown_sentence(&text))?,
+        }
+    }
+    writeln!(out, "\n")?;
+    for finding in overview.findings.iter() {
+        writeln!(out, "> {}\n", markdown_sentence(&printable(&finding.message())))?;
+    }
+    Ok(())
+}
+
+/// Escapes a sentence, but leaves the punctuation that no renderer takes for markup in one.
+fn markdown_sentence(text: &str) -> String {
+    let plain = [
+        ("~", "≈"),
+        ("&#40;", "("),
+        ("&#41;", ")"),
+        ("&#43;", "+"),
+        ("&#45;", "-"),
+        ("&#58; ", ": "),
+        ("&#39;", "'"),
+    ];
+    plain.iter().fold(markdown_text(text), |text, (from, to)| text.replace(from, to))
 }
 
 pub(crate) fn markdown(page: &Page, out: &mut dyn Write) -> io::Result<()> {

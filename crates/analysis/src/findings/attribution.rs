@@ -12,9 +12,11 @@ use crate::text::{counted, rough_percent};
 const NOTABLE_SHARE: f64 = 0.02;
 const NOTABLE_STUBS_SHARE: f64 = 0.05;
 const NOTABLE_OVERHEAD: f64 = 0.05;
+const NOTABLE_CYCLE: f64 = 0.1;
 const MOST_MISATTRIBUTED: usize = 2;
 
-/// Each comes with whether it hides a function, which is worse than library-call stubs.
+/// Findings about symbols that were charged for other code. Each comes with a flag that is set if
+/// the code is a function of the program, which matters more than library-call stubs do.
 pub(super) fn misattributed(filtered: &FilteredProfile) -> Vec<(bool, Finding)> {
     let (names, scale) = (filtered.names(), filtered.scale());
     let calls = |id| filtered.calls(id).unwrap_or(0.0);
@@ -74,6 +76,7 @@ pub(super) fn cycle_blame(filtered: &FilteredProfile) -> Option<Finding> {
         .cycles
         .iter()
         .enumerate()
+        .filter(|&(at, _)| scale.share(call_graph.cycle_total(at)) >= NOTABLE_CYCLE)
         .filter_map(|(at, cycle)| Some((at, cycle, cycle.blame?)));
     let (at, cycle, blame) = blamed.max_by(|a, b| a.2.charge.total_cmp(&b.2.charge))?;
     let hangs = blame.dominator.map_or_else(|| "the root".to_owned(), |id| names.short(id));
@@ -87,9 +90,9 @@ pub(super) fn cycle_blame(filtered: &FilteredProfile) -> Option<Finding> {
             "{} call each other in a ring, and gprof shares its time out by who entered it most often: {} would get {}. The totals concerned show the range that the calls allow, and trees hang the cycle under {hangs}.",
             counted(cycle.members.len() as f64, "function"),
             names.short(blame.accused),
-            rough_percent(scale.share(blame.charge)),
+            rough_percent(filtered.untransformed().scale().share(blame.charge)),
         ),
-        "Self times hold. For true totals, record whole stacks with perf record -g.",
+        "For true totals, record whole stacks with perf record -g.",
     );
     Some(finding.about(filtered, blame.accused))
 }

@@ -9,13 +9,35 @@ use crate::text::{count, counted, rough_percent};
 /// With fewer samples, a share of a half is uncertain by more than 10 points.
 const ENOUGH_SAMPLES: f64 = 100.0;
 
+/// Says why there is no cost to show, if there is none.
 pub(super) fn no_time(filtered: &FilteredProfile) -> Option<Finding> {
+    let (opened, name) = (&filtered.opened, &filtered.measure().name);
+    if filtered.whole() > 0.0 {
+        return None;
+    }
+    if opened.total(filtered.metric) > 0.0 {
+        let evidence = format!("The chosen threads and transforms leave no {name}.");
+        return Some(Finding::new(
+            "no-time",
+            "Nothing is left",
+            evidence,
+            "Choose other threads, or remove a transform.",
+        ));
+    }
+    if let Some(other) = (0..opened.profile.metrics.len()).find(|&other| opened.total(other) > 0.0)
+    {
+        let next_step = format!("Choose another metric, such as {}.", opened.metrics[other].name);
+        return Some(Finding::new(
+            "no-time",
+            format!("Nothing was recorded for {name}"),
+            "Every function has 0 in this metric.",
+            &next_step,
+        ));
+    }
     let Advice { why_no_samples: causes, for_no_samples: next_step, .. } =
-        &filtered.opened.profile.source.advice;
+        &opened.profile.source.advice;
     let calls = if filtered.has_calls() { " Call counts are still exact." } else { "" };
-    (filtered.whole() == 0.0).then(|| {
-        Finding::new("no-time", "No time was recorded", [causes, calls].concat(), next_step)
-    })
+    Some(Finding::new("no-time", "No time was recorded", [causes, calls].concat(), next_step))
 }
 
 pub(super) fn no_calls(filtered: &FilteredProfile) -> Option<Finding> {
@@ -36,18 +58,23 @@ pub(super) fn no_calls(filtered: &FilteredProfile) -> Option<Finding> {
 
 pub(super) fn few_samples(filtered: &FilteredProfile) -> Option<Finding> {
     let (profile, scale) = (&filtered.opened.profile, filtered.scale());
-    let mut samples = scale.samples()?;
+    let mut samples = scale.effective_samples()?;
     // One look at a hundred threads is still one look.
-    if let Some(stacks) = profile.stacks().filter(|_| profile.source.wall_clock) {
+    if let Some(stacks) =
+        filtered.stack_tree().map(|tree| tree.stacks()).filter(|_| profile.source.wall_clock)
+    {
         let busiest = (0..stacks.threads.len())
-            .map(|thread| stacks.thread_total(thread, 0))
+            .map(|thread| stacks.thread_total(thread, filtered.metric))
             .fold(0.0, f64::max);
         samples *= scale.share(busiest);
     }
     (0.5..ENOUGH_SAMPLES - 0.5).contains(&samples).then(|| {
         Finding::new(
             "few-samples",
-            format!("Only {}: shares are rough", counted(samples, "sample")),
+            match filtered.measure().spread > 1.1 {
+true => format!("Worth only {} of equal weight: shares are rough", counted(samples, "sample")),
+false => format!("Only {}: shares are rough", counted(samples * filtered.measure().spread, "sample")),
+},
             format!(
                 "One sample more or less moves a share by {}, and a function without samples may still take {}.",
                 rough_percent(1.0 / samples.round()),
@@ -87,6 +114,7 @@ pub(crate) fn incomplete(profile: &Profile) -> impl Iterator<Item = Finding> {
                 "Check the file there for damage, or save the profiler's output again.",
             )
         }
+        Problem::EndsEarly(sentence) => Finding::new("incomplete", "The file is cut off", sentence, ""),
         Problem::Missing(sentence) => Finding::new("incomplete", "Something is missing", sentence, ""),
     })
 }

@@ -3,15 +3,20 @@
 use callsight_profile::{FunctionId, Unit};
 use serde::{Deserialize, Serialize};
 
-use crate::compare::{AFTER, BEFORE, Comparison};
-use crate::derived::{FilteredProfile, Owners};
+use super::broken_stacks::broken_share;
+use crate::derived::{FilteredProfile, Owners, Relative};
 use crate::names::Names;
-use crate::sorting::heaviest_first;
+
 use crate::state::Direction;
-use crate::text::{counted, rough_percent, signed};
+use crate::text::{count, counted, rough_percent};
 
 /// All of something, but for rounding.
 const WHOLE: f64 = 1.0 - 1e-9;
+
+/// With fewer samples than this, the headline counts them and gives no share.
+const FEW_SAMPLES: f64 = 30.0;
+/// The least part of a function's cost for which a caller is named.
+const NOTABLE_PART: f64 = 0.3;
 
 /// Part of a sentence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,48 +27,48 @@ pub struct Phrase {
     pub key: Option<String>,
 }
 
-fn words(text: impl Into<String>) -> Phrase {
+pub(super) fn words(text: impl Into<String>) -> Phrase {
     Phrase { text: text.into(), key: None }
 }
 
-fn name(names: &Names, id: FunctionId) -> Phrase {
+pub(super) fn name(names: &Names, id: FunctionId) -> Phrase {
     Phrase { text: names.short(id), key: Some(names.key(id)) }
 }
 
+/// The hottest function of a profile, and who is responsible for it.
+pub(crate) struct Headline {
+    pub function: FunctionId,
+    /// The caller that causes most of its cost, if the profile can tell.
+    pub caller: Option<FunctionId>,
+    pub sentence: Vec<Phrase>,
+}
+
 /// The headline of one profile. There is none if nothing has self cost.
-pub(crate) fn where_it_goes(filtered: &FilteredProfile) -> Option<Vec<Phrase>> {
+pub(crate) fn where_it_goes(filtered: &FilteredProfile) -> Option<Headline> {
     let hottest = filtered
         .functions()
-        .reduce(|best, id| if filtered.own(id) > filtered.own(best) { id } else { best })?;
-    let share = Some(filtered.scale().share(filtered.own(hottest))).filter(|&share| share > 0.0)?;
-    let (names, percent) = (filtered.names(), rough_percent(share));
-    let what = match &filtered.measure().unit {
-        Unit::Seconds | Unit::Samples | Unit::Percent => "the time".to_owned(),
-        _ => format!("all {}", filtered.measure().name),
-    };
-    let start = match filtered.counts_calls() {
-        true => format!("{percent} of all calls go to "),
-        false if share < 0.1 => {
-            format!("No function stands out: the most, {percent} of {what}, is in ")
-        }
-        false => format!("{percent} of {what} is in "),
-    };
-    let mut sentence = vec![words(start), name(names, hottest)];
-    let calls = filtered.calls(hottest).filter(|&calls| calls > 0.0);
-    sentence.extend(calls.map(|calls| match calls.round() {
-        1.0 => words(", called once"),
-        2.0 => words(", called twice"),
-        _ => words(format!(", called {}", counted(calls, "time"))),
+        .reduce(|best, id| if filtered.own(id) > filtered.own(best) { id } else { best })
+        .filter(|&id| filtered.scale().share(filtered.own(id)) > 0.0)?;
+    let names = filtered.names();
+    let mut sentence = vec![words(opening(filtered, hottest)), name(names, hottest)];
+    let calls = filtered.calls_figure(hottest);
+    let about = if calls.is_estimate() { "about " } else { "" };
+    sentence.extend(calls.known().filter(|&calls| calls >= 0.5).map(|calls| match calls.round() {
+        1.0 => words(format!(", called {about}once")),
+        2.0 => words(format!(", called {about}twice")),
+        _ => words(format!(", called {about}{}", counted(calls, "time"))),
     }));
 
-    let responsible = match calls {
-        Some(calls) => main_caller(filtered, hottest, calls).map(|(id, part)| (id, part, "from")),
-        None => main_owner(filtered, hottest).map(|(id, part)| (id, part, "under")),
+    let (responsible, from) = match filtered.call_graph() {
+        Some(_) => (main_caller(filtered, hottest), "from"),
+        None => (main_owner(filtered, hottest), "under"),
     };
-    if let Some((id, part, from)) = responsible {
+    let responsible = responsible.filter(|&(_, part)| part >= NOTABLE_PART);
+    if let Some((id, part)) = responsible {
         sentence.push(words(match part {
-            WHOLE.. if calls == Some(1.0) => format!(", {from} "),
+            WHOLE.. if calls.known() == Some(1.0) => format!(", {from} "),
             WHOLE.. => format!(", all {from} "),
+            _ if filtered.has_measured_arcs() => format!("; most of that cost comes {from} "),
             0.9.. => format!(", nearly all {from} "),
             0.501.. => format!(", mostly {from} "),
             _ => format!(", {} of it {from} ", rough_percent(part)),
@@ -71,25 +76,63 @@ pub(crate) fn where_it_goes(filtered: &FilteredProfile) -> Option<Vec<Phrase>> {
         sentence.push(name(names, id));
     }
     sentence.push(words("."));
-    Some(sentence)
+    Some(Headline { function: hottest, caller: responsible.map(|(id, _)| id), sentence })
 }
 
-/// The function that makes most of the calls, and its part of them.
-fn main_caller(
-    filtered: &FilteredProfile,
-    id: FunctionId,
-    calls: f64,
-) -> Option<(FunctionId, f64)> {
+/// The words before the hottest function's name.
+fn opening(filtered: &FilteredProfile, hottest: FunctionId) -> String {
+    let (scale, metric) = (filtered.scale(), filtered.measure());
+    let share = scale.share(filtered.own(hottest));
+    let about = if filtered.self_figure(hottest).is_estimate() { "~" } else { "" };
+    let percent = format!("{about}{}", rough_percent(share));
+    let what = match &metric.unit {
+        Unit::Samples if metric.has_plain_weights => "the samples".to_owned(),
+        Unit::Seconds | Unit::Samples | Unit::Percent => "the time".to_owned(),
+        _ => format!("all {}", metric.name),
+    };
+    match scale.samples().filter(|&samples| samples < FEW_SAMPLES && metric.spread < 1.1) {
+        _ if filtered.counts_calls() => format!("{percent} of all calls go to "),
+        Some(..1.5) => "Too few samples to tell: the only one is in ".to_owned(),
+        Some(samples) => {
+            let part = (share * samples).round().max(1.0);
+            let verb = if part == 1.0 { "is" } else { "are" };
+            format!("{about}{} of only {} {verb} in ", count(part), counted(samples, "sample"))
+        }
+        None if share < 0.1 => {
+            format!("No function stands out: the most, {percent} of {what}, is in ")
+        }
+        None => format!("{percent} of {what} is in "),
+    }
+}
+
+/// The caller in a graph that is certain to cause most of a function's self cost, and the least
+/// that its part can be. Call counts do not say what calls cost, so they name only a sole caller.
+fn main_caller(filtered: &FilteredProfile, id: FunctionId) -> Option<(FunctionId, f64)> {
     let mut callers = filtered.evidence().relatives(id, Direction::Up);
-    callers.retain(|link| link.function != id);
-    let caller =
-        callers[heaviest_first(&callers, |link| [link.calls.unwrap_or(0.0), 0.0]).next()?];
-    Some((caller.function, caller.calls? / calls))
+    callers.retain(|link| link.function != id && link.calls.is_some_and(|calls| calls > 0.0));
+    let all_calls = filtered.calls(id).filter(|&calls| calls > 0.0);
+    let part = |link: &Relative| {
+        let of_calls = link.calls? / all_calls?;
+        if filtered.counts_calls() || of_calls >= WHOLE && callers.len() == 1 {
+            return Some(of_calls);
+        }
+        let cost = link.cost.filter(|_| {
+            filtered.has_measured_arcs() && !filtered.call_figure(link, false).is_estimate()
+        });
+        // The cost of these calls may include all that the function spends in its callees.
+        let in_callees = filtered.total(id)? - filtered.own(id);
+        Some((cost? - in_callees) / filtered.own(id)).filter(|&part| part > 0.5)
+    };
+    callers
+        .iter()
+        .filter_map(|link| Some((link.function, part(link)?)))
+        .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// The function on whose behalf most of the self cost is spent, and its part of that.
 fn main_owner(filtered: &FilteredProfile, id: FunctionId) -> Option<(FunctionId, f64)> {
-    let stack_tree = filtered.stack_tree()?;
+    let stack_tree =
+        filtered.stack_tree().filter(|_| broken_share(filtered.untransformed()).is_none())?;
     let stacks = stack_tree.stacks();
     let mut costs = vec![0.0; filtered.names().ids().len()];
     let mut owners = Owners::new(stacks, filtered.names());
@@ -101,47 +144,4 @@ fn main_owner(filtered: &FilteredProfile, id: FunctionId) -> Option<(FunctionId,
     let owner =
         filtered.names().ids().max_by(|a, b| costs[a.index()].total_cmp(&costs[b.index()]))?;
     Some((owner, costs[owner.index()] / filtered.own(id))).filter(|&(_, part)| part > 0.0)
-}
-
-/// The headline of a comparison.
-pub(crate) fn what_changed(comparison: &Comparison) -> Vec<Phrase> {
-    let [before, after] = [BEFORE, AFTER].map(|side| {
-        let scale = &comparison.scales[side];
-        match comparison.runs(side) {
-            1 => scale.amount(scale.whole),
-            runs => format!("{} (mean of {runs} runs)", scale.amount(scale.whole)),
-        }
-    });
-    let growth = comparison.scales[BEFORE].share(comparison.scales[AFTER].whole) - 1.0;
-    let growth = match comparison.scales[BEFORE].whole > 0.0 {
-        true => format!(" ({})", signed(growth, rough_percent)),
-        false => String::new(),
-    };
-    let changes = || comparison.functions().map(|id| (id, &comparison.changes[id.index()]));
-    let changed: Vec<_> =
-        changes().filter(|(_, change)| change.time_changed).map(|(id, _)| id).collect();
-    let mut sentence = vec![words(format!("In all, {before} became {after}{growth}. "))];
-    match comparison.ranked(changed.clone()).first() {
-        None => sentence.push(words("No function's share moved beyond noise")),
-        Some(&most) => sentence.extend([
-            words(format!(
-                "The share of {} moved beyond noise, most of all ",
-                counted(changed.len() as f64, "function")
-            )),
-            name(&comparison.names, most),
-        ]),
-    }
-    let recounted: Vec<_> =
-        changes().filter(|(_, change)| change.calls_changed).map(|(id, _)| id).collect();
-    if !recounted.is_empty() {
-        sentence.push(words(format!(
-            "; call counts differ in {}",
-            counted(recounted.len() as f64, "function")
-        )));
-    }
-    if let Some(&most) = comparison.ranked(recounted).first().filter(|_| changed.is_empty()) {
-        sentence.extend([words(", most of all "), name(&comparison.names, most)]);
-    }
-    sentence.push(words("."));
-    sentence
 }

@@ -1,8 +1,10 @@
-//! How far a profile can be trusted. A healthy profile has no findings.
+//! How far a profile can be trusted.
 
 mod attribution;
+mod broken_stacks;
 mod coverage;
 mod headline;
+mod verdict;
 mod waiting;
 
 use callsight_profile::FunctionId;
@@ -13,7 +15,18 @@ use crate::names::FunctionRef;
 use crate::state::Transform;
 pub(crate) use coverage::incomplete;
 pub use headline::Phrase;
-pub(crate) use headline::{what_changed, where_it_goes};
+pub(crate) use headline::{Headline, where_it_goes};
+pub(crate) use verdict::what_changed;
+
+/// One side of a comparison.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// The baseline.
+    Before,
+    /// The runs that are compared with it.
+    After,
+}
 
 /// Something that a user should know before believing the figures.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +43,8 @@ pub struct Finding {
     pub function: Option<FunctionRef>,
     /// A transform that helps.
     pub remedy: Option<Transform>,
+    /// In a comparison, the side that it is about.
+    pub side: Option<Side>,
     pub(crate) id: Option<FunctionId>,
 }
 
@@ -48,6 +63,7 @@ impl Finding {
             next_step: next_step.to_owned(),
             function: None,
             remedy: None,
+            side: None,
             id: None,
         }
     }
@@ -56,19 +72,29 @@ impl Finding {
         Self { function: Some(filtered.names().reference(id, false)), id: Some(id), ..self }
     }
 
+    /// The title, after the side that it is about.
+    pub fn heading(&self) -> String {
+        match self.side {
+            Some(Side::Before) => format!("Before: {}", self.title),
+            Some(Side::After) => format!("After: {}", self.title),
+            None => self.title.clone(),
+        }
+    }
+
     /// The whole finding as a paragraph.
     pub fn message(&self) -> String {
-        format!("{}. {} {}", self.title, self.evidence, self.next_step).trim_end().to_owned()
+        format!("{}. {} {}", self.heading(), self.evidence, self.next_step).trim_end().to_owned()
     }
 }
 
-/// Worst first. `filtered` shows the whole profile in its first metric.
+/// The findings about what is left of a profile after filtering, worst first.
 pub(crate) fn findings(filtered: &FilteredProfile) -> Vec<Finding> {
     let misattributed = attribution::misattributed(filtered);
     let grave = misattributed.iter().take_while(|(is_grave, _)| *is_grave).count();
     let mut misattributed = misattributed.into_iter().map(|(_, finding)| finding);
     let mut findings: Vec<_> = misattributed.by_ref().take(grave).collect();
     findings.extend(coverage::no_time(filtered));
+    findings.extend(broken_stacks::broken_stacks(filtered));
     findings.extend(attribution::cycle_blame(filtered));
     findings.extend(coverage::few_samples(filtered));
     findings.extend(incomplete(&filtered.opened.profile));

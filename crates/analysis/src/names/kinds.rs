@@ -61,7 +61,10 @@ impl Misattribution {
 
 /// Whether a name is that of a language's runtime or a common library.
 pub(crate) fn is_library(scope: &str, name: &str) -> bool {
-    const SCOPES: &str = "std __gnu_cxx __gnu_debug __gnu_parallel __cxxabiv1 __pstl boost absl Eigen fmt tbb core alloc hashbrown";
+    const SCOPES: &str =
+        "std __gnu_cxx __gnu_debug __gnu_parallel __cxxabiv1 __pstl boost absl Eigen tbb hashbrown";
+    // Programs have their own `core` and `alloc`, so these count only with one of Rust's modules.
+    const RUST_MODULES: &str = "alloc any array borrow boxed cell char clone cmp collections convert core_arch ffi fmt future hash hint intrinsics iter mem num ops option panic panicking ptr raw_vec rc result slice str string sync task time unicode vec";
     const STARTS: &[&str] = &[
         "__",
         "operator new",
@@ -79,15 +82,59 @@ pub(crate) fn is_library(scope: &str, name: &str) -> bool {
     ];
     const NAMES: &str = "malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp _start start_thread clone clone3";
     let is_in = |words: &str, word: &str| words.split(' ').any(|listed| listed == word);
-    match scope.trim_start_matches('<').split(':').next() {
-        Some("") | None => {
+    let mut scopes = scope.trim_start_matches('<').split("::");
+    match (scopes.next().unwrap_or(""), scopes.next().unwrap_or("")) {
+        // Python's `__init__` and its like are the user's.
+        ("", _) if name.starts_with("__") && name.ends_with("__") => false,
+        ("", _) => {
             starts_with_any(name, STARTS)
                 || is_in(NAMES, name)
                 || name.ends_with("@plt")
                 || wait_of(name, false).is_some()
         }
-        Some(outermost) => is_in(SCOPES, outermost),
+        ("core" | "alloc", module) => is_in(RUST_MODULES, module),
+        ("fmt", inner) => {
+            inner == "detail" || inner.strip_prefix('v').is_some_and(|n| n.parse::<u8>().is_ok())
+        }
+        (outermost, _) => is_in(SCOPES, outermost),
     }
+}
+
+/// Whether a program or a thread starts in a function of this name.
+pub(crate) fn is_entry_point(name: &str) -> bool {
+    const NAMES: &str =
+        "main MAIN__ _start start_thread thread_start _dl_start _dl_start_user runtime.main";
+    NAMES.split(' ').any(|listed| listed == name)
+        || starts_with_any(
+            name,
+            &["__libc_start_", "runtime.goexit", "runtime.mstart", "runtime.mcall"],
+        )
+        || matches!(name.trim_start_matches("__GI_").trim_start_matches('_'), "clone" | "clone3")
+}
+
+pub(crate) fn is_kernel(functions: &Functions, id: FunctionId) -> bool {
+    let is_kernel = |path: &str| {
+        path.starts_with("[kernel") || path.contains("vmlinux") || path.contains(".ko")
+    };
+    functions.module(id).is_some_and(|module| is_kernel(&module.path))
+}
+
+/// The name of the function that a compiler made this clone from, as `solve` of `solve.isra.0`.
+pub(crate) fn without_clone(name: &str) -> &str {
+    const KINDS: &str = "isra constprop part cold lto_priv localalias llvm __uniq specialized";
+    let name = name.split(" [clone .").next().unwrap_or(name);
+    let is_suffix = |suffix: &str| {
+        let is_kind = |word: &str| KINDS.split(' ').any(|kind| kind == word);
+        let is_number = |word: &str| word.starts_with(|digit: char| digit.is_ascii_digit());
+        // A lone word could be a method, as in `Piece.part`. Only `cold` has no number.
+        let is_complete =
+            suffix.ends_with(|digit: char| digit.is_ascii_digit()) || suffix.ends_with("cold");
+        is_complete
+            && suffix.split('.').next().is_some_and(is_kind)
+            && suffix.split('.').all(|word| is_kind(word) || is_number(word))
+    };
+    let mut dots = name.match_indices('.').map(|(at, _)| at).take(16);
+    dots.find(|&at| at > 0 && is_suffix(&name[at + 1..])).map_or(name, |at| &name[..at])
 }
 
 /// Whether a function's module or source file is the system's.

@@ -12,7 +12,10 @@ use callsight_profile::{FunctionId, Profile, demangle};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use kinds::{Misattribution, Wait, is_from_system, is_library, is_plumbing, wait_of};
+pub(crate) use kinds::{
+    Misattribution, Wait, is_entry_point, is_from_system, is_kernel, is_library, is_plumbing,
+    wait_of, without_clone,
+};
 use short::Detail;
 pub use short::Label;
 
@@ -144,8 +147,8 @@ impl Names {
         likely.find(|&id| self.key(id) == key)
     }
 
-    /// Flags the function that has this key. If none has, it flags every function whose symbol or
-    /// plain name, with or without a scope, is `key`.
+    /// Flags the function that has this key, and its clones. If none has, it flags every function
+    /// whose symbol or plain name, with or without a scope, is `key`.
     pub fn meant_by(&self, key: &str) -> Vec<bool> {
         let found = self.find(key);
         let answers_to = |id: FunctionId| {
@@ -155,7 +158,10 @@ impl Names {
                     start.is_empty() || (start.ends_with("::") && scope.ends_with(start))
                 })
         };
-        self.ids().map(|id| found.map_or_else(|| answers_to(id), |found| found == id)).collect()
+        let is_clone = |id| self.full(id) != key && without_clone(self.full(id)) == key;
+        let is_meant =
+            |id| is_clone(id) || found.map_or_else(|| answers_to(id), |found| found == id);
+        self.ids().map(is_meant).collect()
     }
 
     /// A hue from 0 to 11 that a namespace or module shares, and a shade from 0 to 2.

@@ -93,6 +93,7 @@ impl Link {
         put(!scope.baseline.is_empty(), "baseline", &ids(&scope.baseline));
         put(!scope.repeats.is_empty(), "repeats", &ids(&scope.repeats));
         scope.metric.iter().for_each(|metric| put(true, "metric", metric));
+        scope.unit.iter().for_each(|unit| put(true, "unit", unit));
         scope
             .threads
             .iter()
@@ -143,6 +144,7 @@ impl Link {
                 "baseline" => scope.baseline = ids().collect(),
                 "repeats" => scope.repeats = ids().collect(),
                 "metric" => scope.metric = Some(value),
+                "unit" => scope.unit = Some(value).filter(|unit| !unit.is_empty()),
                 "threads" => scope.threads = Some(read_positions(&value).collect()),
                 "inverted" => view.direction = Direction::Up,
                 "search" | "regex" => view.search = Pattern { text: value, regex: name == "regex" },

@@ -31,6 +31,11 @@ pub struct Scope {
     pub metric: Option<String>,
     /// Positions of the chosen threads; `None` for all.
     pub threads: Option<Vec<u32>>,
+    /// What the threads were chosen by, if by [name](crate::threads_named). A comparison then chooses
+    /// those of its other runs in the same way.
+    pub thread_names: Vec<String>,
+    /// The unit of weights for which the file gives none.
+    pub unit: Option<String>,
     /// Applied in order.
     pub transforms: Vec<Transform>,
 }
@@ -45,6 +50,13 @@ impl Scope {
         let before =
             self.transforms.iter().position(hides).filter(|_| transform == Transform::HideWaiting);
         self.transforms.insert(before.unwrap_or(self.transforms.len()), transform);
+    }
+
+    /// The profiles of its comparison, each with whether it belongs to the baseline. There are none
+    /// without a baseline.
+    pub(crate) fn compared(&self) -> impl Iterator<Item = (ProfileId, bool)> {
+        let all = self.profiles().enumerate().filter(|_| !self.baseline.is_empty());
+        all.map(|(position, id)| (id, position > self.repeats.len()))
     }
 
     /// Every profile that it names: the one shown, its repeats, then the baseline.

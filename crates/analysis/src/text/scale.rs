@@ -14,6 +14,7 @@ pub struct Scale {
     /// The cost that counts as 100%.
     pub whole: f64,
     sample_size: Option<f64>,
+    spread: f64,
 }
 
 impl Scale {
@@ -22,12 +23,13 @@ impl Scale {
             unit: metric.unit.clone(),
             whole,
             sample_size: metric.sample_size.filter(|&s| s > 0.0),
+            spread: metric.spread,
         }
     }
 
     /// A figure as a part of the whole, from 0 to 1.
     pub fn share(&self, cost: f64) -> f64 {
-        if self.whole > 0.0 { cost / self.whole } else { 0.0 }
+        if self.whole > 0.0 { (cost / self.whole).min(1.0) } else { 0.0 }
     }
 
     /// How many samples the whole rests on, if it was sampled.
@@ -35,9 +37,17 @@ impl Scale {
         self.sample_size.map(|size| self.whole / size)
     }
 
+    /// How many samples of equal weight would be as precise as those that the whole rests on.
+    pub(crate) fn effective_samples(&self) -> Option<f64> {
+        Some(self.samples()? / self.spread)
+    }
+
     /// A cost that was observed directly: sampled if the whole was, and otherwise measured.
     pub(crate) fn observed(&self, cost: f64) -> Figure {
-        Figure { value: cost, basis: self.samples().map_or(Basis::Measured, Basis::Sampled) }
+        Figure {
+            value: cost,
+            basis: self.effective_samples().map_or(Basis::Measured, Basis::Sampled),
+        }
     }
 
     /// Half the width of the 95% interval of a sampled figure's share.
@@ -47,7 +57,7 @@ impl Scale {
             return None;
         }
         // This is Wilson's interval, which holds up even for a handful of samples.
-        let share = self.share(cost).min(1.0);
+        let share = self.share(cost);
         let spread = (samples * share * (1.0 - share) + Z_95 * Z_95 / 4.0).sqrt();
         Some(Z_95 * spread / (samples + Z_95 * Z_95))
     }
@@ -98,7 +108,17 @@ pub fn percent(share: f64) -> String {
 
 /// Formats a share for a sentence: whole percents, or one decimal below 9.5%.
 pub(crate) fn rough_percent(share: f64) -> String {
-    if share > 0.0 && share < 0.095 { percent(share) } else { format!("{:.0}%", share * 100.0) }
+    match share {
+        _ if share > 0.0 && share < 0.095 => percent(share),
+        // Only all of something is 100%.
+        0.995..0.999_999_999 => format!("{:.1}%", (share * 1000.0).floor() / 10.0),
+        _ => format!("{:.0}%", share * 100.0),
+    }
+}
+
+/// Formats the least and the most that a share can be.
+pub(crate) fn percent_range(least: f64, greatest: f64) -> String {
+    format!("{:.0}–{:.0}%", least * 100.0, greatest * 100.0)
 }
 
 /// A whole number with its thousands set apart.

@@ -4,7 +4,7 @@ use callsight_profile::Figure;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::compare::{AFTER, BEFORE};
+use crate::compare::{AFTER, BEFORE, Verdict};
 use crate::derived::{CallTree, ROOT, TreeFrame};
 use crate::names::{FunctionRef, Label};
 use crate::state::{Direction, View};
@@ -13,7 +13,7 @@ use crate::views::ProfileOrDiff;
 
 /// Boxes narrower than this many pixels are merged.
 const NARROWEST_PIXELS: f64 = 0.75;
-/// A share that moved by less than this, and within noise, is grey.
+/// A cost that moved by less than this share of the whole, and within noise, is grey.
 const VISIBLE_CHANGE: f64 = 0.005;
 /// Rows below the window are counted, for the scroll bar, until this many boxes were seen.
 const LOOK_AHEAD_BOXES: usize = 120_000;
@@ -55,15 +55,15 @@ pub struct FlameBox {
     pub name: u32,
     /// Whether its width was estimated from a graph, or its parent was guessed.
     pub estimate: bool,
-    /// How its share changed, in a comparison.
+    /// How its cost changed, in a comparison.
     pub change: Option<BoxChange>,
 }
 
-/// How a box's share changed.
+/// How a box's cost changed.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BoxChange {
-    /// The shares before and after.
-    pub shares: [f64; 2],
+    /// The costs before and after.
+    pub costs: [f64; 2],
     /// Whether noise fails to explain the difference.
     pub significant: bool,
 }
@@ -77,8 +77,10 @@ pub struct Flame {
     pub names: Vec<FlameName>,
     /// How many rows are known to exist at this zoom.
     pub rows: u32,
-    /// Turns shares into figures.
+    /// Writes the figures.
     pub scale: Scale,
+    /// The cost that the full width stands for. Rounded rows can make it exceed the whole.
+    extent: f64,
 }
 
 /// A colour that has a light and a dark form.
@@ -109,7 +111,7 @@ impl Flame {
     pub fn tint(&self, part: &FlameBox) -> Tint {
         const HUES: [u16; 12] = [4, 22, 36, 50, 84, 130, 164, 188, 208, 232, 272, 326];
         match (part.change, self.names[part.name as usize].colour) {
-            (Some(BoxChange { shares: [before, after], significant }), _) => {
+            (Some(BoxChange { costs: [before, after], significant }), _) => {
                 let (change, hue) = ((after - before).abs(), if after > before { 14 } else { 212 });
                 match significant {
                     true => Tint {
@@ -117,7 +119,9 @@ impl Flame {
                         saturation: 90,
                         depth: 8 + (change / after.max(before) * 14.0) as u16,
                     },
-                    false if change >= VISIBLE_CHANGE => Tint { hue, saturation: 42, depth: 0 },
+                    false if self.scale.share(change) >= VISIBLE_CHANGE => {
+                        Tint { hue, saturation: 42, depth: 0 }
+                    }
                     false => Tint::GREY,
                 }
             }
@@ -133,16 +137,17 @@ impl Flame {
     /// A box's figures, as one line.
     pub fn describe(&self, part: &FlameBox) -> String {
         let about = if part.estimate { "~" } else { "" };
-        if let Some(BoxChange { shares, significant }) = part.change {
+        if let Some(BoxChange { costs, significant }) = part.change {
             let noise = if significant { "" } else { ", within noise" };
             return format!(
                 "{about}{} → {about}{}{noise}",
-                percent(shares[BEFORE]),
-                percent(shares[AFTER])
+                self.scale.amount(costs[BEFORE]),
+                self.scale.amount(costs[AFTER])
             );
         }
-        let figure = |share: f64| {
-            format!("{about}{} ({})", percent(share), self.scale.amount(share * self.scale.whole))
+        let figure = |width: f64| {
+            let cost = (width * self.extent).min(self.scale.whole);
+            format!("{about}{} ({})", percent(self.scale.share(cost)), self.scale.amount(cost))
         };
         match part.own > 0.0 {
             true => format!("{}, self {}", figure(part.width), figure(part.own)),
@@ -175,9 +180,13 @@ pub(crate) fn flame(
         key: String::new(),
     };
     let names = vec![FlameName { function: all, colour: None, matched: false }];
-    let flame = Flame { boxes: Vec::new(), names, rows: 0, scale: shown.filtered.scale() };
-    let mut painter = Painter { shown, view, matches, flame, name_of: HashMap::new() };
     let whole = tree.node(ROOT).total;
+    let scale = shown
+        .comparison
+        .as_ref()
+        .map_or_else(|| shown.filtered.scale(), |both| both.scales[AFTER].clone());
+    let flame = Flame { boxes: Vec::new(), names, rows: 0, scale, extent: whole };
+    let mut painter = Painter { shown, view, matches, flame, name_of: HashMap::new() };
     if whole <= 0.0 {
         return painter.flame;
     }
@@ -244,7 +253,10 @@ impl Painter<'_> {
                 own: 0.0,
                 name: 0,
                 estimate: false,
-                change: None,
+                change: shown.comparison.as_ref().map(|comparison| BoxChange {
+                    costs: comparison.wholes(),
+                    significant: matches!(comparison.verdict, Verdict::Faster | Verdict::Slower),
+                }),
             };
             return self.flame.boxes.push(all);
         }
@@ -256,9 +268,9 @@ impl Painter<'_> {
                 .filtered
                 .path_figure(Figure::measured(node.total), node, tree.direction)
                 .is_estimate();
-        part.change = shown.comparison.as_ref().map(|comparison| {
-            let shares = comparison.shares(node);
-            BoxChange { shares, significant: comparison.shares_differ(shares) }
+        part.change = shown.comparison.as_ref().map(|comparison| BoxChange {
+            costs: node.totals(),
+            significant: comparison.costs_differ(node.totals()),
         });
     }
 

@@ -2,16 +2,20 @@
 
 use std::rc::Rc;
 
-use callsight_profile::{FunctionId, Unit};
+use callsight_profile::{Figure, FunctionId, Unit};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
+use crate::compare::Verdict;
 use crate::derived::thread_label;
 use crate::findings::{Finding, Phrase, what_changed, where_it_goes};
 use crate::sorting::by_weight;
 use crate::state::{Transform, View};
-use crate::text::{count, counted, percent};
+use crate::text::{Scale, count, counted, percent, percent_range};
 use crate::views::ProfileOrDiff;
+
+/// A smaller part of a stated total than this is missing from the rows only through rounding.
+const NOTABLE_UNLISTED: f64 = 0.02;
 
 /// A transform that is in force.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +44,12 @@ pub struct Overview {
     pub facts: Vec<String>,
     /// Where the cost goes, or what changed.
     pub headline: Vec<Phrase>,
+    /// The verdict, in a comparison.
+    pub verdict: Option<Verdict>,
+    /// One sentence on what the profiler cannot see.
+    pub blind_spots: String,
+    /// The unit of the weights, if the file gives none and the user may choose it.
+    pub unit: Option<String>,
     /// The findings, worst first.
     pub findings: Rc<Vec<Finding>>,
     /// The names of the metrics.
@@ -64,12 +74,30 @@ pub struct Overview {
     pub is_wall_clock: bool,
 }
 
+/// A figure's share as text: a range if an estimate would mislead.
+fn share_text(figure: Figure, scale: &Scale) -> String {
+    match figure.bounds().filter(|bounds| bounds.replace_estimate) {
+        Some(bounds) => percent_range(scale.share(bounds.least), scale.share(bounds.greatest)),
+        None if figure.is_estimate() => format!("~{}", percent(scale.share(figure.value))),
+        None => percent(scale.share(figure.value)),
+    }
+}
+
 fn facts(shown: &ProfileOrDiff) -> Vec<String> {
     let (filtered, scale) = (&shown.filtered, shown.filtered.scale());
-    let mut total = scale.amount(scale.whole);
-    let unfiltered = filtered.opened.total(filtered.metric);
-    if scale.whole < unfiltered * (1.0 - 1e-9) {
-        total += &format!(" ({} of the whole)", percent(scale.whole / unfiltered));
+    let about = if filtered.whole.is_estimate() { "~" } else { "" };
+    let mut total = format!("{about}{}", scale.amount(scale.whole));
+    let unfiltered = Scale::new(filtered.measure(), filtered.opened.total(filtered.metric));
+    if scale.whole < unfiltered.whole * (1.0 - 1e-9)
+        || filtered.transformed && filtered.whole.is_estimate()
+    {
+        total += &format!(" ({} of the whole)", share_text(filtered.whole, &unfiltered));
+    } else if let Some(bounds) = filtered.whole.bounds() {
+        total += &format!(" ({} to {})", scale.amount(bounds.least), scale.amount(bounds.greatest));
+    }
+    let unlisted = scale.share(filtered.call_graph().map_or(0.0, |graph| graph.unlisted));
+    if unlisted >= NOTABLE_UNLISTED {
+        total += &format!(" ({} in no listed function)", percent(unlisted));
     }
     let samples = scale.samples().filter(|_| scale.unit != Unit::Samples);
     let functions = counted(filtered.functions().count() as f64, "function");
@@ -89,10 +117,10 @@ fn found(shown: &ProfileOrDiff, matches: &[bool]) -> Found {
     };
     let (filtered, scale) = (&shown.filtered, shown.filtered.scale());
     let cost = filtered.figure_under(&shown.for_profile(matches));
-    let about = if cost.is_estimate() { "~" } else { "" };
+    let part = if cost.known().is_some() { "" } else { " self" };
     Found::Matches(match functions {
         0 => "No matches".to_owned(),
-        _ => format!("{count} · {about}{}", percent(scale.share(cost.value))),
+        _ => format!("{count} · {}{part}", share_text(cost, &scale)),
     })
 }
 
@@ -115,8 +143,18 @@ pub(crate) fn overview(
         facts: facts(shown),
         headline: match &shown.comparison {
             Some(comparison) => what_changed(comparison),
-            None => where_it_goes(&shown.filtered).unwrap_or_default(),
+            None => {
+                where_it_goes(&shown.filtered).map(|headline| headline.sentence).unwrap_or_default()
+            }
         },
+        verdict: shown.comparison.as_ref().map(|comparison| comparison.verdict),
+        blind_spots: profile.source.blind_spots.clone(),
+        unit: shown.takes_unit.then(|| {
+            view.scope
+                .unit
+                .clone()
+                .unwrap_or_else(|| shown.filtered.measure().unit.word().to_owned())
+        }),
         findings,
         metrics: opened.metrics.iter().map(|metric| metric.name.clone()).collect(),
         metric: shown.filtered.metric,

@@ -76,7 +76,22 @@ pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
             present.map(|id| filtered.evidence().relatives(id, direction)).unwrap_or_default();
         let scale = Scale::new(filtered.measure(), present.map_or(0.0, |id| filtered.weight(id)));
         let is_sole_caller = direction == Direction::Up && links.len() == 1;
-        Listed::of(&links, |link| neighbour(filtered, link, &scale, is_sole_caller))
+        Listed::of(&links, |link| {
+            // The tree gives no cost to a call that leads back within a cycle, but it may be measured.
+            let in_cycle = present.filter(|&id| {
+                filtered.call_graph().is_some_and(|graph| graph.cycle_number(id).is_some())
+            });
+            let measured = in_cycle.and_then(|id| match direction {
+                Direction::Down => filtered.measured_call(id, link.function),
+                Direction::Up => filtered.measured_call(link.function, id),
+            });
+            neighbour(
+                filtered,
+                &Relative { cost: measured.or(link.cost), ..*link },
+                &scale,
+                is_sole_caller,
+            )
+        })
     };
     let lines = line_sums(filtered, Grouping::Line, &|line: &Line| Some(line.function) == present);
     Some(Panel {

@@ -14,6 +14,8 @@ pub(crate) struct ProfileOrDiff {
     /// The profile shown, which in a comparison is the first run after the change.
     pub filtered: Rc<FilteredProfile>,
     pub comparison: Option<Comparison>,
+    /// Whether any of the profiles has weights whose unit the user may give.
+    pub takes_unit: bool,
 }
 
 impl ProfileOrDiff {

@@ -2,6 +2,7 @@
 
 mod exporting;
 mod open_profiles;
+mod pairing;
 mod query;
 mod view_cache;
 
@@ -13,6 +14,7 @@ pub use query::{Answer, Query};
 use view_cache::ViewCache;
 
 use crate::Error;
+use crate::compare::{Obstacle, Verdict};
 use crate::derived::{Grouping, OpenProfile, line_sums};
 use crate::findings::{Finding, incomplete};
 use crate::state::{ProfileId, View};
@@ -49,9 +51,17 @@ impl Workspace {
         Ok(self.cache.insert(cache))
     }
 
+    fn findings(&mut self, view: &View) -> Result<Rc<Vec<Finding>>, Error> {
+        let findings = match self.cache(view)?.findings.take() {
+            Some(findings) => findings,
+            None => Rc::new(self.profiles.findings(&view.scope)?),
+        };
+        Ok(self.cache(view)?.findings.insert(findings).clone())
+    }
+
     /// The facts, the headline, the findings and the result of the search.
     pub fn overview(&mut self, view: &View) -> Result<Overview, Error> {
-        let findings = self.profiles.findings(view.scope.profile)?;
+        let findings = self.findings(view)?;
         let cache = self.cache(view)?;
         let matches = cache.matches(view);
         Ok(overview(&cache.shown, view, matches, findings))
@@ -59,7 +69,7 @@ impl Workspace {
 
     /// The findings about what could not be read, which most exports have no room for.
     pub fn problems(&mut self, view: &View) -> Result<Vec<Finding>, Error> {
-        Ok(incomplete(&self.profiles.opened(view.scope.profile)?.profile).collect())
+        Ok(incomplete(&self.profiles.opened(view.scope.profile, &view.scope)?.profile).collect())
     }
 
     /// Some rows of the view's table or tree.
@@ -106,7 +116,7 @@ impl Workspace {
     pub fn diagram(&mut self, view: &View) -> Result<(Diagram, Vec<bool>), Error> {
         let cache = self.cache(view)?;
         let matches = cache.matches(view).ok().flatten().map(|all| cache.shown.for_profile(&all));
-        let (diagram, ids) = diagram(&cache.shown.filtered, view);
+        let (diagram, ids) = diagram(&cache.shown, view);
         let is_match = |id: &callsight_profile::FunctionId| {
             matches.as_ref().is_some_and(|all| all[id.index()])
         };
@@ -125,7 +135,7 @@ impl Workspace {
 
     /// The threads of the profile shown, grouped into pools.
     pub fn pools(&mut self, view: &View) -> Result<Vec<Pool>, Error> {
-        let opened = self.profiles.opened(view.scope.profile)?;
+        let opened = self.profiles.opened(view.scope.profile, &view.scope)?;
         Ok(pools(&opened, opened.metric_named(view.scope.metric.as_deref())))
     }
 
@@ -136,16 +146,14 @@ impl Workspace {
         Ok(matches.and_then(|all| next_match(&cache.shown, view, &all, forward)))
     }
 
-    /// The functions whose share grew, beyond noise, by more than `share`, each with its growth.
-    pub fn regressions(&mut self, view: &View, share: f64) -> Result<Vec<(String, f64)>, Error> {
-        let Some(comparison) = &self.cache(view)?.shown.comparison else { return Ok(Vec::new()) };
-        let grew = |id: &callsight_profile::FunctionId| {
-            comparison.changes[id.index()].share_changed && comparison.share_change(*id) > share
-        };
-        let ids = comparison.ranked(comparison.functions().filter(grew).collect());
-        Ok(ids
-            .into_iter()
-            .map(|id| (comparison.names.short(id), comparison.share_change(id)))
-            .collect())
+    /// By how much the whole cost grew, if the verdict is slower: 0.5 is half as much again. It is an
+    /// error if a side is empty or cut off, since such a comparison must not pass for a good one.
+    pub fn slowdown(&mut self, view: &View) -> Result<Option<f64>, Error> {
+        let comparison = self.cache(view)?.shown.comparison.as_ref().ok_or(Error::NotOpen)?;
+        match comparison.obstacle() {
+            Some(Obstacle::Empty(_)) => Err(Error::Unjudged("has no cost")),
+            Some(Obstacle::CutOff(_)) => Err(Error::Unjudged("is cut off")),
+            _ => Ok((comparison.verdict == Verdict::Slower).then(|| comparison.growth())),
+        }
     }
 }

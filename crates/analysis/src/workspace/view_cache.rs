@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use crate::Error;
 use crate::derived::CallTree;
+use crate::findings::Finding;
 use crate::state::{Direction, Pattern, Scope, Sort, Tab, View};
 use crate::views::{ProfileOrDiff, Table, table};
 
@@ -22,6 +23,7 @@ enum TableKey {
 pub(super) struct ViewCache {
     pub scope: Scope,
     pub shown: ProfileOrDiff,
+    pub findings: Option<Rc<Vec<Finding>>>,
     search: Option<(Pattern, Option<Rc<[bool]>>)>,
     /// The last table made, and every tree, so that trees keep their open rows on other tabs.
     tables: Vec<(TableKey, Box<dyn Table>)>,
@@ -30,7 +32,7 @@ pub(super) struct ViewCache {
 
 impl ViewCache {
     pub fn new(scope: Scope, shown: ProfileOrDiff) -> Self {
-        Self { scope, shown, search: None, tables: Vec::new(), flame: None }
+        Self { scope, shown, findings: None, search: None, tables: Vec::new(), flame: None }
     }
 
     /// Per function, whether the view's search matches it; `None` without a search.

@@ -114,7 +114,14 @@ fn folded_stacks_come_back_with_the_same_figures() {
         let mut viewer = Viewer::new(fixture(name));
         let mut reopened = Viewer::new(parse(viewer.export(Format::Folded)));
         assert_eq!(reopened.folded(), viewer.folded());
-        assert_eq!(reopened.rows()[0].cells, viewer.rows()[0].cells);
+        let shares = |viewer: &mut Viewer| {
+            viewer.rows()[0]
+                .cells
+                .iter()
+                .map(|cell| format!("{} {}", cell.percent, cell.note))
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(shares(&mut reopened), shares(&mut viewer));
     }
 }
 

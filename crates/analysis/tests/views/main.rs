@@ -2,11 +2,14 @@
 
 mod awkward;
 mod compare;
+mod conclusions;
 mod exports;
 mod findings;
 mod graphs;
 mod names;
+mod planted;
 mod properties;
+mod simulation;
 mod stacks;
 mod support;
 mod tour;

@@ -55,7 +55,7 @@ pub fn graph(text: &str) -> Profile {
         calls,
         arcs,
         costs: vec![GraphCosts { own, ..GraphCosts::default() }],
-        threads: Vec::new(),
+        ..Graph::default()
     };
     Profile::new(
         callsight_parser::source_of("gprof"),
@@ -158,6 +158,29 @@ impl Viewer {
         let mut lines: Vec<_> = text.lines().collect();
         lines.sort_unstable();
         lines.join(", ")
+    }
+
+    /// The comparison as JSON.
+    pub fn diff(&mut self) -> Value {
+        let mut json = Vec::new();
+        self.workspace.export_changes(&self.view, &mut json).unwrap();
+        serde_json::from_slice(&json).unwrap()
+    }
+
+    /// The functions of the comparison that have this flag.
+    pub fn marked(&mut self, flag: &str) -> Vec<String> {
+        let diff = self.diff();
+        let marked =
+            diff["functions"].as_array().unwrap().iter().filter(|function| function[flag] == true);
+        marked.map(|function| function["name"].as_str().unwrap().to_owned()).collect()
+    }
+
+    pub fn overview(&mut self) -> callsight_analysis::Overview {
+        self.workspace.overview(&self.view).unwrap()
+    }
+
+    pub fn finding_kinds(&mut self) -> Vec<String> {
+        self.overview().findings.iter().map(|finding| finding.kind.clone()).collect()
     }
 
     pub fn headline(&mut self) -> String {

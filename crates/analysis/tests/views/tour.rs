@@ -3,7 +3,7 @@
 use std::io::sink;
 
 use callsight_analysis::{
-    Direction, Format, ProfileId, Query, Tab, Transform, View, Window, Workspace,
+    Direction, Error, Format, ProfileId, Query, Tab, Transform, View, Window, Workspace,
 };
 use callsight_profile::Profile;
 
@@ -18,6 +18,9 @@ pub fn tour(profile: &Profile) {
     let transforms = [None, hottest.clone().map(Transform::Hide), hottest.map(Transform::Focus)];
     for transform in transforms {
         view.scope.transforms = Vec::from_iter(transform);
+        if let Err(Error::NoCallees(_)) = workspace.overview(&view) {
+            view.scope.transforms.clear();
+        }
         visit(&mut workspace, &mut view);
     }
     workspace.diagram(&view).unwrap().0.draw();

@@ -5,7 +5,7 @@ use callsight_profile::{
     common_prefix,
 };
 
-use super::shared::{UNKNOWN, trimmed_lines};
+use super::shared::{UNKNOWN, plain_metric, trimmed_lines};
 use crate::Error;
 use crate::formats::HEAD;
 use crate::formats::source_of;
@@ -68,11 +68,10 @@ fn has_two_counts(head: &[u8]) -> bool {
 
 pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     let two_counts = has_two_counts(without_partial_line(lines.peek(HEAD)?));
-    let names: &[&str] =
-        if two_counts { &["samples after", "samples before"] } else { &["samples"] };
+    let names: &[&str] = if two_counts { &[" after", " before"] } else { &[""] };
     let mut tree = Tree::new(names.len())?;
     let (mut unread, mut cut_off) = (Unread::default(), false);
-    let (mut any_row, mut whole_counts) = (false, true);
+    let mut any_row = false;
     while let Some((line, ended)) = lines.next_with_ending()? {
         let line = line.trim_ascii_end();
         if is_blank_or_comment(line) {
@@ -86,7 +85,7 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
             Some((stack, counts)) => {
                 let leaf = tree.leaf(stack)?;
                 (0..names.len()).for_each(|metric| tree.stacks.add(leaf, metric, counts[metric]));
-                (any_row, whole_counts) = (true, whole_counts && counts[0].fract() == 0.0);
+                any_row = true;
             }
             // Other output before the first stack is not reported as unread.
             None if !any_row && !line.contains(&b';') => {}
@@ -97,10 +96,10 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     if !any_row {
         return Err(Error::Unknown);
     }
-    let sample_size = whole_counts.then_some(1.0);
-    let metric =
-        |name: &&str| Metric { name: (*name).to_owned(), sample_size, ..Metric::samples() };
-    let evidence = Evidence::Stacks(tree.stacks.finish()?);
+    let stacks = tree.stacks.finish()?;
+    let plain = plain_metric(stacks.own.iter().flatten().copied());
+    let metric = |ending: &&str| Metric { name: [&plain.name, *ending].concat(), ..plain.clone() };
+    let evidence = Evidence::Stacks(stacks);
     let metrics = names.iter().map(metric).collect();
     let mut profile = Profile::new(source_of("folded"), metrics, tree.functions.finish(), evidence);
     profile.problems.extend(unread.into_problem());

@@ -7,14 +7,42 @@ use callsight_profile::Source;
 
 /// The description of the profiler that writes `format`, which is a key such as `gprof`.
 pub fn source_of(format: &str) -> Source {
-    let titled = |title: &str| Source { title: title.to_owned(), ..Source::new(format) };
+    let described = |title: &str, blind_spots: &str| Source {
+        title: title.to_owned(),
+        blind_spots: blind_spots.to_owned(),
+        ..Source::new(format)
+    };
+    let sampled_by_gdb = |title| {
+        let blind_spots =
+            "gdb cannot see inside the kernel, or whether a thread that is not blocked had a CPU.";
+        Source { wall_clock: true, ..described(title, blind_spots) }
+    };
     match format {
-        "gprof" => Source { drops_symbols: true, ..instrumented(titled("gprof report")) },
-        "gmon" => instrumented(titled("gmon.out")),
-        "gdbpmp" => Source { wall_clock: true, ..titled("gdbpmp tree") },
-        "gdb" => Source { wall_clock: true, ..titled("gdb backtraces") },
-        "folded" => titled("folded stacks"),
-        "cpuprofile" => titled("V8 profile"),
+        "gprof" => {
+            let blind_spots = "gprof cannot see shared libraries, the kernel or waiting, and its report \
+                charges compiler clones to a neighbour: open gmon.out with the executable to name them.";
+            Source { drops_symbols: true, ..instrumented(described("gprof report", blind_spots)) }
+        }
+        "gmon" => instrumented(described(
+            "gmon.out",
+            "gprof cannot see shared libraries, the kernel or waiting.",
+        )),
+        "gdbpmp" => sampled_by_gdb("gdbpmp tree"),
+        "gdb" => sampled_by_gdb("gdb backtraces"),
+        "perf" => described("perf", "perf samples only running threads, so it cannot see waiting."),
+        "callgrind" => described(
+            "callgrind",
+            "Valgrind counts a simulated run, and cannot see the kernel or waiting.",
+        ),
+        "pprof" => described(
+            "pprof",
+            "pprof cannot see inside the kernel, and a CPU profile cannot see waiting.",
+        ),
+        "cpuprofile" => described(
+            "V8 profile",
+            "V8 sees one JavaScript thread, and cannot see inside native code or the kernel.",
+        ),
+        "folded" => Source { title: "folded stacks".to_owned(), ..Source::new(format) },
         _ => Source::new(format),
     }
 }

@@ -31,7 +31,7 @@ pub(crate) fn read(
         )
     })?;
     if let Some(last) = profiles.last_mut() {
-        last.problems.push(Problem::Missing(
+        last.problems.push(Problem::EndsEarly(
             "The gzip file is cut off, so the end of the profile is missing. Copy or download it \
              again."
                 .into(),
@@ -95,7 +95,7 @@ mod tests {
         let profile = &crate::read(&bytes[..bytes.len() - last_line - trailer]).unwrap()[0];
         assert_eq!(profile.total(0), 2.0);
         assert!(
-            matches!(&profile.problems[..], [Problem::Missing(why)] if why.contains("cut off"))
+            matches!(&profile.problems[..], [Problem::EndsEarly(why)] if why.contains("cut off"))
         );
     }
 

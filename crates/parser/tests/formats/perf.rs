@@ -21,7 +21,7 @@ fn folded(profile: &Profile) -> BTreeMap<String, f64> {
     sums(stacks.threads.iter().flat_map(|thread| {
         thread.nodes.clone().map(move |node| {
             let path = paths[node as usize].rsplit_once(' ').unwrap().0;
-            (format!("{};{path}", thread.name), (stacks.own[1][node as usize] * 1e9).round())
+            (format!("{};{path}", thread.name), (stacks.own[0][node as usize] * 1e9).round())
         })
     }))
 }
@@ -35,9 +35,9 @@ fn stacks_and_periods_equal_infernos() {
             sums(rows.map(|(stack, period)| (stack.to_owned(), period.parse().unwrap())));
         let profile = recorded(name);
         assert_eq!(folded(&profile), expected);
-        assert_eq!(metrics(&profile), ["samples in samples", "cpu-clock in seconds"]);
-        assert_eq!(profile.total(0), lines_with(name, "cpu-clock"));
-        assert_close(profile.metrics[1].sample_size.unwrap() * profile.total(0), profile.total(1));
+        assert_eq!(metrics(&profile), ["cpu-clock in seconds", "samples in samples"]);
+        assert_eq!(profile.total(1), lines_with(name, "cpu-clock"));
+        assert_close(profile.metrics[0].sample_size.unwrap() * profile.total(1), profile.total(0));
     }
 }
 
@@ -48,13 +48,21 @@ fn one_recording_reads_the_same_with_any_fields() {
     assert!(names.contains(&"pool 7 [io]: 1"), "{names:?}");
     for name in ["few-fields", "source-lines", "no-stacks", "bare", "frames-only"] {
         let profile = recorded(name);
-        assert_eq!(self_costs(&profile, 0), self_costs(&full, 0), "{name}");
+        assert_eq!(self_costs(&profile, profile.metrics.len() - 1), self_costs(&full, 1), "{name}");
         if name != "frames-only" {
-            assert_eq!(threads(&profile), threads(&full), "{name}");
+            assert_eq!(threads(&in_samples(profile)), threads(&in_samples(full.clone())), "{name}");
         }
     }
-    assert_eq!(paths(&recorded("few-fields")), paths(&full));
+    assert_eq!(paths(&in_samples(recorded("few-fields"))), paths(&in_samples(full.clone())));
     assert_eq!(paths(&recorded("source-lines")), paths(&full));
+}
+
+/// Makes the count of samples the first metric.
+fn in_samples(mut profile: Profile) -> Profile {
+    let callsight_profile::Evidence::Stacks(stacks) = &mut profile.evidence else { unreachable!() };
+    stacks.own.reverse();
+    stacks.threads.iter_mut().for_each(|thread| thread.frameless.reverse());
+    profile
 }
 
 #[test]
@@ -75,16 +83,20 @@ fn source_lines_give_costs_by_line() {
     let text = fixture("perf/source-lines.txt");
     let innermost = text.split("\n\n").filter_map(|sample| sample.lines().nth(2));
     let expected = innermost.filter(|&line| line == "  sorter.h:3").count() as f64;
-    assert_eq!(line_costs(&recorded("source-lines"))["sorter.h:3"], expected);
+    let profile = recorded("source-lines");
+    assert_close(
+        line_costs(&profile)["sorter.h:3"],
+        expected * profile.metrics[0].sample_size.unwrap(),
+    );
 }
 
 #[test]
 fn each_event_has_its_own_metrics() {
     let profile = recorded("two-events");
     let faults = lines_with("two-events", "page-faults");
-    assert_eq!(profile.metrics[0].name, "page-faults/period=8/ samples");
-    assert_eq!([profile.total(0), profile.total(1)], [faults, 8.0 * faults]);
-    assert_eq!(profile.total(2), lines_with("two-events", "cpu-clock"));
+    assert_eq!(profile.metrics[0].name, "page-faults/period=8/");
+    assert_eq!([profile.total(0), profile.total(1)], [8.0 * faults, faults]);
+    assert_eq!(profile.total(3), lines_with("two-events", "cpu-clock"));
 
     let profile = recorded("tracepoints");
     assert_eq!(profile.metrics[1].name, "sched:sched_process_exit samples");

@@ -55,7 +55,7 @@ fn a_cut_off_file_says_so() {
     let profile = one(&bytes[..bytes.len() - 3]);
     assert_eq!(profile.total(1), one(&bytes).total(1));
     assert!(
-        matches!(profile.problems.last(), Some(Problem::Missing(why)) if why.contains("cut off"))
+        matches!(profile.problems.last(), Some(Problem::EndsEarly(why)) if why.contains("cut off"))
     );
     assert!(refusal(&bytes[..100]).contains("before it says what was measured"));
 }

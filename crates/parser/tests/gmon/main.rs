@@ -72,10 +72,15 @@ fn arcs(profile: &Profile) -> Vec<String> {
 }
 
 fn assert_misses(profile: &Profile, text: &str) {
-    let says = |problem: &Problem| matches!(problem, Problem::Missing(all) if all.contains(text));
+    let says = |problem: &Problem| matches!(problem, Problem::Missing(all) | Problem::EndsEarly(all) if all.contains(text));
     assert!(profile.problems.iter().any(says), "{:?}", profile.problems);
 }
 
 fn assert_close(actual: f64, expected: f64) {
     assert!((actual - expected).abs() < 1e-9, "{actual} is not {expected}");
+}
+
+#[test]
+fn a_count_that_wrapped_is_noticed() {
+    assert_misses(&recorded("wrapped"), "The call count of tick");
 }

@@ -39,6 +39,12 @@ pub struct SavedProfile {
     wall_clock: bool,
     #[serde(default)]
     threaded: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    records_callers: bool,
+    #[serde(default)]
+    blind_spots: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    estimate: Option<crate::Estimate>,
     /// In the order of the profile's functions.
     pub functions: Vec<SavedFunction>,
     #[serde(default)]
@@ -46,12 +52,17 @@ pub struct SavedProfile {
     #[serde(default)]
     threads: Vec<SavedThread>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    runs: Vec<crate::GraphThread>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     lines: Vec<SavedLine>,
     #[serde(default)]
     problems: Vec<Problem>,
     /// Findings are written for other tools. Callsight ignores them and works them out again.
     #[serde(skip_deserializing)]
     pub findings: Vec<SavedFinding>,
+    /// For readers of the file, like the findings.
+    #[serde(skip_deserializing)]
+    pub headline: SavedHeadline,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -66,6 +77,12 @@ struct SavedMetric {
     name: String,
     unit: String,
     sample_size: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    spread: Option<f64>,
+    #[serde(default, skip_serializing_if = "is_false")]
+    plain_weights: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stated_total: Option<f64>,
 }
 
 /// One function. The code that saves the profile fills in the computed figures, such as `total`.
@@ -81,6 +98,11 @@ pub struct SavedFunction {
     /// The least and the most that an estimated total can be.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub range: Option<[f64; 2]>,
+    /// Whether the total is an estimate.
+    #[serde(skip_deserializing, skip_serializing_if = "is_false")]
+    pub estimated: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cycle: Option<u32>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     more: Vec<f64>,
     /// Per metric, where the total comes from; empty if always from the arcs.
@@ -132,6 +154,8 @@ struct SavedNode {
     more: Vec<f64>,
     #[serde(default, skip_serializing_if = "is_false")]
     pruned: bool,
+    #[serde(default, skip_serializing_if = "is_false")]
+    hidden: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -155,6 +179,17 @@ pub struct SavedFinding {
     /// A position in `functions`.
     pub function: Option<u32>,
     /// The text of the finding, with its evidence and what to do next.
+    pub message: String,
+}
+
+/// The sentence that says where the cost goes.
+#[derive(Default, Serialize)]
+pub struct SavedHeadline {
+    /// The hottest function, as a position in `functions`.
+    pub function: Option<u32>,
+    /// The caller that causes most of its cost, if the profile can tell.
+    pub caller: Option<u32>,
+    /// The sentence.
     pub message: String,
 }
 

@@ -3,8 +3,8 @@
 
 use super::{EvidenceKind, SavedProfile, SavedThread};
 use crate::{
-    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit, Line,
-    LineCosts, Marks, Metric, Profile, Source, StacksBuilder, Unit,
+    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, GraphThread, Inclusive, Limit,
+    Line, LineCosts, Marks, Metric, Profile, Source, StacksBuilder, Unit,
 };
 
 /// Figures must be below this, so that their sums cannot overflow.
@@ -47,10 +47,13 @@ impl SavedProfile {
             Evidence::Graph(self.open_graph(metrics.len())?)
         };
         let lines = self.open_lines(metrics.len(), &mut functions)?;
+        let described = source_of(&self.format);
         let source = Source {
             wall_clock: self.wall_clock,
             loses_calls: self.threaded,
-            ..source_of(&self.format)
+            records_callers: self.records_callers,
+            blind_spots: self.blind_spots.unwrap_or(described.blind_spots),
+            ..described
         };
         Ok(Profile {
             title: self.title,
@@ -69,6 +72,8 @@ impl SavedProfile {
             name: metric.name.clone(),
             unit: Unit::from_word(&metric.unit),
             sample_size: metric.sample_size.filter(|&size| size > 0.0),
+            spread: metric.spread.unwrap_or(1.0).max(1.0),
+            has_plain_weights: metric.plain_weights,
         });
         match Unit::from_word(&self.unit) {
             _ if !self.metrics.is_empty() => stated.collect(),
@@ -111,12 +116,43 @@ impl SavedProfile {
             calls: self.functions.iter().map(|function| function.calls).collect(),
             arcs: arcs.collect::<Result<_, Flaw>>()?,
             costs: (0..metrics).map(|metric| self.open_costs(metric)).collect::<Result<_, _>>()?,
-            threads: Vec::new(),
+            threads: self
+                .runs
+                .iter()
+                .map(|run| self.open_run(run, metrics))
+                .collect::<Result<_, _>>()?,
+            cycle_numbers: (0..)
+                .map(FunctionId)
+                .zip(&self.functions)
+                .filter_map(|(id, function)| Some((id, function.cycle?)))
+                .collect(),
+            estimate: self.estimate,
         })
     }
 
+    fn open_run(&self, run: &GraphThread, metrics: usize) -> Result<GraphThread, Flaw> {
+        check_cells(metrics, self.runs.len())?;
+        for &(function, cost) in run.own.iter().flatten() {
+            self.id(function.0).and(checked(cost))?;
+        }
+        let mut pairs = hashbrown::HashSet::new();
+        for Arc { caller, callee, .. } in &run.arcs {
+            self.id(caller.0).and(self.id(callee.0))?;
+            if !pairs.insert((caller, callee)) {
+                return Err(Flaw::Arc(caller.0, callee.0));
+            }
+        }
+        let mut run = run.clone();
+        run.own.resize(metrics, Vec::new());
+        Ok(run)
+    }
+
     fn open_costs(&self, metric: usize) -> Result<GraphCosts, Flaw> {
-        let mut costs = GraphCosts::default();
+        let stated_total = self.metrics.get(metric).and_then(|metric| metric.stated_total);
+        let mut costs = GraphCosts {
+            stated_total: stated_total.map(checked).transpose()?,
+            ..GraphCosts::default()
+        };
         for function in &self.functions {
             costs.own.push(figure(function.own.unwrap_or(0.0), &function.more, metric)?);
             // A minimal file with no arcs and no `evidence` field is taken to state its totals.
@@ -165,7 +201,11 @@ impl SavedProfile {
                     figure(node.own.unwrap_or(rest.max(0.0)), &node.more, metric)?,
                 );
             }
-            let marks = [(node.guessed, Marks::GUESSED), (node.pruned, Marks::PRUNED)];
+            let marks = [
+                (node.guessed, Marks::GUESSED),
+                (node.pruned, Marks::PRUNED),
+                (node.hidden, Marks::HIDDEN),
+            ];
             marks.into_iter().filter(|mark| mark.0).for_each(|mark| stacks.mark(cursor, mark.1));
         }
         let unstated = [rest[thread.nodes.len()].max(0.0)];

@@ -1,25 +1,35 @@
 //! From the model to the stored format.
 
 use super::{
-    EvidenceKind, SavedArc, SavedFunction, SavedLine, SavedMetric, SavedNode, SavedProfile,
-    SavedThread,
+    EvidenceKind, SavedArc, SavedFunction, SavedHeadline, SavedLine, SavedMetric, SavedNode,
+    SavedProfile, SavedThread,
 };
-use crate::{FunctionId, Graph, Inclusive, Marks, Metric, NO_PARENT, Profile, Stacks};
+use crate::{FunctionId, Graph, Inclusive, Marks, NO_PARENT, Profile, Stacks};
 
 impl SavedProfile {
     /// Converts a profile. The caller fills in function totals, findings and, for stacks, the
     /// functions' self costs.
     pub fn new(profile: &Profile) -> Self {
+        let mut functions: Vec<_> =
+            profile.functions.ids().map(|id| function(profile, id)).collect();
+        for &(member, number) in profile.graph().iter().flat_map(|graph| &graph.cycle_numbers) {
+            functions[member.index()].cycle = Some(number);
+        }
         Self {
             format: profile.source.format.clone(),
             title: profile.title.clone(),
             unit: profile.metrics[0].unit.word().to_owned(),
             total: profile.total(0),
             evidence: Some(profile.graph().map_or(EvidenceKind::Stacks, |_| EvidenceKind::Graph)),
-            metrics: profile.metrics.iter().map(metric).collect(),
+            metrics: (0..profile.metrics.len()).map(|position| metric(profile, position)).collect(),
             wall_clock: profile.source.wall_clock,
             threaded: profile.source.loses_calls,
-            functions: profile.functions.ids().map(|id| function(profile, id)).collect(),
+            records_callers: profile.source.records_callers,
+            blind_spots: Some(profile.source.blind_spots.clone()),
+            estimate: profile.graph().and_then(|graph| graph.estimate),
+            functions,
+            runs: profile.graph().map(|graph| graph.threads.clone()).unwrap_or_default(),
+            headline: SavedHeadline::default(),
             arcs: profile.graph().map(arcs).unwrap_or_default(),
             threads: profile.stacks().map(threads).unwrap_or_default(),
             lines: lines(profile),
@@ -29,9 +39,16 @@ impl SavedProfile {
     }
 }
 
-fn metric(metric: &Metric) -> SavedMetric {
-    let unit = metric.unit.word().to_owned();
-    SavedMetric { name: metric.name.clone(), unit, sample_size: metric.sample_size }
+fn metric(profile: &Profile, position: usize) -> SavedMetric {
+    let metric = &profile.metrics[position];
+    SavedMetric {
+        name: metric.name.clone(),
+        unit: metric.unit.word().to_owned(),
+        spread: Some(metric.spread).filter(|&spread| spread != 1.0),
+        plain_weights: metric.has_plain_weights,
+        stated_total: profile.graph().and_then(|graph| graph.costs[position].stated_total),
+        sample_size: metric.sample_size,
+    }
 }
 
 /// One row's figures in every metric but the first.
@@ -50,6 +67,8 @@ fn function(profile: &Profile, id: FunctionId) -> SavedFunction {
         total: None,
         calls: profile.graph().and_then(|graph| graph.calls[row]),
         range: None,
+        estimated: false,
+        cycle: None,
         more: costs.iter().skip(1).map(|costs| costs.own[row]).collect(),
         inclusive: inclusive.filter(|_| is_special).collect(),
         file: functions.file(id).map(str::to_owned),
@@ -82,6 +101,7 @@ fn threads(stacks: &Stacks) -> Vec<SavedThread> {
             own: Some(stacks.own[0][node]),
             more: more(&stacks.own, node),
             pruned: stacks.marks[node].has(Marks::PRUNED),
+            hidden: stacks.marks[node].has(Marks::HIDDEN),
         };
         SavedThread {
             name: Some(thread.name.clone()),

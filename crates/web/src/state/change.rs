@@ -19,6 +19,8 @@ pub enum Change {
     Role(ProfileId, Role),
     StopComparing,
     Metric(String),
+    /// Says what plain weights are.
+    Unit(String),
     Threads(Option<Vec<u32>>),
     /// Adds a transform or, if it is in force, removes it.
     Transform(Transform),
@@ -63,6 +65,7 @@ impl Change {
                 }
                 scope.repeats.retain(|&repeat| repeat != id);
                 (scope.profile, scope.threads) = (id, None);
+                scope.unit.take_if(|_| scope.baseline.is_empty());
             }
             Self::Role(id, role) => {
                 for (side, wanted) in
@@ -75,6 +78,7 @@ impl Change {
             }
             Self::StopComparing => (scope.baseline, scope.repeats, view.sort) = Default::default(),
             Self::Metric(name) => scope.metric = Some(name),
+            Self::Unit(unit) => (scope.unit, scope.metric) = (Some(unit), None),
             Self::Threads(threads) => scope.threads = threads,
             Self::Transform(transform) => {
                 match scope.transforms.iter().position(|other| *other == transform) {

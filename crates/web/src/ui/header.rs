@@ -36,6 +36,7 @@ pub fn Header(Props { app }: &Props) -> Html {
                             </button>
                         }
                         { metric_switch(app, overview) }
+                        { for overview.unit.iter().map(|unit| unit_menu(app, unit)) }
                     }
                     { search(app) }
                 </div>
@@ -111,6 +112,19 @@ fn metric_switch(app: &App, overview: &Overview) -> Html {
             <div class="segments" role="group" aria-label="Metric">{ for metrics.iter().enumerate().map(choice) }</div>
         }
     }
+}
+
+/// Lets the user say what the weights are, in a file that does not.
+fn unit_menu(app: &App, unit: &str) -> Html {
+    let mut units = vec!["samples", "bytes", "ns", "µs", "ms", "s", "cycles"];
+    if !units.contains(&unit) {
+        units.insert(0, unit);
+    }
+    let chosen = units.iter().position(|&other| other == unit).unwrap_or(0);
+    let (app, names) = (app.clone(), units.iter().map(|&unit| unit.to_owned()).collect::<Vec<_>>());
+    let on_choose =
+        Callback::from(move |position: usize| app.act(Change::Unit(names[position].clone())));
+    html! { <label class="unit" title="The file does not say what its weights are">{ "Unit" }{ menu("Unit", &units, chosen, on_choose) }</label> }
 }
 
 fn search(app: &App) -> Html {

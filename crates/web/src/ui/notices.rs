@@ -51,14 +51,18 @@ fn Toast(Props { app }: &Props) -> Html {
     html! { <p class="toast" aria-live="polite">{ app.state.notice.clone().unwrap_or_default() }</p> }
 }
 
-/// Shows an error in place of the views, with a button to undo the comparison or the last
-/// transform.
+/// Shows an error in place of the views, with buttons to undo the last transform and the comparison.
 pub fn unanswerable(app: &App, message: &str) -> Html {
     let scope = &app.view().scope;
-    let (text, change) =
-        match scope.transforms.len().checked_sub(1).filter(|_| scope.baseline.is_empty()) {
-            Some(last) => ("Remove the last transform", Change::RemoveTransform(last)),
-            None => ("Stop comparing", Change::StopComparing),
-        };
-    html! { <div class="empty"><p role="alert">{ message }</p>{ button(text, app.changing(change)) }</div> }
+    html! {
+        <div class="empty">
+            <p role="alert">{ message }</p>
+            if let Some(last) = scope.transforms.len().checked_sub(1) {
+                { button("Remove the last transform", app.changing(Change::RemoveTransform(last))) }
+            }
+            if !scope.baseline.is_empty() {
+                { button("Stop comparing", app.changing(Change::StopComparing)) }
+            }
+        </div>
+    }
 }

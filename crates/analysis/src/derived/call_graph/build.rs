@@ -25,6 +25,7 @@ impl CallGraph {
         measured: Option<&[f64]>,
     ) -> Self {
         let mut call_graph = Self::without_edges(structure, own);
+        call_graph.number_cycles(graph);
         call_graph.add_edges(graph, structure, measured);
         call_graph.index_edges();
         call_graph.order_nodes(structure);
@@ -44,7 +45,7 @@ impl CallGraph {
         {
             if members.len() > 1 {
                 members.iter().for_each(|&m| cycle_of[m as usize] = Some(cycles.len() as u32));
-                cycles.push(Cycle { members: Vec::new(), entries: 0, blame: None });
+                cycles.push(Cycle { number: 0, members: Vec::new(), entries: 0, blame: None });
             }
         }
         let nodes = own.len() + 1 + cycles.len();
@@ -61,8 +62,23 @@ impl CallGraph {
             hidden: vec![false; nodes],
             hides_more: vec![false; nodes],
             shows_recursion: true,
+            unlisted: 0.0,
             cycles,
             cycle_of,
+        }
+    }
+
+    fn number_cycles(&mut self, graph: &Graph) {
+        let mut last = 0;
+        for &(member, number) in &graph.cycle_numbers {
+            last = last.max(number);
+            if let Some(cycle) = self.cycle_of[member.index()] {
+                self.cycles[cycle as usize].number = number;
+            }
+        }
+        for cycle in self.cycles.iter_mut().filter(|cycle| cycle.number == 0) {
+            last = last.saturating_add(1);
+            cycle.number = last;
         }
     }
 

@@ -42,6 +42,8 @@ struct Edge {
 /// Functions that call each other in a ring.
 #[derive(Clone, Debug)]
 pub(crate) struct Cycle {
+    /// The number that the report gives it, or else the next that is free.
+    pub number: u32,
     /// The members, in the order that `order_cycle` gave them.
     pub members: Vec<FunctionId>,
     /// How many members are called from outside.
@@ -82,6 +84,8 @@ pub(crate) struct CallGraph {
     /// Per hidden node, whether anything visible lies below it.
     hides_more: Vec<bool>,
     shows_recursion: bool,
+    /// The part of the file's stated total that no function holds.
+    pub unlisted: f64,
     pub cycles: Vec<Cycle>,
     /// Per function, its position in `cycles`.
     pub cycle_of: Vec<Option<u32>>,
@@ -160,6 +164,11 @@ impl CallGraph {
             };
         }
         part
+    }
+
+    /// The number of the cycle that a function is in.
+    pub fn cycle_number(&self, function: FunctionId) -> Option<u32> {
+        Some(self.cycles[self.cycle_of[function.index()]? as usize].number)
     }
 
     /// The total of a whole cycle.

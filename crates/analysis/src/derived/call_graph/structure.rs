@@ -122,6 +122,24 @@ impl GraphStructure {
         sums
     }
 
+    /// The least and the most cost that can lie in or under any of `targets`. The least is that of
+    /// the functions which cannot be reached without them, and the most that of all they can reach.
+    pub fn bounds_under(&self, own: &[f64], targets: &[bool]) -> (f64, f64) {
+        let root = targets.len() as u32;
+        let mut seen: Vec<bool> = targets.iter().copied().chain([false]).collect();
+        self.callees.depth_first(root, &mut seen, |_, _| {}, |_| {});
+        let mut reached = vec![false; seen.len()];
+        for target in (0..root).filter(|&node| targets[node as usize]) {
+            if !reached[target as usize] {
+                self.callees.depth_first(target, &mut reached, |_, _| {}, |_| {});
+            }
+        }
+        let sum = |counts: &dyn Fn(usize) -> bool| {
+            (0..own.len()).filter(|&at| counts(at)).fold(0.0, |sum, at| sum + own[at])
+        };
+        (sum(&|at| targets[at] || !seen[at]), sum(&|at| reached[at]))
+    }
+
     /// Per function, whether it is one of `targets` or can reach one.
     pub fn reaching(&self, targets: impl Iterator<Item = u32>) -> Vec<bool> {
         let mut reaches = vec![false; self.components.count() as usize];

@@ -38,6 +38,7 @@ impl CallGraph {
         parts[self.root as usize] = 0.0;
         self.keep(&parts);
         self.kept[self.root as usize] = 1.0;
+        self.unlisted = 0.0;
         self.edges.extend(entries);
         self.index_edges();
     }

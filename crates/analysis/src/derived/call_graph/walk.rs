@@ -241,7 +241,7 @@ impl Paths for CallGraph {
     }
 
     fn whole(&self) -> f64 {
-        self.total[self.root as usize]
+        self.total[self.root as usize] + self.unlisted
     }
 }
 

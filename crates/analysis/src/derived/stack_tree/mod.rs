@@ -49,7 +49,13 @@ struct PairSum {
 impl StackTree {
     pub fn new(held: HeldStacks, metric: usize, functions: usize) -> Self {
         let stacks = held.get();
-        let total = stacks.node_totals(metric);
+        let mut total = stacks.node_totals(metric);
+        // The cost of a hidden pruned frame stays in its callers' totals, with no frame of its own.
+        for (total, _) in
+            total.iter_mut().zip(&stacks.marks).filter(|(_, marks)| marks.has(Marks::HIDDEN))
+        {
+            *total = 0.0;
+        }
         let mut end: Vec<u32> = (1..=total.len() as u32).collect();
         for (node, &parent) in stacks.parent.iter().enumerate().rev() {
             if parent != NO_PARENT {
@@ -88,6 +94,18 @@ impl StackTree {
                 node
             })
         })
+    }
+
+    /// The total of each of `groups` groups of functions. A stack counts once for a group.
+    pub fn totals_by(&self, group_of: impl Fn(FunctionId) -> usize, groups: usize) -> Vec<f64> {
+        let (mut total, mut counted_until) = (vec![0.0; groups], vec![0; groups]);
+        for (node, group) in self.stacks().function.iter().map(|&id| group_of(id)).enumerate() {
+            if node as u32 >= counted_until[group] {
+                total[group] += self.total[node];
+                counted_until[group] = self.end[node];
+            }
+        }
+        total
     }
 
     fn step_up(&self, node: usize, cost: f64, guessed: bool) -> Step {
@@ -170,15 +188,11 @@ impl Paths for StackTree {
 
 impl ProfileCosts for StackTree {
     fn sums(&self) -> Sums {
-        let (mut own, mut total) = (vec![0.0; self.functions], vec![0.0; self.functions]);
-        let mut counted_until = vec![0; self.functions];
-        for (node, function) in self.stacks().function.iter().map(|id| id.index()).enumerate() {
-            own[function] += self.own(node);
-            if node as u32 >= counted_until[function] {
-                total[function] += self.total[node];
-                counted_until[function] = self.end[node];
-            }
+        let mut own = vec![0.0; self.functions];
+        for (node, function) in self.stacks().function.iter().enumerate() {
+            own[function.index()] += self.own(node);
         }
+        let total = self.totals_by(FunctionId::index, self.functions);
         Sums { own, present: total.iter().map(|&total| total > 0.0).collect(), total }
     }
 

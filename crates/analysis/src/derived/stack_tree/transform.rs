@@ -32,7 +32,11 @@ pub(crate) fn apply(stacks: &Stacks, filter: &Filter, functions: usize) -> Resul
             if !is(targets, node) {
                 return copy.keep(node, under).map(Some);
             }
-            if copy.builder.function(under).is_some() {
+            if stacks.marks[node].has(Marks::PRUNED) && copy.builder.function(under).is_some() {
+                // What lay under a pruned frame is unknown, and must not become its caller's self cost.
+                let kept = copy.keep(node, under)?;
+                copy.builder.mark(kept, Marks::HIDDEN);
+            } else if copy.builder.function(under).is_some() {
                 copy.add_own(node, under);
             } else if stacks.own.iter().any(|own| own[node] > 0.0) {
                 // No caller is left to take the cost, so the frame stays for that alone.
@@ -94,7 +98,6 @@ impl<'a> Copy<'a> {
     }
 
     fn add_own(&mut self, node: usize, to: Cursor) {
-        // What lay under a pruned frame is unknown, and must not become its caller's self cost.
         if self.from.marks[node].has(Marks::PRUNED) {
             self.builder.mark(to, Marks::PRUNED);
         }

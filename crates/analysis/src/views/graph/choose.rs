@@ -1,13 +1,14 @@
 //! Picks the functions and calls that the call graph shows.
 
-use callsight_profile::FunctionId;
+use callsight_profile::{Figure, FunctionId};
 
 use super::{Diagram, DiagramEdge, DiagramNode, MOST_GRAPH_NODES};
+use crate::compare::{AFTER, BEFORE, Comparison};
 use crate::derived::{Connection, FilteredProfile};
 use crate::sorting::heaviest_first;
 use crate::state::{DEFAULT_GRAPH_NODES, Direction, View};
 use crate::text::{count, counted, percent, rough_percent};
-use crate::views::figure_cells;
+use crate::views::{ProfileOrDiff, figure_cells};
 
 /// Self cost counts this many times over, so that hot leaves win over chains of wrappers.
 const OWN_WEIGHT: f64 = 3.0;
@@ -20,7 +21,8 @@ const NOTABLE_EDGE_SHARE: f64 = 0.005;
 const SMALL_DIAGRAM_EDGES: usize = 60;
 
 /// Builds the view's diagram, and returns it with the function of each node.
-pub(crate) fn diagram(filtered: &FilteredProfile, view: &View) -> (Diagram, Vec<FunctionId>) {
+pub(crate) fn diagram(of: &ProfileOrDiff, view: &View) -> (Diagram, Vec<FunctionId>) {
+    let filtered = &*of.filtered;
     let budget = view.graph_nodes.clamp(1, MOST_GRAPH_NODES) as usize;
     let centre = view.graph_around.as_deref().and_then(|key| filtered.names().find(key));
     let centre = centre.filter(|&id| filtered.is_present(id));
@@ -55,13 +57,44 @@ pub(crate) fn diagram(filtered: &FilteredProfile, view: &View) -> (Diagram, Vec<
         note += &format!("; edges show {}", filtered.measure().name);
     }
     let is_full = centre.is_none() || ids.len() == budget;
-    let diagram = Diagram {
+    let mut diagram = Diagram {
         has_more: is_full && ids.len() < functions && budget < MOST_GRAPH_NODES as usize,
         nodes: ids.iter().map(|&id| node(filtered, id, view.full_names)).collect(),
         edges,
         note,
     };
+    if let Some(comparison) = &of.comparison {
+        diagram.note += "; figures are before → after, and calls are those after";
+        for (node, id) in diagram.nodes.iter_mut().zip(&ids) {
+            node.figures = both_sides(comparison, comparison.shown()[id.index()]);
+        }
+    }
     (diagram, ids)
+}
+
+/// A function's total and self cost before and after, as one line.
+fn both_sides(comparison: &Comparison, id: FunctionId) -> String {
+    let change = &comparison.changes[id.index()];
+    let [own, total] = [change.both(|f| f.own), change.both(|f| f.total)];
+    let text = |costs: [Figure; 2], is_marked: bool| {
+        let [before, after] = costs.map(|cost| comparison.scales[AFTER].brief(cost.value));
+        let about = if costs.iter().any(|cost| cost.is_estimate()) { "~" } else { "" };
+        let arrow = if costs[AFTER].value > costs[BEFORE].value { "▲ " } else { "▼ " };
+        format!("{}{about}{before} → {about}{after}", if is_marked { arrow } else { "" })
+    };
+    let adds_nothing = total
+        .iter()
+        .zip(own)
+        .all(|(total, own)| total.known().is_none_or(|cost| cost == own.value));
+    match (own.iter().any(|own| own.value > 0.0), adds_nothing) {
+        (_, true) => format!("{} self", text(own, change.time_changed)),
+        (true, false) => format!(
+            "{} · {} self",
+            text(total, change.total_changed),
+            text(own, change.time_changed)
+        ),
+        (false, false) => text(total, change.total_changed),
+    }
 }
 
 fn heaviest(filtered: &FilteredProfile, budget: usize) -> Vec<FunctionId> {
@@ -118,7 +151,7 @@ fn node(filtered: &FilteredProfile, id: FunctionId, full_names: bool) -> Diagram
         notes: badges.iter().map(|badge| &*badge.text).collect::<Vec<_>>().join(" · "),
         total_share: filtered.scale().share(filtered.weight(id)),
         own_share: own.share,
-        cycle: filtered.call_graph().and_then(|call_graph| call_graph.cycle_of[id.index()]),
+        cycle: filtered.call_graph().and_then(|call_graph| call_graph.cycle_number(id)),
     }
 }
 

@@ -7,7 +7,7 @@ use callsight_profile::{Figure, FunctionId};
 use super::{Badge, Cell, Column, ColumnKind, Row, Table, Trend, position_of, sorted};
 use crate::compare::{AFTER, Comparison, Figures};
 use crate::state::{Sort, SortKey, View};
-use crate::text::{count, signed};
+use crate::text::{count, rough_percent, signed};
 use crate::views::ProfileOrDiff;
 
 pub(super) struct ChangeTable {
@@ -43,7 +43,7 @@ fn groups(comparison: &Comparison) -> impl Iterator<Item = (&'static str, SortKe
 fn columns(comparison: &Comparison) -> Vec<Column> {
     let group = |(title, key): (&str, SortKey)| {
         let unit = if key == SortKey::Calls { "" } else { comparison.scales[AFTER].unit.word() };
-        let kind = if key == SortKey::Total { ColumnKind::Detail } else { ColumnKind::Number };
+        let kind = if key == SortKey::Calls { ColumnKind::Detail } else { ColumnKind::Number };
         let hint = "After minus before. An arrow marks a change that noise does not explain";
         [
             Column::new(
@@ -76,9 +76,9 @@ fn cells(comparison: &Comparison, id: FunctionId) -> Vec<Cell> {
             change.sides.map(|side| Cell::number(side.map_or(Figure::UNKNOWN, figure(key)), write));
         let difference = change.of(figure(key));
         let trend = match key {
-            SortKey::Own => Trend::of(comparison.share_change(id), change.time_changed),
+            SortKey::Own => Trend::of(difference.value, change.time_changed),
             SortKey::Calls => Trend::of(difference.value, change.calls_changed),
-            _ => None,
+            _ => Trend::of(difference.value, change.total_changed),
         };
         [before, after, Cell { trend, ..Cell::number(difference, |x| signed(x, write)) }]
     };
@@ -97,14 +97,11 @@ fn badges(comparison: &Comparison, id: FunctionId) -> Vec<Badge> {
         [_, None] => Some(Badge::plain("gone", "It is only in the baseline.")),
         _ => None,
     };
-    let share = change.time_changed.then(|| {
-        let points = signed(comparison.share_change(id) * 100.0, |points| format!("{points:.1}"));
-        Badge::plain(
-            format!("{points} pt"),
-            "How far its share of the whole moved, in percentage points.",
-        )
+    let [before, after] = change.both(|figures| figures.own).map(|own| own.value);
+    let growth = (change.time_changed && before > 0.0 && after > 0.0).then(|| {
+        Badge::plain(signed(after / before - 1.0, rough_percent), "How much its self cost changed.")
     });
-    presence.into_iter().chain(share).collect()
+    presence.into_iter().chain(growth).collect()
 }
 
 impl Table for ChangeTable {

@@ -111,9 +111,9 @@ fn badges(filtered: &FilteredProfile, id: FunctionId) -> Vec<Badge> {
             "Its total rests on time that gprof charged to the wrong symbol.",
         ));
     }
-    if let Some(cycle) = call_graph.cycle_of[id.index()] {
+    if let Some(cycle) = call_graph.cycle_number(id) {
         badges.push(Badge::plain(
-            format!("cycle {}", cycle + 1),
+            format!("cycle {cycle}"),
             "It is one of several functions that call each other in a ring.",
         ));
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::names::{FunctionRef, Names};
 use crate::sorting::by_weight;
 use crate::state::{Sort, SortKey, Tab, View};
-use crate::text::{Scale, count, percent};
+use crate::text::{Scale, count, percent, percent_range};
 use crate::views::{Fold, ProfileOrDiff};
 pub(crate) use changes::change_cells;
 pub(crate) use functions::figure_cells;
@@ -99,13 +99,15 @@ impl Cell {
     /// A cost with its share of the whole, and its error or bounds.
     pub(crate) fn cost(figure: Figure, scale: &Scale) -> Self {
         let Some(cost) = figure.known() else { return Self::number(figure, count) };
+        // Rounded rows can add up to more than the total that a report states.
+        let figure = Figure { value: cost.min(scale.whole), ..figure };
         let (share, estimate) = (scale.share(cost), figure.is_estimate() && cost > 0.0);
         let range =
             figure.bounds().map(|bounds| (scale.share(bounds.least), scale.share(bounds.greatest)));
         if let Some((least, greatest)) =
             range.filter(|_| figure.bounds().is_some_and(|bounds| bounds.replace_estimate))
         {
-            let percent = format!("{:.0}–{:.0}%", least * 100.0, greatest * 100.0);
+            let percent = percent_range(least, greatest);
             return Self { percent, share: least, range, estimate: true, ..Self::default() };
         }
         let error = scale.error(figure).filter(|&error| error >= 0.0005);

@@ -47,16 +47,13 @@ fn change_cells(
     node: &Node,
     known: impl Fn(Figure) -> Figure,
 ) -> Vec<Cell> {
-    let shares = comparison.shares(node);
-    let side = |side: usize| {
-        let scale = &comparison.scales[side];
-        Cell::cost(known(scale.observed(shares[side] * scale.whole)), scale)
-    };
-    let points = (shares[AFTER] - shares[BEFORE]) * 100.0;
-    let change = Cell::number(Figure::measured(points), |points| {
-        signed(points, |size| format!("{size:.1}"))
-    });
-    let trend = Trend::of(points, comparison.shares_differ(shares));
+    let totals = node.totals();
+    let figures = [BEFORE, AFTER].map(|side| known(comparison.scales[side].observed(totals[side])));
+    let side = |side: usize| Cell::cost(figures[side], &comparison.scales[side]);
+    let difference = figures[AFTER].minus(figures[BEFORE]);
+    let change =
+        Cell::number(difference, |by| signed(by, |size| comparison.scales[AFTER].brief(size)));
+    let trend = Trend::of(difference.value, comparison.costs_differ(totals));
     vec![side(BEFORE), side(AFTER), Cell { trend, ..change }]
 }
 
@@ -87,8 +84,8 @@ impl Table for TreeTable {
         let (filtered, unit) = (&shown.filtered, shown.filtered.measure().unit.word());
         let cost = |title, hint| Column::new(title, hint, ColumnKind::Cost, None, unit);
         if shown.comparison.is_some() {
-            let hint = "The change in share. An arrow marks one that noise does not explain";
-            let change = Column::new("Δ points", hint, ColumnKind::Number, None, "");
+            let hint = "After minus before. An arrow marks a change that noise does not explain";
+            let change = Column::new("Δ cost", hint, ColumnKind::Number, None, unit);
             return vec![
                 cost("Before", "In the baseline"),
                 cost("After", "In this profile"),

@@ -1,12 +1,14 @@
 //! Cost lines, and the `key=value` lines that say whose costs they are.
 
-use callsight_profile::{Evidence, Limit, Line, ModuleId, PlaceId, Problem, Profile};
+use callsight_profile::{
+    Evidence, Limit, Line, ModuleId, PlaceId, Problem, Profile, ScaledMetric, Source,
+};
 
 use super::graph::GraphBuilder;
 use super::header::Header;
 use super::names::{FunctionName, Level, Names};
 use super::syntax;
-use crate::formats::shared::{LineCostsBuilder, Place, ScaledMetric};
+use crate::formats::shared::{LineCostsBuilder, Place};
 use crate::formats::source_of;
 
 /// Reads the body of one run, and tracks the current function, file and object.
@@ -169,13 +171,21 @@ impl Body {
     pub fn finish(self, header: &Header, cut_off: bool) -> Profile {
         let separates_recursion = self.names.separates_recursion() && !cut_off;
         let functions = self.names.functions.table.finish();
-        let graph = self.graph.finish(functions.len(), separates_recursion);
-        let mut profile =
-            Profile::new(source_of("callgrind"), Vec::new(), functions, Evidence::Graph(graph));
+        let mut graph = self.graph.finish(functions.len(), separates_recursion);
+        // A summary can hold cost that no line lists. One that is smaller than the lines is no total.
+        for (costs, &summary) in graph.costs.iter_mut().zip(&header.summary) {
+            costs.stated_total = Some(summary).filter(|&summary| summary > costs.total());
+        }
+        let listed = graph.costs[0].own.iter().sum();
+        let mut source = source_of("callgrind");
+        if header.is_from_other_tool {
+            source.blind_spots = Source::new("").blind_spots;
+        }
+        let mut profile = Profile::new(source, Vec::new(), functions, Evidence::Graph(graph));
         profile.title.clone_from(&header.command);
         profile.lines = self.lines.finish(header.events.len());
         if !cut_off {
-            profile.problems.extend(header.check_total(profile.total(0)));
+            profile.problems.extend(header.check_total(listed));
         }
         if self.any_negative {
             profile.problems.push(Problem::Missing(

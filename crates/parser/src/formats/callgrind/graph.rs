@@ -104,7 +104,7 @@ impl GraphBuilder {
             GraphCosts { own, inclusive, arcs: Some(arc_costs), stated_total: None }
         };
         let costs = self.metrics.into_iter().map(finish_metric).collect();
-        Graph { calls, arcs, costs, threads: Vec::new() }
+        Graph { calls, arcs, costs, ..Graph::default() }
     }
 }
 

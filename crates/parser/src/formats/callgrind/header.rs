@@ -1,10 +1,10 @@
 //! The `key: value` lines, which say what the cost lines mean.
 
-use callsight_profile::Problem;
+use callsight_profile::{Problem, ScaledMetric};
 
 use super::syntax::{self, words};
 use crate::Error;
-use crate::formats::shared::{ScaledMetric, check_metric_count, trimmed_lines};
+use crate::formats::shared::{check_metric_count, trimmed_lines};
 
 pub struct Header {
     pub command: Option<String>,
@@ -21,6 +21,10 @@ pub struct Header {
     /// Whether Callgrind itself wrote the file. It ends every part with `totals:`, and others may
     /// not.
     by_callgrind: bool,
+    /// Whether `creator:` names a program that is not part of Valgrind, such as Xdebug.
+    pub is_from_other_tool: bool,
+    /// Per metric, the sum of the parts' `summary:` lines.
+    pub summary: Vec<f64>,
     awaits_totals: bool,
     stated_total: Option<f64>,
 }
@@ -36,6 +40,8 @@ impl Header {
             events: Vec::new(),
             descriptions: Vec::new(),
             by_callgrind: false,
+            is_from_other_tool: false,
+            summary: Vec::new(),
             awaits_totals: false,
             stated_total: None,
         }
@@ -47,7 +53,17 @@ impl Header {
         match key {
             b"cmd" => self.command = Some(text()),
             b"pid" => self.process = value.to_vec(),
-            b"creator" => self.by_callgrind = value.starts_with(b"callgrind-"),
+            b"creator" => {
+                self.by_callgrind = value.starts_with(b"callgrind-");
+                self.is_from_other_tool = !self.by_callgrind && !value.starts_with(b"cachegrind");
+            }
+            b"summary" => {
+                self.summary.resize(self.events.len(), 0.0);
+                for (&metric, word) in self.columns.iter().zip(words(value)) {
+                    self.summary[metric] +=
+                        syntax::number(word).map_or(0.0, |(cost, _)| cost as f64);
+                }
+            }
             b"event" => {
                 self.descriptions.push(text());
                 self.descriptions.dedup();

@@ -3,11 +3,11 @@
 mod nodes;
 
 use callsight_profile::{
-    Evidence, Line, LineCosts, Problem, Profile, Samples, StacksBuilder, push_row,
+    Evidence, Line, LineCosts, Problem, Profile, Samples, ScaledMetric, StacksBuilder, push_row,
 };
 
 use self::nodes::{Nodes, malformed};
-use super::shared::{LineCostsBuilder, ScaledMetric};
+use super::shared::LineCostsBuilder;
 use crate::Error;
 use crate::formats::source_of;
 use crate::io::json::{Json, Step};

@@ -235,7 +235,7 @@ impl Backtraces {
     fn add_place(&mut self, place: &Place) -> Result<(), Limit> {
         self.stack.awaits_place = false;
         if let Some((callee, line)) = self.stack.frames.last_mut() {
-            *line = self.samples.locate(*callee, place)?;
+            *line = self.samples.locate(callee, place)?;
         }
         Ok(())
     }

@@ -132,9 +132,9 @@ impl Chains {
             }
             *plain_frames += usize::from(*plain_frames < CONVINCING && !frame.contains(&b' '));
             let (name, place) = split_place(frame);
-            let callee = samples.callee(name)?;
+            let mut callee = samples.callee(name)?;
             if let Some(place) = place {
-                samples.locate(callee, &place)?;
+                samples.locate(&mut callee, &place)?;
             }
             self.frames.push(callee);
         }

@@ -4,6 +4,8 @@ use callsight_profile::{
     Cursor, Evidence, FunctionId, FunctionsBuilder, Limit, Metric, PlaceId, Problem, Profile,
     StacksBuilder,
 };
+use hashbrown::HashMap;
+use hashbrown::hash_map::Entry;
 
 use super::frame::Place;
 use crate::formats::shared::line_costs_of;
@@ -26,11 +28,18 @@ pub(super) struct Samples {
     pub stacks: StacksBuilder,
     /// The number of samples that were counted so far.
     pub count: f64,
+    /// The further functions of a name, by the first function of that name and their file.
+    namesakes: HashMap<(FunctionId, PlaceId), FunctionId>,
 }
 
 impl Default for Samples {
     fn default() -> Self {
-        Self { functions: FunctionsBuilder::default(), stacks: StacksBuilder::new(1), count: 0.0 }
+        Self {
+            functions: FunctionsBuilder::default(),
+            stacks: StacksBuilder::new(1),
+            count: 0.0,
+            namesakes: HashMap::new(),
+        }
     }
 }
 
@@ -55,24 +64,46 @@ impl Samples {
         callee.map_or_else(|| self.functions.unknown(unknown, self.stacks.function(parent)), Ok)
     }
 
-    /// Records the file or library of a function. Returns the source line, if `place` has one.
+    /// States the file or library of a function, and gives the source line if the place is one. If
+    /// the name already belongs to a function of another file, `callee` becomes this file's own.
     pub fn locate(
         &mut self,
-        callee: Callee,
+        callee: &mut Callee,
         place: &Place,
     ) -> Result<Option<(PlaceId, u32)>, Limit> {
         match *place {
-            Place::Source(file, line) => {
-                let file = self.functions.place(file)?;
-                callee.into_iter().for_each(|function| self.functions.set_file(function, file));
+            Place::Source(path, line) => {
+                let file = self.functions.place(path)?;
+                if let Some(function) = callee {
+                    *function = self.function_in(*function, file)?;
+                }
                 Ok(Some((file, line)))
             }
             Place::Library(path) => {
                 let module = self.functions.module(path, None)?;
-                callee.into_iter().for_each(|function| self.functions.set_module(function, module));
+                if let Some(function) = callee {
+                    self.functions.set_module(*function, module);
+                }
                 Ok(None)
             }
         }
+    }
+
+    /// The function in `file` that has the name of `first`, which is the first of that name.
+    fn function_in(&mut self, first: FunctionId, file: PlaceId) -> Result<FunctionId, Limit> {
+        let function = match self.functions.file(first) {
+            Some(known) if known == file => return Ok(first),
+            None => first,
+            Some(_) => match self.namesakes.entry((first, file)) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    let name = self.functions.name(first).to_owned();
+                    *new.insert(self.functions.push(name.as_bytes())?)
+                }
+            },
+        };
+        self.functions.set_file(function, file);
+        Ok(function)
     }
 
     /// Adds samples of a stack that is listed innermost first.

@@ -13,6 +13,7 @@ mod report;
 mod shares;
 mod tally;
 mod threads;
+mod wrap;
 
 pub use callsight_binary::File;
 use callsight_binary::{Layout, Program, is_executable};

@@ -52,7 +52,11 @@ pub fn profile(program: &Program, tally: Tally, options: Options) -> Result<Prof
     Ok(Profile {
         title: program.name.rsplit(['/', '\\']).next().map(str::to_owned),
         lines,
-        problems: losses.into_iter().map(Problem::Missing).collect(),
+        problems: tally
+            .losses
+            .into_iter()
+            .chain(losses.into_iter().map(Problem::Missing))
+            .collect(),
         ..Profile::new(source, vec![metric], functions.finish(), Evidence::Graph(graph))
     })
 }
@@ -145,7 +149,7 @@ fn thread(file: &FileTally, tally: &Tally, shares: &[Share], rows: &Rows) -> Gra
 
 /// A sentence for each thing that the profile is missing.
 fn losses(program: &Program, tally: &Tally, rows: &Rows) -> Vec<String> {
-    let mut losses = tally.losses.clone();
+    let mut losses = Vec::new();
     if tally.metric.is_none() {
         losses.push(
             "The gmon file has calls but no table of samples, so no times are known. Record it \

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use callsight_binary::{Program, SpanId};
-use callsight_profile::{Metric, Unit};
+use callsight_profile::{Metric, Problem, Unit};
 
 use super::File;
 use super::call_sites::CallSites;
@@ -11,6 +11,7 @@ use super::histogram::{Clock, Histogram};
 use super::matching;
 use super::records::Records;
 use super::refusal::Cause;
+use super::wrap::wrapped_counts;
 
 /// A bin's first address, its end, and how many of its samples make one unit of cost.
 pub type Bin = (u64, u64, u32);
@@ -35,7 +36,7 @@ pub struct Tally<'a> {
     /// Calls of shared libraries that were built with `-pg`.
     pub library_calls: u64,
     /// A sentence for each thing that a file has lost.
-    pub losses: Vec<String>,
+    pub losses: Vec<Problem>,
     pub files: Vec<FileTally>,
 }
 
@@ -76,6 +77,9 @@ impl<'a> Tally<'a> {
                     *calls = calls.saturating_add(arc.calls);
                 }
             }
+        }
+        if matching::is_standard(self.program) && !sites.are_lost {
+            self.losses.extend(wrapped_counts(self.program, &records, &added));
         }
         self.files.push(added);
         self.note_losses(file.name, &records, &sites);
@@ -123,22 +127,22 @@ impl<'a> Tally<'a> {
 
     fn note_losses(&mut self, file: &str, records: &Records, sites: &CallSites) {
         if let Some(offset) = records.broken_at {
-            self.losses.push(format!(
+            self.losses.push(Problem::EndsEarly(format!(
                 "{file} is cut off or damaged at byte {offset}, so some calls are missing and \
                  totals are unreliable. Copy it again, or run the program again."
-            ));
+            )));
         }
         if records.rate_is_assumed {
-            self.losses.push(format!(
+            self.losses.push(Problem::Missing(format!(
                 "{file} does not state its sampling rate, so times assume 100 samples a second. \
                  Go by the shares if the system's clock differs."
-            ));
+            )));
         }
         if sites.are_lost && matching::is_standard(self.program) {
-            self.losses.push(format!(
+            self.losses.push(Problem::Missing(format!(
                 "{file} was summed by `gprof -s`, which lets large counts wrap and can give the calls \
                  of compiler clones to other functions. Open the original gmon files together."
-            ));
+            )));
         }
     }
 }

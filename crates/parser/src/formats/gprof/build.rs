@@ -2,26 +2,33 @@
 
 use callsight_profile::{
     Arc, Evidence, FunctionId, Graph, GraphCosts, Inclusive, Limit, Line, LineCosts, LineList,
-    Metric, Profile,
+    Metric, PlaceId, Profile,
 };
 use hashbrown::HashMap;
 
 use super::report::{Link, Report, Symbol};
-use super::{gaps, join};
+use super::{gaps, join, total};
 use crate::formats::source_of;
 
 /// Joins the report's two tables, and builds its profile.
 pub(super) fn profile(mut report: Report) -> Result<Profile, Limit> {
     let flat_is_short = gaps::flat_is_short(&report);
+    let stated_total = total::stated(&report);
     join::join(&mut report)?;
     merge_links(&mut report.links, report.symbols.len(), u64::max);
     let by_line = is_by_line(&report.symbols);
     let problems = gaps::problems(&mut report, flat_is_short, by_line);
 
     let functions = assign_functions(&mut report, by_line)?;
-    let graph = graph(&mut report, &functions, by_line);
+    let mut graph = graph(&mut report, &functions, by_line);
+    // A total that the rows exceed by more than their rounding belongs to something else.
+    let costs = &mut graph.costs[0];
+    let least =
+        costs.total() - 0.005 * costs.own.iter().filter(|&&own| own > 0.0).count() as f64 - 0.005;
+    costs.stated_total =
+        stated_total.map(|hundredths| hundredths / 100.0).filter(|&total| total >= least);
     let lines = if by_line { lines(&report.symbols, &functions) } else { LineCosts::default() };
-    let metric = report.metric.unwrap_or_else(|| Metric::time(report.period_of_graph));
+    let metric = report.metric.unwrap_or_else(|| Metric::time(report.granularity.period));
     let profile = Profile::new(
         source_of("gprof"),
         vec![metric],
@@ -44,17 +51,18 @@ fn is_by_line(symbols: &[Symbol]) -> bool {
     })
 }
 
-/// The function of each symbol. With `by_line`, symbols of one name share a function. Otherwise
+/// The function of each symbol. With `by_line`, lines of one name and home share a function. Otherwise
 /// each symbol becomes the function with the same index.
 fn assign_functions(report: &mut Report, by_line: bool) -> Result<Vec<FunctionId>, Limit> {
     let (names, table) = (report.names.strings(), &mut report.functions);
-    let mut by_name = vec![None; names.len()];
+    let mut by_name = HashMap::new();
+    let homes = homes(&report.symbols, by_line);
     let mut functions = Vec::with_capacity(report.symbols.len());
-    for symbol in &report.symbols {
-        let known = by_name[symbol.label.name as usize].filter(|_| by_line);
+    for (symbol, home) in report.symbols.iter().zip(homes) {
+        let known = by_line.then(|| by_name.get(&(symbol.label.name, home)).copied()).flatten();
         let function =
             known.map_or_else(|| table.push(names.get(symbol.label.name).as_bytes()), Ok)?;
-        by_name[symbol.label.name as usize] = Some(function);
+        by_name.extend(by_line.then_some(((symbol.label.name, home), function)));
         // Prefer the file of the line that receives the calls. Other lines may be from a header.
         if let Some(place) = symbol.label.place
             && (known.is_none() || symbol.stated_calls().is_some())
@@ -64,6 +72,24 @@ fn assign_functions(report: &mut Report, by_line: bool) -> Result<Vec<FunctionId
         functions.push(function);
     }
     Ok(functions)
+}
+
+/// For each line, the file in which its function starts, if functions of that name start in several.
+/// The line that takes the calls is a function's start, and its other lines follow it in memory.
+fn homes(symbols: &[Symbol], by_line: bool) -> Vec<Option<PlaceId>> {
+    let mut starts: HashMap<u32, Vec<(Option<u64>, PlaceId)>> = HashMap::new();
+    for symbol in symbols.iter().filter(|symbol| by_line && symbol.stated_calls().is_some()) {
+        let start = symbol.label.place.map(|place| (place.address, place.file));
+        starts.entry(symbol.label.name).or_default().extend(start);
+    }
+    starts.retain(|_, starts| starts.iter().any(|start| start.1 != starts[0].1));
+    starts.values_mut().for_each(|starts| starts.sort_unstable());
+    let home = |symbol: &Symbol| {
+        let (starts, place) = (starts.get(&symbol.label.name)?, symbol.label.place?);
+        let before = starts.partition_point(|start| start.0 <= place.address).checked_sub(1);
+        Some(before.filter(|_| place.address.is_some()).map_or(place.file, |start| starts[start].1))
+    };
+    symbols.iter().map(home).collect()
 }
 
 fn graph(report: &mut Report, functions: &[FunctionId], by_line: bool) -> Graph {
@@ -98,7 +124,10 @@ fn graph(report: &mut Report, functions: &[FunctionId], by_line: bool) -> Graph 
         calls,
         arcs: report.links.iter().map(arc).collect(),
         costs: vec![GraphCosts { own, inclusive, ..GraphCosts::default() }],
-        threads: Vec::new(),
+        cycle_numbers: (report.symbols.iter().zip(functions))
+            .filter_map(|(symbol, &function)| Some((function, symbol.cycle?)))
+            .collect(),
+        ..Graph::default()
     }
 }
 

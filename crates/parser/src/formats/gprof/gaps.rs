@@ -122,10 +122,10 @@ pub(super) fn inclusive(report: &Report) -> Vec<Inclusive> {
         Inclusive::Stated(if rounded_whole.contains(&total) { whole } else { total } / 100.0)
     };
     let total = |(symbol, doubtful): (&Symbol, bool)| {
-        if !doubtful || symbol.in_cycle && symbol.entry.is_some() {
+        if !doubtful || symbol.cycle.is_some() && symbol.entry.is_some() {
             return Inclusive::FromArcs;
         }
-        let children = children(symbol, report.per_call_unit).filter(|_| !symbol.in_cycle);
+        let children = children(symbol, report.per_call_unit).filter(|_| symbol.cycle.is_none());
         children.map_or(Inclusive::Unknown, |children| stated(symbol.own() as f64 + children))
     };
     symbols.iter().zip(doubtful).map(total).collect()

@@ -1,6 +1,6 @@
 //! The headings above the tables. gprof translates them, so they are recognised mostly by shape.
 
-use callsight_profile::{Metric, Unit};
+use callsight_profile::Metric;
 
 use crate::io::tokens::{count, hundredths, words};
 
@@ -8,6 +8,15 @@ const USUAL_PERIOD: f64 = 0.01;
 /// The widest column head, in bytes. gprof cuts heads to eight, but a character that was cut in
 /// half grows when it is replaced.
 const WIDEST_HEAD: usize = 12;
+
+/// What the line above the call graph says.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Granularity {
+    /// The sampling period that it implies.
+    pub period: Option<f64>,
+    /// The whole time, in hundredths.
+    pub total: Option<f64>,
+}
 
 pub(super) enum Heading {
     /// What a sample is worth. It is certain only in English: otherwise the line may not be
@@ -21,7 +30,7 @@ pub(super) enum Heading {
     /// column's unit, and the size of the per-call unit in that unit.
     Multiples { prefix: char, per_call_unit: f64 },
     /// The line above the call graph, with the period that it implies.
-    Granularity { period: Option<f64> },
+    Granularity(Granularity),
     /// The call graph's column heads.
     GraphColumns,
 }
@@ -114,7 +123,7 @@ fn granularity(text: &[u8]) -> Option<Heading> {
     } else {
         Some(period(0.0))
     };
-    Some(Heading::Granularity { period })
+    Some(Heading::Granularity(Granularity { period, total: Some(seconds) }))
 }
 
 /// Parses `Each sample counts as 0.01 seconds.` The unit comes from the program, untranslated.
@@ -127,9 +136,7 @@ fn period(text: &[u8]) -> Option<Heading> {
     let period = period.is_normal().then_some(period);
     let metric = match unit {
         "seconds" if is_certain || period? <= 0.1 => Metric::time(period),
-        _ if is_certain => {
-            Metric { name: unit.to_owned(), unit: Unit::from_word(unit), sample_size: period }
-        }
+        _ if is_certain => Metric { sample_size: period, ..Metric::count(unit) },
         _ => return None,
     };
     Some(Heading::Period { metric, is_certain })

@@ -43,11 +43,16 @@ pub(super) fn start_of_name(label: &[u8]) -> Option<&[u8]> {
     }
 }
 
-/// Takes off a trailing ` <cycle 1>`, in any language, and says whether there was one.
-pub(super) fn split_cycle(label: &[u8]) -> (&[u8], bool) {
+/// Takes off a trailing ` <cycle 1>`, in any language, and gives the cycle's number.
+pub(super) fn split_cycle(label: &[u8]) -> (&[u8], Option<u32>) {
     match label.strip_suffix(b">").and_then(|label| label.rsplit_once_str("<")) {
-        Some(([name @ .., b' '], marker)) if names_a_cycle(marker) => (name.trim_ascii_end(), true),
-        _ => (label, false),
+        Some(([name @ .., b' '], marker)) if names_a_cycle(marker) => {
+            let number = words(marker)
+                .find_map(|word| count(word).ok())
+                .map_or(0, |(_, number)| number as u32);
+            (name.trim_ascii_end(), Some(number))
+        }
+        _ => (label, None),
     }
 }
 
@@ -97,11 +102,14 @@ mod tests {
 
     #[test]
     fn a_cycle_marker_is_told_from_template_arguments() {
-        for marker in ["cycle 1", "1. ciklus", "chu kỳ 12"] {
-            assert_eq!(split_cycle(format!("f<3> <{marker}>").as_bytes()), (&b"f<3>"[..], true));
+        for (marker, number) in [("cycle 1", 1), ("3. ciklus", 3), ("chu kỳ 12", 12)] {
+            assert_eq!(
+                split_cycle(format!("f<3> <{marker}>").as_bytes()),
+                (&b"f<3>"[..], Some(number))
+            );
         }
         for name in ["operator< <3>", "operator<< <char, 3>", "operator< <unsigned __int128>"] {
-            assert_eq!(split_cycle(name.as_bytes()), (name.as_bytes(), false));
+            assert_eq!(split_cycle(name.as_bytes()), (name.as_bytes(), None));
         }
     }
 

@@ -10,6 +10,7 @@ mod join;
 mod label;
 mod report;
 mod rows;
+mod total;
 mod wrapped;
 
 use callsight_profile::{Limit, Metric, Unit};
@@ -17,7 +18,7 @@ use callsight_profile::{Limit, Metric, Unit};
 use crate::Error;
 use crate::pasted::{Found, Reader, keep, run_together};
 use entry::Relatives;
-use headings::{Heading, heading};
+use headings::{Granularity, Heading, heading};
 use label::split_index;
 use report::{EntryOf, Report, Table};
 use rows::{Flat, Primary, Row};
@@ -48,7 +49,7 @@ pub(crate) struct Reports {
     /// Lines of other text since the last row or heading.
     passed: u64,
     translated_period: Option<Metric>,
-    period_of_graph: Option<f64>,
+    granularity: Granularity,
 }
 
 impl Reader for Reports {
@@ -219,7 +220,7 @@ impl Reports {
                 report.per_call_unit = report.per_call_unit.and(Some(per_call_unit));
             }
             Heading::Multiples { .. } => return Ok(self.is_in_table()),
-            Heading::Granularity { period } => self.period_of_graph = period,
+            Heading::Granularity(granularity) => self.granularity = granularity,
             Heading::GraphColumns => self.start_graph(number)?,
         }
         Ok(true)
@@ -331,7 +332,7 @@ impl Reports {
         }
         report.flat_table.close();
         report.graph_table = Table::Open;
-        report.period_of_graph = self.period_of_graph.take();
+        report.granularity = std::mem::take(&mut self.granularity);
         report.last_line = number;
         Ok(())
     }

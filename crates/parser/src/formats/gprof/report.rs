@@ -3,6 +3,7 @@
 use callsight_profile::{FunctionsBuilder, Interner, Limit, Metric, PlaceId};
 use hashbrown::HashMap;
 
+use super::headings::Granularity;
 use super::label::{Index, is_whole_cycle, split_cycle, split_index, split_location};
 use super::rows::{Flat, Primary, Relative, Times};
 use crate::io::Unread;
@@ -42,7 +43,8 @@ pub(super) struct Symbol {
     pub received_calls: u64,
     /// Whether a caller line shows that it has time in a callee.
     pub has_busy_callee: bool,
-    pub in_cycle: bool,
+    /// The number of the cycle that it is in.
+    pub cycle: Option<u32>,
     pub hidden: bool,
 }
 
@@ -56,7 +58,7 @@ impl Symbol {
             received: Times::default(),
             received_calls: 0,
             has_busy_callee: false,
-            in_cycle: false,
+            cycle: None,
             hidden: false,
         }
     }
@@ -110,7 +112,9 @@ pub(super) struct Report {
     /// The last line that is certainly part of the report.
     pub last_line: u64,
     pub metric: Option<Metric>,
-    pub period_of_graph: Option<f64>,
+    pub granularity: Granularity,
+    /// The largest percent on a primary line, and that line's time. Both are in hundredths.
+    pub largest_entry: (u64, u64),
     pub per_call_unit: Option<f64>,
     pub flat_table: Table,
     pub graph_table: Table,
@@ -155,6 +159,8 @@ impl Report {
 
     pub fn add_primary(&mut self, row: Primary, text: &[u8]) -> Result<EntryOf, Limit> {
         self.has_nan |= row.times.is_none();
+        self.largest_entry =
+            self.largest_entry.max((row.percent, row.times.map_or(0, Times::total)));
         if is_whole_cycle(text) {
             return Ok(EntryOf::Cycle);
         }
@@ -188,7 +194,7 @@ impl Report {
                 (symbol.received, symbol.calls) = (times, Some(row.calls))
             }
             // The figures on an arc into a cycle are those of the whole cycle.
-            (EntryOf::Symbol(_), Some(times)) if !symbol.in_cycle => {
+            (EntryOf::Symbol(_), Some(times)) if symbol.cycle.is_none() => {
                 symbol.received.own = symbol.received.own.saturating_add(times.own);
                 symbol.received.children = symbol.received.children.saturating_add(times.children);
                 symbol.received_calls = symbol.received_calls.saturating_add(row.calls);
@@ -210,8 +216,8 @@ impl Report {
         if let Some(&known) = self.by_index.get(&index.number) {
             return Ok(known);
         }
-        let (text, in_cycle) = split_cycle(text);
-        let symbol = Symbol { in_cycle, hidden: index.hidden, ..Symbol::new(self.label(text)?) };
+        let (text, cycle) = split_cycle(text);
+        let symbol = Symbol { cycle, hidden: index.hidden, ..Symbol::new(self.label(text)?) };
         let id = self.symbols.len() as u32;
         push(&mut self.symbols, symbol)?;
         self.by_index.insert(index.number, id);

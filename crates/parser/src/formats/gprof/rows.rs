@@ -37,6 +37,7 @@ pub(super) struct Flat {
 /// The line of the function that an entry is about.
 #[derive(Clone, Copy)]
 pub(super) struct Primary {
+    pub percent: u64,
     pub index: Index,
     pub times: Option<Times>,
     pub calls: Option<u64>,
@@ -177,14 +178,17 @@ fn leading_index(text: &[u8]) -> Parsed<'_, Option<Index>> {
 /// ```
 fn primary(text: &[u8]) -> Option<Row<'_>> {
     let called = terminated((count, opt(preceded(literal("+"), count))), gap);
-    let (rest, (leading, _, times, called)) =
+    let (rest, (leading, percent, times, called)) =
         (leading_index, figure, times, opt(called)).parse_complete(text).ok()?;
     let label = name(rest)?;
     // A long line may have lost its end to the width of a terminal.
     let (label, index) = split_index(label).or_else(|| Some((start_of_name(label)?, leading?)))?;
     let self_calls = called.and_then(|(_, self_calls)| self_calls).unwrap_or(0);
     let calls = called.map(|(calls, _)| calls);
-    Some(Row::Primary(Primary { index, times, calls, self_calls }, label))
+    Some(Row::Primary(
+        Primary { percent: percent.unwrap_or(0), index, times, calls, self_calls },
+        label,
+    ))
 }
 
 /// Parses the line of a caller, a callee or a cycle member.

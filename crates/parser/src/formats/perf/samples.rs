@@ -1,7 +1,8 @@
 //! Puts samples together from their headers and frames.
 
 use callsight_profile::{
-    Cursor, Evidence, Frame, FunctionId, Interner, Limit, PlaceId, Profile, Sample, StacksBuilder,
+    Cursor, Evidence, Frame, FunctionId, Interner, Limit, PlaceId, Profile, Sample, ScaledMetric,
+    StacksBuilder,
 };
 use hashbrown::{HashMap, HashSet};
 
@@ -9,7 +10,7 @@ use super::events::Events;
 use super::frames::{FrameFunction, Frames};
 use super::syntax::{self, Header};
 use crate::Error;
-use crate::formats::shared::{ScaledMetric, UNKNOWN, line_costs_of};
+use crate::formats::shared::{UNKNOWN, line_costs_of};
 use crate::formats::source_of;
 
 pub struct Samples {
@@ -144,7 +145,15 @@ impl Samples {
         stacks.has_clock = self.has_clock;
         let (lines, evidence) = (line_costs_of(&stacks)?, Evidence::Stacks(stacks));
         let functions = self.frames.functions.table.finish();
-        let mut profile = Profile::new(source_of("perf"), Vec::new(), functions, evidence);
+        let mut source = source_of("perf");
+        source.records_callers = !self.outermost_frames.is_empty();
+        if self.events.are_of_user_code() {
+            source.blind_spots = "perf sampled only running threads in user code, so it cannot see the kernel or waiting.".into();
+        }
+        if !source.records_callers {
+            source.blind_spots += " Without -g it cannot see callers either.";
+        }
+        let mut profile = Profile::new(source, Vec::new(), functions, evidence);
         profile.lines = lines;
         ScaledMetric::apply(metrics, &mut profile);
         Ok(profile)

@@ -59,7 +59,7 @@ pub(crate) fn read(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     }
     let mut profile = resolve::profile(&tables, &draft.stacks.finish()?)?;
     if cut_off {
-        profile.problems.push(Problem::Missing(
+        profile.problems.push(Problem::EndsEarly(
             "The file is cut off, so samples or names are missing. Copy or record it again.".into(),
         ));
     }

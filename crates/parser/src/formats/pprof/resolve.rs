@@ -1,7 +1,8 @@
 //! Turns pprof's tables into a profile.
 
 use callsight_profile::{
-    Evidence, Frame, FrameId, FunctionId, Limit, Problem, Profile, Stacks, StacksBuilder,
+    Evidence, Frame, FrameId, FunctionId, Limit, Metric, Problem, Profile, ScaledMetric, Stacks,
+    StacksBuilder, Unit,
 };
 use hashbrown::HashMap;
 
@@ -9,7 +10,7 @@ use super::malformed;
 use super::messages::{Line, Location, ValueType};
 use super::tables::Tables;
 use crate::Error;
-use crate::formats::shared::{Place, PlacedFunctions, ScaledMetric, UNKNOWN, line_costs_of};
+use crate::formats::shared::{Place, PlacedFunctions, UNKNOWN, line_costs_of};
 use crate::formats::source_of;
 
 /// Builds the profile by replacing each location in `draft` with its frames.
@@ -70,6 +71,9 @@ pub fn profile(tables: &Tables, draft: &Stacks) -> Result<Profile, Error> {
         Profile::new(source_of("pprof"), Vec::new(), functions.table.finish(), evidence);
     profile.lines = lines;
     ScaledMetric::apply(metrics, &mut profile);
+    if tables.string(tables.period_type.unit) == Some("bytes") && tables.period.cast_signed() > 1 {
+        set_heap_sample_sizes(&mut profile, tables.period as f64);
+    }
     if any_missing {
         profile.problems.push(Problem::Missing(
             "The file does not list some of the frames that it refers to, so they have no name."
@@ -77,6 +81,23 @@ pub fn profile(tables: &Tables, draft: &Stacks) -> Result<Profile, Error> {
         ));
     }
     Ok(profile)
+}
+
+/// A heap profile samples one allocation in every `period` bytes, and scales up what it saw. Its
+/// metrics come in pairs that rest on the same samples, such as `alloc_space` and `alloc_objects`.
+fn set_heap_sample_sizes(profile: &mut Profile, period: f64) {
+    let kind =
+        |metric: &Metric| metric.name.rsplit_once('_').map_or("", |(kind, _)| kind).to_owned();
+    for position in 0..profile.metrics.len() {
+        let is_its_space = |other: &Metric| {
+            other.unit == Unit::Bytes && kind(other) == kind(&profile.metrics[position])
+        };
+        let Some(space) = profile.metrics.iter().position(is_its_space) else { continue };
+        let per_byte =
+            if space == position { 1.0 } else { profile.total(position) / profile.total(space) };
+        profile.metrics[position].sample_size =
+            Some((period * per_byte).max(1.0)).filter(|size| size.is_finite());
+    }
 }
 
 /// The sample types, starting with the one that the file prefers, or else its last.

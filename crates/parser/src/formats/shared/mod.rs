@@ -4,13 +4,15 @@ mod ids;
 mod line_costs;
 mod metrics;
 mod placed;
+mod weights;
 
 use bstr::ByteSlice;
 
 pub(super) use ids::ById;
 pub(super) use line_costs::{LineCostsBuilder, line_costs_of};
-pub(super) use metrics::{ScaledMetric, check_metric_count};
+pub(super) use metrics::check_metric_count;
 pub(super) use placed::{Place, PlacedFunctions};
+pub(super) use weights::plain_metric;
 
 /// What perf and the tools that fold its output call a frame with no name and no module.
 pub(super) const UNKNOWN: &[u8] = b"[unknown]";

@@ -2,10 +2,10 @@
 
 mod track;
 
-use callsight_profile::{Cursor, Evidence, FunctionId, Profile, StacksBuilder};
+use callsight_profile::{Cursor, Evidence, FunctionId, Profile, ScaledMetric, StacksBuilder};
 
 use self::track::{Track, TrackReader};
-use super::shared::{Place, PlacedFunctions, ScaledMetric};
+use super::shared::{Place, PlacedFunctions};
 use crate::Error;
 use crate::formats::source_of;
 use crate::io::json::{Json, Step};
@@ -43,7 +43,10 @@ pub(super) fn read(json: &mut Json) -> Result<Vec<Profile>, Error> {
     // The entries that measure the same thing are the threads of one profile.
     while let Some(first) = tracks.first() {
         let (mut metric, has_clock) = (first.metric.clone(), first.draft.has_clock);
-        let is_alike = |track: &Track| track.metric.metric.name == metric.metric.name;
+        let is_alike = |track: &Track| {
+            let (one, other) = (&track.metric.metric, &metric.metric);
+            one.name == other.name || one.has_plain_weights && other.has_plain_weights
+        };
         let alike: Vec<Track>;
         (alike, tracks) = tracks.into_iter().partition(is_alike);
         let mut stacks = StacksBuilder::new(1);

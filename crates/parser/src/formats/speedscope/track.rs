@@ -1,10 +1,12 @@
 //! One entry of speedscope's `profiles`, which is usually a thread.
 
-use callsight_profile::{Cursor, FunctionId, Limit, Samples, Stacks, StacksBuilder};
+use callsight_profile::{
+    Cursor, FunctionId, Limit, Metric, Samples, ScaledMetric, Stacks, StacksBuilder, Unit,
+};
 
 use super::malformed;
 use crate::Error;
-use crate::formats::shared::ScaledMetric;
+use crate::formats::shared::plain_metric;
 use crate::io::json::{Json, Step};
 
 pub struct Track {
@@ -24,6 +26,10 @@ impl Track {
     pub fn convert_to(&mut self, shared: &mut ScaledMetric) {
         let factor = shared.per_unit / self.metric.per_unit;
         self.samples().weight.iter_mut().for_each(|weight| *weight *= factor);
+        // Plain weights are samples only if they can be so in every thread.
+        if shared.metric.unit == Unit::Samples {
+            shared.metric = self.metric.metric.clone();
+        }
         let own_size = self.metric.metric.sample_size.map(|size| size * factor);
         shared.metric.sample_size.take_if(|size| own_size != Some(*size));
     }
@@ -145,14 +151,19 @@ impl TrackReader {
         let name = match self.unit.as_str() {
             "bytes" => "memory",
             unit if unit.ends_with("seconds") => "time",
-            _ if self.samples.is_empty() => "weight",
-            _ => "samples",
+            _ => "weight",
         };
         let mut metric = ScaledMetric::new(name, &self.unit);
         let is_period =
             |&first: &f64| first > 0.0 && self.weights.iter().all(|&other| other == first);
         if name == "time" {
             metric.metric.sample_size = self.weights.first().copied().filter(is_period);
+        }
+        if name == "weight" {
+            let guessed = plain_metric(self.weights.iter().copied());
+            // Events measure spans, which are never samples.
+            let plain = Metric { has_plain_weights: true, ..metric.metric };
+            metric.metric = if self.samples.is_empty() { plain } else { guessed };
         }
         // A sample starts where the weights of those before it end.
         let starts = self

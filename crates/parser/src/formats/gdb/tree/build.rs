@@ -31,7 +31,7 @@ pub(super) fn profile(mut run: Run) -> Result<Profile, Limit> {
 
     let metric = match threads[0].samples {
         Some(_) => Metric::samples(),
-        None => Metric { name: "time".to_owned(), unit: Unit::Percent, sample_size: None },
+        None => Metric::new("time", Unit::Percent),
     };
     let mut profile = samples.into_profile("gdbpmp", metric)?;
     let problems = &mut profile.problems;

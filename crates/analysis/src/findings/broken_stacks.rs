@@ -1,0 +1,68 @@
+//! Stacks that lost their callers, as they do in code built without frame pointers.
+
+use callsight_profile::{FunctionId, NO_PARENT};
+
+use super::Finding;
+use crate::derived::{FilteredProfile, StackTree};
+use crate::names::{Names, is_entry_point, is_kernel};
+use crate::text::rough_percent;
+
+/// A few broken stacks are usual, since system libraries have no frame pointers.
+const NOTABLE_SHARE: f64 = 0.3;
+
+/// The share of the cost whose stacks are broken, and the heaviest function on them, if that share
+/// is notable. Transforms cut stacks on purpose, so `recorded` must have none.
+pub(super) fn broken_share(recorded: &FilteredProfile) -> Option<(f64, FunctionId)> {
+    let (tree, names) = (recorded.stack_tree()?, recorded.names());
+    let (stacks, profile) = (tree.stacks(), &recorded.opened.profile);
+    if !profile.source.records_callers {
+        return None;
+    }
+    let is_unknown = |node: usize| profile.functions.is_unknown(stacks.function[node]);
+    let is_user = |node: usize| !is_kernel(&profile.functions, stacks.function[node]);
+    let mut costs = vec![0.0; names.ids().len()];
+    let mut add_subtree = |top: usize| {
+        for node in top..tree.end[top] as usize {
+            costs[stacks.function[node].index()] += tree.own(node);
+        }
+    };
+    for root in (0..stacks.parent.len()).filter(|&node| stacks.parent[node] == NO_PARENT) {
+        let subtree = || root..tree.end[root] as usize;
+        let is_entry = |node: usize| is_entry_point(names.scope_and_name(stacks.function[node]).1);
+        let calls_user_code = || subtree().skip(1).any(|node| is_user(node) && !is_unknown(node));
+        if subtree().any(is_entry) {
+            skipped_main(tree, names, root).into_iter().for_each(&mut add_subtree);
+        } else if is_user(root) && (is_unknown(root) || !calls_user_code()) {
+            add_subtree(root);
+        }
+    }
+    let share = recorded.scale().share(costs.iter().sum());
+    let heaviest = names.ids().max_by(|a, b| costs[a.index()].total_cmp(&costs[b.index()]))?;
+    (share >= NOTABLE_SHARE).then_some((share, heaviest))
+}
+
+/// The functions under `root` that seem to be called by the code that really calls only `main`.
+fn skipped_main(tree: &StackTree, names: &Names, root: usize) -> Vec<usize> {
+    let stacks = tree.stacks();
+    let name = |node: usize| names.scope_and_name(stacks.function[node]).1;
+    let is_skipping = |&node: &usize| {
+        names
+            .full(stacks.function[stacks.parent[node] as usize])
+            .starts_with("__libc_start_call_main")
+            && !is_entry_point(name(node))
+            && !name(node).contains("exit")
+            && !name(node).starts_with('?')
+    };
+    (root + 1..tree.end[root] as usize).filter(is_skipping).collect()
+}
+
+pub(super) fn broken_stacks(filtered: &FilteredProfile) -> Option<Finding> {
+    let (share, heaviest) = broken_share(filtered.untransformed())?;
+    let finding = Finding::new(
+        "broken-stacks",
+        format!("{} of the stacks are broken", rough_percent(share)),
+        "They do not lead back to where the program or thread started, as happens in code built without frame pointers. Totals and callers are wrong.",
+        "Build with -fno-omit-frame-pointer, or record with perf record --call-graph dwarf.",
+    );
+    Some(finding.about(filtered, heaviest))
+}

@@ -1,0 +1,69 @@
+//! Finds the metric and the threads of one profile that correspond to those chosen in another.
+
+use std::rc::Rc;
+
+use callsight_profile::{Thread, Unit};
+use hashbrown::{HashMap, HashSet};
+
+use crate::Error;
+use crate::derived::{OpenProfile, pool_name};
+
+/// The metric of `other` that measures the same thing as `metric` does in `opened`.
+pub(super) fn like_metric(
+    opened: &OpenProfile,
+    metric: usize,
+    other: &OpenProfile,
+) -> Option<usize> {
+    let wanted = &opened.metrics[metric];
+    let same_unit =
+        || other.metrics.iter().enumerate().filter(|(_, metric)| metric.unit == wanted.unit);
+    // Times and samples match under any name. Other units do not: bytes allocated are not bytes in
+    // use.
+    let is_generic = matches!(wanted.unit, Unit::Seconds | Unit::Samples);
+    let same_name = same_unit().find(|(_, metric)| metric.name == wanted.name);
+    same_name.or_else(|| same_unit().next().filter(|_| is_generic)).map(|(position, _)| position)
+}
+
+/// The metric asked for or, if the others lack it, the first that all have.
+pub(super) fn common_metric(
+    shown: &OpenProfile,
+    name: Option<&str>,
+    others: &[Rc<OpenProfile>],
+) -> Result<usize, Error> {
+    let asked = shown.metric_named(name);
+    let lacking =
+        |metric: usize| others.iter().find(|other| like_metric(shown, metric, other).is_none());
+    let Some(other) = lacking(asked) else { return Ok(asked) };
+    (0..shown.profile.metrics.len()).find(|&metric| lacking(metric).is_none()).ok_or_else(|| {
+        Error::Units(
+            other.metrics[0].unit.word().to_owned(),
+            shown.metrics[asked].unit.word().to_owned(),
+        )
+    })
+}
+
+/// The threads of `other` that correspond to the chosen ones. A whole pool stands for that pool,
+/// whatever its size. Any other thread stands for the one with the same name and rank.
+pub(super) fn like_threads(opened: &OpenProfile, chosen: &[u32], other: &OpenProfile) -> Vec<u32> {
+    let [ours, theirs] = [opened, other].map(|opened| ranked(opened.threads()));
+    let chosen: HashSet<u32> = chosen.iter().copied().collect();
+    let (mut is_whole, mut singles) = (HashMap::new(), HashSet::new());
+    for (position, &(thread, rank)) in (0..).zip(&ours) {
+        *is_whole.entry(pool_name(thread)).or_insert(true) &= chosen.contains(&position);
+        singles.extend(chosen.contains(&position).then_some((&*thread.name, rank)));
+    }
+    let is_like = |&(thread, rank): &(&Thread, u32)| {
+        is_whole.get(pool_name(thread)) == Some(&true) || singles.contains(&(&*thread.name, rank))
+    };
+    (0..).zip(&theirs).filter(|(_, thread)| is_like(thread)).map(|(position, _)| position).collect()
+}
+
+/// Each thread with its rank among the threads of the same name.
+fn ranked(threads: &[Thread]) -> Vec<(&Thread, u32)> {
+    let mut seen: HashMap<&str, u32> = HashMap::new();
+    let rank = |thread| {
+        let thread: &Thread = thread;
+        (thread, *seen.entry(&thread.name).and_modify(|rank| *rank += 1).or_default())
+    };
+    threads.iter().map(rank).collect()
+}
