@@ -134,5 +134,5 @@ fn the_headline_names_the_hot_function_and_who_is_behind_it() {
     assert_eq!(viewer.headline(), "81% of the time is in sort, called 1,001,000 times.");
     let mut viewer =
         Viewer::new(stacks("main;parse;std::string::append;memcpy 6, main;memcpy 3, main 1"));
-    assert_eq!(viewer.headline(), "90% of the time is in memcpy, mostly under parse.");
+    assert_eq!(viewer.headline(), "9 of only 10 samples are in memcpy, mostly under parse.");
 }

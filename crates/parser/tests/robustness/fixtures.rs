@@ -59,7 +59,7 @@ fn the_size_of_chunks_changes_nothing_past_the_head() {
                 [start, &[b' '; 1 << 16], rest].concat()
             }
             // A pprof file is made long by comments, which are field 13.
-            _ if path.extension() == Some("gz".as_ref()) => {
+            _ if str::from_utf8(&bytes).is_err() && path.extension() == Some("gz".as_ref()) => {
                 [[13 << 3, 0].repeat(1000), bytes.clone(), [13 << 3, 0].repeat(1 << 15)].concat()
             }
             _ => bytes.repeat((1 << 16) / bytes.len() + 2),
