@@ -45,6 +45,24 @@ const exporting = (title) => async (page) => {
   await Promise.all([page.waitForEvent("download", { timeout: 300_000 }), page.getByRole("dialog").getByText(title).click()]);
 };
 
+/** Drags over the timeline, between two shares of the recording. @type {(from: number, to: number) => (page: Page) => Promise<void>} */
+const dragging = (from, to) => async (page) => {
+  const { x, y, width } = (await page.locator(".plot").boundingBox()) ?? { x: 0, y: 0, width: 0 };
+  await page.mouse.move(x + from * width, y + 5);
+  await page.mouse.down();
+  await page.mouse.move(x + to * width, y + 5, { steps: 2 });
+  await page.mouse.up();
+};
+
+/** For a profile with a timeline. @type {[string, (page: Page) => Promise<unknown>][]} */
+const TIME_STEPS = [
+  ["range of a tenth", dragging(0.4, 0.5)],
+  ["range of nine tenths", dragging(0.05, 0.95)],
+  ["", press("T", "Escape")],
+  ["flame chart", press("6")],
+  ["", (page) => page.keyboard.press("3").then(() => page.locator(".flame").focus())],
+];
+
 /** Steps without a title only prepare the next. @type {[string, (page: Page) => Promise<unknown>][]} */
 const STEPS = [
   ["", press("ArrowDown", "ArrowDown")],
@@ -90,7 +108,8 @@ export async function explore(page, baseline) {
     ["compare", () => page.getByRole("button", { name: "Baseline", exact: true }).click()],
   ];
   await page.evaluate(() => performance.mark("exploring"));
-  for (const [title, act] of [...STEPS, ...comparing]) {
+  const timeSteps = (await page.locator(".timeline").count()) ? TIME_STEPS : [];
+  for (const [title, act] of [...timeSteps, ...STEPS, ...comparing]) {
     await act(page);
     const result = await (await page.waitForFunction(settled, null, { polling: 100, timeout: 300_000 })).jsonValue();
     if (title && result) times.set(title, result.milliseconds);

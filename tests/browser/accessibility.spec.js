@@ -27,6 +27,11 @@ for (const [colorScheme, width] of [["light", 1400], ["dark", 1400], ["light", 4
       await app.tab("Functions");
       await page.locator(".grew").first().waitFor();
       await audit(page, "a comparison");
+      await app.open(fixture("parallel/threads-planted.perf.gz"));
+      await page.getByRole("button", { name: /^Phase/ }).first().click();
+      await app.tab("Flame chart");
+      await page.locator(".chart-ruler span").first().waitFor();
+      await audit(page, "the timeline and the flame chart");
     });
 
     test("no dialog, menu or message has a violation", async ({ app, page }) => {

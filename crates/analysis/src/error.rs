@@ -21,6 +21,14 @@ pub enum Error {
         "The file does not say all that {0} calls, so its cost cannot be set apart. Open the whole report, with its call graph."
     )]
     NoCallees(String),
+    /// A range was asked of a profile that has only sums.
+    #[error(
+        "This profile does not record the order of its samples, so it has no ranges of time. Those of perf, V8, speedscope and backtraces do."
+    )]
+    NoOrder,
+    /// A range starts after the recording, whose length is given.
+    #[error("That range lies outside the recording, which is {0} long.")]
+    OutsideRecording(String),
     /// A comparison cannot be trusted to pass or fail.
     #[error("One side {0}, so the comparison can neither pass nor fail. Record it again.")]
     Unjudged(&'static str),

@@ -42,14 +42,15 @@ pub use export::{Attachment, Export, FORMATS, Format, FormatInfo, PageIndex, Pag
 pub use findings::{Finding, Phrase, Side};
 pub use names::{FunctionRef, Label, file_name};
 pub use state::{
-    DEFAULT_GRAPH_NODES, Direction, Link, Pattern, ProfileId, Scope, Sort, SortKey, TABS, Tab,
-    Transform, View,
+    DEFAULT_GRAPH_NODES, Direction, GROUPS, Group, Link, Pattern, ProfileId, Scope, Sort, SortKey,
+    TABS, Tab, TimeRange, Transform, View,
 };
-pub use text::{Scale, count, counted, printable};
+pub use text::{Axis, Scale, count, counted, printable};
 pub use views::{
-    Area, Badge, BoxChange, Cell, Chip, Column, ColumnKind, Diagram, DiagramNode, Drawing, Flame,
-    FlameBox, FlameName, Fold, Found, Listed, Location, MOST_GRAPH_NODES, Neighbour, Nesting,
-    Overview, Page, Panel, Pool, Row, ThreadInfo, Tint, Trend, Window,
+    Activity, Area, Badge, BoxChange, Cell, Chip, Column, ColumnKind, Diagram, DiagramNode,
+    Drawing, FULL_HEIGHT, Flame, FlameBox, FlameName, Fold, Found, LANES_IN_SIGHT, Lane, Listed,
+    Location, MOST_GRAPH_NODES, Neighbour, Nesting, Overview, Page, Panel, Pool, Row, ThreadInfo,
+    ThreadState, Timeline, Tint, Trend, Window,
 };
 pub use workspace::{Answer, Query, Workspace};
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use callsight_analysis::{FORMATS, Format, FormatInfo, TABS, Tab};
+use callsight_analysis::{FORMATS, Format, FormatInfo, GROUPS, Group, TABS, Tab, TimeRange};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
@@ -43,7 +43,7 @@ pub struct Open {
     #[command(flatten)]
     pub sides: Sides,
     /// The view to show first
-    #[arg(long = "view", value_name = "VIEW", value_parser = tabs())]
+    #[arg(long = "view", value_name = "VIEW", value_parser = one_of(&TABS))]
     pub tab: Option<Tab>,
     #[command(flatten)]
     pub view: ViewArgs,
@@ -69,7 +69,7 @@ pub struct Top {
     #[arg(short = 'n', long, default_value_t = 20)]
     pub rows: usize,
     /// List source lines in place of functions
-    #[arg(long)]
+    #[arg(long, conflicts_with = "by")]
     pub lines: bool,
     #[command(flatten)]
     pub view: ViewArgs,
@@ -92,8 +92,8 @@ pub struct ExportArgs {
 
 #[derive(Args)]
 pub struct Diff {
-    /// The baseline, then the profile to compare with it
-    #[arg(num_args = 2, value_names = ["BEFORE", "AFTER"], required_unless_present = "before", conflicts_with_all = ["before", "after"])]
+    /// The baseline, then the profile to compare with it. With --baseline-range, one profile is enough
+    #[arg(num_args = 1..=2, value_names = ["BEFORE", "AFTER"], required_unless_present = "before", conflicts_with_all = ["before", "after"])]
     pub pair: Vec<PathBuf>,
     #[command(flatten)]
     pub sides: Sides,
@@ -123,13 +123,19 @@ pub struct ViewArgs {
     /// Only the threads with this number, or whose name contains this
     #[arg(long, value_name = "NAME")]
     pub thread: Vec<String>,
+    /// Only the samples in this range, such as 1.5..4: seconds from the first sample or, without a clock, samples from 0
+    #[arg(long, value_name = "FROM..TO")]
+    pub range: Option<TimeRange>,
+    /// In a comparison, the baseline's range. Given one profile, compare --range of it with this range
+    #[arg(long, value_name = "FROM..TO", requires = "range")]
+    pub baseline_range: Option<TimeRange>,
     /// Only what runs in or under this function
     #[arg(long, value_name = "FUNCTION")]
     pub focus: Vec<String>,
     /// Leave out this function and what runs under it
     #[arg(long, value_name = "FUNCTION")]
     pub drop: Vec<String>,
-    /// Leave out the time that threads spent blocked
+    /// Leave out the time that threads spent idle, blocked or spinning
     #[arg(long)]
     pub hide_waiting: bool,
     /// Give this function's cost to its callers
@@ -147,6 +153,9 @@ pub struct ViewArgs {
     /// Only the rows whose name contains this
     #[arg(long, value_name = "TEXT")]
     pub search: Option<String>,
+    /// List threads, modules or source files in place of functions
+    #[arg(long, value_name = "GROUP", value_parser = one_of(&GROUPS))]
+    pub by: Option<Group>,
     /// The column to sort rows by
     #[arg(long, value_enum)]
     pub sort: Option<SortBy>,
@@ -178,12 +187,15 @@ fn formats() -> impl TypedValueParser<Value = Format> {
     })
 }
 
-fn tabs() -> impl TypedValueParser<Value = Tab> {
-    PossibleValuesParser::new(TABS.map(|(word, _)| word)).try_map(|name| {
-        TABS.iter()
+fn one_of<T: Copy + Send + Sync>(
+    table: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(table.iter().map(|&(word, _)| word)).try_map(|name| {
+        table
+            .iter()
             .find(|(word, _)| *word == name)
-            .map(|&(_, tab)| tab)
-            .ok_or("there is no such view")
+            .map(|&(_, value)| value)
+            .ok_or("there is no such value")
     })
 }
 

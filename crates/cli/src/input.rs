@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use callsight_parser::gmon::{Options, Part};
-use callsight_parser::{Content, Labelled, Pair};
+use callsight_parser::{Content, Labelled, Pair, SplitRun};
 use memmap2::Mmap;
 
 use crate::failure::Failure;
@@ -27,18 +27,20 @@ impl AsRef<[u8]> for Bytes {
 
 /// Reads the profiles in `paths`. `lines` says whether costs by source line will be used. All gmon
 /// files and their program make one profile, listed where the first of them was named.
-pub fn read(paths: &[PathBuf], lines: bool) -> Result<Vec<Labelled>, Failure> {
+pub fn read<'a>(paths: &'a [PathBuf], lines: bool) -> Result<Vec<Labelled>, Failure> {
     let mut profiles = Vec::new();
     let (mut pair, mut pair_position) = (Pair::default(), None);
-    for path in paths {
-        let is_stdin = path == Path::new("-");
-        let name = if is_stdin { "standard input".into() } else { path.to_string_lossy() };
+    let described = |path: &'a PathBuf| match path.to_str() {
+        Some("-") => (None, "standard input".to_owned(), None),
+        _ => (Some(path), path.to_string_lossy().into_owned(), head(path)),
+    };
+    for SplitRun { name, files } in SplitRun::group(paths.iter().map(described)) {
         let mut read_file = || -> Result<(), callsight_parser::Error> {
-            let file = (!is_stdin).then(|| File::open(path)).transpose()?;
-            let length =
-                file.as_ref().map(File::metadata).transpose()?.map_or(0, |about| about.len());
-            let mut stream: Box<dyn Read> = match &file {
-                Some(file) => Box::new(file),
+            let files = files.iter().flatten().map(File::open).collect::<io::Result<Vec<_>>>()?;
+            let file = files.first();
+            let length = file.map(File::metadata).transpose()?.map_or(0, |about| about.len());
+            let mut stream: Box<dyn Read> = match file {
+                Some(_) => Box::new(Joined(&files)),
                 None => Box::new(io::stdin().lock()),
             };
             match callsight_parser::open(&name, &mut stream, length)? {
@@ -46,13 +48,12 @@ pub fn read(paths: &[PathBuf], lines: bool) -> Result<Vec<Labelled>, Failure> {
                 Content::Part(part, mut bytes) => {
                     // Map a program, since most of it is never looked at. Read gmon files, which
                     // are small and can number thousands.
-                    let bytes = match file.as_ref().filter(|_| part == Part::Program).and_then(map)
-                    {
+                    let bytes = match file.filter(|_| part == Part::Program).and_then(map) {
                         Some(mapped) => Bytes::Mapped(mapped),
                         None => stream.read_to_end(&mut bytes).map(|_| Bytes::Read(bytes))?,
                     };
                     pair_position.get_or_insert(profiles.len());
-                    pair.extend([(part, (name.to_string(), bytes))]);
+                    pair.extend([(part, (name.clone(), bytes))]);
                 }
             }
             Ok(())
@@ -65,6 +66,29 @@ pub fn read(paths: &[PathBuf], lines: bool) -> Result<Vec<Labelled>, Failure> {
         profiles.insert(position, profile);
     }
     Ok(profiles)
+}
+
+/// The start of a regular file. That of a pipe could not be read again.
+fn head(path: &Path) -> Option<Vec<u8>> {
+    let mut head = Vec::new();
+    let file = File::open(path.is_file().then_some(path)?).ok()?;
+    file.take(SplitRun::<()>::HEAD as u64).read_to_end(&mut head).ok()?;
+    Some(head)
+}
+
+/// Reads files one after another.
+struct Joined<'a>(&'a [File]);
+
+impl Read for Joined<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(mut file) = self.0.first() {
+            match file.read(buffer)? {
+                0 if !buffer.is_empty() => self.0 = &self.0[1..],
+                length => return Ok(length),
+            }
+        }
+        Ok(0)
+    }
 }
 
 /// Maps a file into memory. Returns `None` for what cannot be mapped, such as a pipe.

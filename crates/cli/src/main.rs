@@ -11,7 +11,10 @@ mod viewer;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use callsight_analysis::{Error, Export, Format, Tab, View, Workspace, counted, printable};
+use callsight_analysis::{
+    Error, Export, Format, FunctionRef, Tab, TimeRange, Timeline, View, Workspace, counted,
+    printable,
+};
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
@@ -108,7 +111,23 @@ fn print_table(
     let overview = workspace.overview(view)?;
     let headline: String = overview.headline.iter().map(|phrase| &*phrase.text).collect();
     let page = workspace.rows(view, 0, rows)?;
-    write!(out, "{}\n\n{}", printable(&headline), page.to_terminal())?;
+    writeln!(out, "{}", printable(&headline))?;
+    if let Some(Timeline { phases, axis, .. }) = workspace
+        .timeline(view)?
+        .filter(|_| view.scope.range.is_none() && !view.scope.is_comparing())
+    {
+        let phase = |(range, function): &(TimeRange, FunctionRef)| {
+            format!("{} in {}", function.label.text(), axis.range(range.from, range.to))
+        };
+        if !phases.is_empty() {
+            writeln!(
+                out,
+                "Phases: {}.",
+                printable(&phases.iter().map(phase).collect::<Vec<_>>().join(", "))
+            )?;
+        }
+    }
+    write!(out, "\n{}", page.to_terminal())?;
     if page.length > page.rows.len() {
         writeln!(out, "and {}", counted((page.length - page.rows.len()) as f64, "more row"))?;
     }
@@ -147,8 +166,15 @@ fn export(session: &mut Session, args: &ExportArgs, out: &mut dyn Write) -> Resu
 
 fn diff(session: &mut Session, args: &Diff, out: &mut dyn Write) -> Result<(), Failure> {
     let export = args.to.map(prepare).transpose()?;
-    let (before, after) =
-        args.pair.split_at_checked(1).unwrap_or((&args.sides.before, &args.sides.after));
+    let (before, after) = match &args.pair[..] {
+        [] => (&args.sides.before[..], &args.sides.after[..]),
+        [_] if args.view.baseline_range.is_none() => {
+            return Err(Failure::Usage(
+                "give two profiles, or one with --baseline-range and --range.".to_owned(),
+            ));
+        }
+        files => files.split_at(files.len() - 1),
+    };
     let shown = session.compare(before, after, &args.view, args.to == Some(Format::Html))?;
     session.check(&shown)?;
     let view = &shown.view;

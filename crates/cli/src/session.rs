@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use callsight_analysis::{
-    Direction, Error, Export, Format, Pattern, ProfileId, Scope, Sort, SortKey, Transform, View,
-    Workspace, printable, threads_named,
+    Direction, Error, Export, Format, GROUPS, Group, Pattern, ProfileId, Scope, Sort, SortKey,
+    Transform, View, Workspace, printable, threads_named,
 };
 use callsight_parser::Labelled;
 
@@ -35,11 +35,14 @@ impl Session {
         lines: bool,
     ) -> Result<Vec<Opened>, Failure> {
         let mut opened = Vec::new();
-        for Labelled { label, profile } in input::read(paths, lines)? {
+        for Labelled { label, profile } in
+            input::read(paths, lines || args.by == Some(Group::File))?
+        {
             let id = ProfileId(self.labels.len() as u32);
             self.labels.push(label.clone());
-            let all = profile.stacks().map_or(&[][..], |stacks| &stacks.threads);
-            let threads = (!args.thread.is_empty()).then(|| threads_named(all, &args.thread));
+
+            let threads =
+                (!args.thread.is_empty()).then(|| threads_named(&profile.threads(), &args.thread));
             self.workspace.open(id, profile);
             opened.push(Opened { label, view: view(id, threads, args) });
         }
@@ -87,13 +90,29 @@ impl Session {
         let Opened { label, view } = opened;
         let lacks = |what: String| Err(Failure::Input(format!("{label}: {what}")));
         check_threads(opened)?;
-        if view.scope.metric.is_none()
-            && view.scope.unit.is_none()
-            && view.scope.transforms.is_empty()
+        let Scope { metric, unit, range, transforms, .. } = &view.scope;
+        if metric.is_none()
+            && unit.is_none()
+            && range.is_none()
+            && view.group.is_none()
+            && transforms.is_empty()
         {
             return Ok(());
         }
         let overview = self.workspace.overview(view)?;
+        if view.group.is_some() && view.scope.is_comparing() {
+            return Err(Failure::Usage(
+                "a comparison lists functions, so --by does not apply.".to_owned(),
+            ));
+        }
+        if let Some((word, _)) = GROUPS
+            .iter()
+            .find(|(_, group)| view.group == Some(*group) && !overview.groups.contains(group))
+        {
+            return lacks(format!(
+                "it does not say which {word} the cost is in, so --by {word} does not apply."
+            ));
+        }
         if let Some(name) =
             view.scope.metric.as_ref().filter(|&name| *name != overview.metrics[overview.metric])
         {
@@ -129,6 +148,8 @@ fn view(profile: ProfileId, threads: Option<Vec<u32>>, args: &ViewArgs) -> View 
         threads,
         thread_names: args.thread.clone(),
         unit: args.unit.clone(),
+        range: args.range,
+        baseline_range: args.baseline_range,
         ..Scope::default()
     };
     (args.focus.iter().cloned().map(Transform::Focus))
@@ -150,6 +171,7 @@ fn view(profile: ProfileId, threads: Option<Vec<u32>>, args: &ViewArgs) -> View 
         direction: if args.inverted { Direction::Up } else { Direction::Down },
         search: Pattern { text: args.search.clone().unwrap_or_default(), regex: false },
         sort: key.map(|key| Sort { key, reversed: false }),
+        group: args.by,
         full_names: args.full_names,
         graph_nodes: args.nodes,
         ..View::default()

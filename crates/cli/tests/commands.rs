@@ -127,7 +127,11 @@ fn bad_input_exits_1_and_bad_usage_2() {
         ("export gprof/full.txt gdb/tree.txt --to csv", 2, "--profile"),
         ("export gprof/full.txt --to pie", 2, "possible values"),
         ("top gprof/full.txt --hide-matching (", 2, "regular expression"),
-        ("diff gprof/full.txt", 2, "Usage"),
+        ("diff gprof/full.txt", 2, "give two profiles"),
+        ("top gprof/full.txt --range 1..", 1, "does not record the order"),
+        ("top parallel/lock-planted.gdb.gz --range 25..", 1, "25 samples long"),
+        ("top parallel/lock-planted.gdb.gz --range 4..2", 2, "after its start"),
+        ("top gprof/full.txt --by module", 1, "does not say which module"),
     ] {
         let (status, text, message) = run(arguments, "");
         assert!(
@@ -152,4 +156,47 @@ fn completions_offer_the_commands_and_the_formats() {
         let (status, script, _) = run(&format!("completions {shell}"), "");
         assert!(status == 0 && script.contains("flame-svg") && script.contains("open"), "{shell}");
     }
+}
+
+#[test]
+fn top_names_phases_and_follows_a_range_and_a_grouping() {
+    const FILE: &str = "parallel/phase-planted.perf.gz";
+    let text = |arguments: &str| run(&arguments.replace('#', FILE), "").1;
+    assert!(text("top #").contains("\nPhases: solve in 0–"));
+    assert!(!text("top # --range ..0.5").contains("reindex"));
+    assert!(text("top # --by module").contains("  Module\n"));
+    assert!(text("top gmon/graph gmon/graph.gmon --by file").contains("graph.c"));
+    assert!(text("diff # --baseline-range ..0.1 --range 0.95..1.05").contains("solve  [gone]"));
+}
+
+#[test]
+fn the_files_of_one_callgrind_run_are_threads_of_one_profile() {
+    let folder = tempfile::tempdir().unwrap();
+    let part = |pid, thread, cost| {
+        format!(
+            "# callgrind format\npid: {pid}\npart: 1\nthread: {thread}\nevents: Ir\nfn=work\n1 {cost}\n"
+        )
+    };
+    let files = [
+        ("out.7", String::new()),
+        ("out.7-01", part(7, 1, 10)),
+        ("out.8-01", part(8, 1, 5)),
+        ("out.7-02", part(7, 2, 20)),
+        ("again", part(7, 1, 1)),
+    ];
+    let paths = files.map(|(name, text)| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name).display().to_string()
+    });
+    let json: Value =
+        serde_json::from_str(&run(&format!("export {}", paths.join(" ")), "").1).unwrap();
+    let profiles = json["profiles"].as_array().unwrap();
+    assert_eq!(
+        profiles.iter().map(|profile| &profile["total"]).collect::<Vec<_>>(),
+        [30.0, 5.0, 1.0]
+    );
+    assert_eq!(
+        profiles[0]["functions"][0]["across_threads"],
+        serde_json::json!([10.0, 15.0, 20.0])
+    );
 }

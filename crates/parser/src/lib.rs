@@ -14,7 +14,9 @@ mod formats;
 mod io;
 mod open;
 mod pasted;
+mod split_runs;
 
 pub use error::Error;
 pub use formats::{gmon, read, source_of};
 pub use open::{Content, Labelled, Pair, Pairing, open};
+pub use split_runs::SplitRun;

@@ -17,12 +17,14 @@ pub struct Frame {
     pub address: Option<u64>,
     /// Whether the compiler inlined this function into the frame above it.
     pub is_inlined: bool,
+    /// The lock that its arguments name, as a position in [`crate::Stacks::locks`].
+    pub lock: Option<u32>,
 }
 
 impl From<FunctionId> for Frame {
     /// A frame of which only the function is known.
     fn from(function: FunctionId) -> Self {
-        Self { function, line: None, address: None, is_inlined: false }
+        Self { function, line: None, address: None, is_inlined: false, lock: None }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::FunctionId;
+use crate::{FunctionId, GraphThread, ThreadKind};
 
 /// Calls from one function to another. A graph has at most one arc per pair; an arc from a
 /// function to itself counts direct recursion.
@@ -58,17 +58,6 @@ pub struct Estimate {
     pub range: Option<[f64; 2]>,
 }
 
-/// One thread's part of a [`Graph`]. Ranks, processes and repeated runs all count as threads.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct GraphThread {
-    /// What to call it, such as the name of its file.
-    pub name: String,
-    /// Per metric, the functions in which it has self cost.
-    pub own: Vec<Vec<(FunctionId, f64)>>,
-    /// The calls that it made.
-    pub arcs: Vec<Arc>,
-}
-
 /// A call graph as recorded.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
@@ -81,25 +70,10 @@ pub struct Graph {
     pub costs: Vec<GraphCosts>,
     /// The parts that the graph is the sum of. Empty if it was recorded as one.
     pub threads: Vec<GraphThread>,
+    /// What those parts are.
+    pub thread_kind: ThreadKind,
     /// The number that the report gives the cycle of each function that is in one.
     pub cycle_numbers: Vec<(FunctionId, u32)>,
     /// Set if the graph is what a transform left of another, with its costs shared out by estimate.
     pub estimate: Option<Estimate>,
-}
-
-impl Graph {
-    /// One thread's part as a graph of its own, over the same functions.
-    pub fn of_thread(&self, thread: &GraphThread) -> Self {
-        let mut calls = vec![None; self.calls.len()];
-        for arc in thread.arcs.iter().filter(|arc| arc.caller != arc.callee) {
-            let sum: &mut u64 = calls[arc.callee.index()].get_or_insert(0);
-            *sum = sum.saturating_add(arc.calls);
-        }
-        let costs = thread.own.iter().map(|listed| {
-            let mut own = vec![0.0; calls.len()];
-            listed.iter().for_each(|(function, cost)| own[function.index()] += cost);
-            GraphCosts { own, ..GraphCosts::default() }
-        });
-        Self { costs: costs.collect(), calls, arcs: thread.arcs.clone(), ..Self::default() }
-    }
 }

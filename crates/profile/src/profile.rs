@@ -44,6 +44,15 @@ impl Problem {
     }
 }
 
+/// What a thread is called, in a graph or in stacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ThreadName<'a> {
+    /// The name as the file gives it. It may be empty.
+    pub name: &'a str,
+    /// The number that the profiler gave it.
+    pub id: Option<u64>,
+}
+
 /// One report or run. A file can hold several.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
@@ -106,6 +115,18 @@ impl Profile {
         match &self.evidence {
             Evidence::Graph(_) => None,
             Evidence::Stacks(stacks) => Some(stacks),
+        }
+    }
+
+    /// The threads that can be chosen among.
+    pub fn threads(&self) -> Vec<ThreadName<'_>> {
+        match &self.evidence {
+            Evidence::Graph(graph) => graph
+                .threads
+                .iter()
+                .map(|thread| ThreadName { name: &thread.name, id: thread.id })
+                .collect(),
+            Evidence::Stacks(stacks) => stacks.thread_names(),
         }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Frame, FrameId, FunctionId, Limit, Samples, StacksBuilder};
+use crate::{Frame, FrameId, FunctionId, Limit, Samples, StacksBuilder, Strings, ThreadName};
 
 /// The parent of an outermost frame.
 pub const NO_PARENT: u32 = u32::MAX;
@@ -71,6 +71,8 @@ pub struct Stacks {
     pub(crate) frames: Vec<FrameId>,
     /// The frames that have more than a function, such as a line or an address.
     pub(crate) placed: Vec<Frame>,
+    /// The names or addresses of the locks that frames refer to.
+    pub locks: Strings,
     /// Whether sample times are in seconds. If not, they count the rounds of sampling.
     pub has_clock: bool,
     /// Per node, its parent or [`NO_PARENT`].
@@ -95,10 +97,15 @@ impl Stacks {
         !self.placed.is_empty()
     }
 
-    /// The same costs with the frames of each function merged, and without the samples' order.
+    /// Whether any frame has a source line.
+    pub fn has_lines(&self) -> bool {
+        self.placed.iter().any(|frame| frame.line.is_some())
+    }
+
+    /// The same costs with the frames of each function merged, unless they name different locks.
     /// `renumber` gives each function's id in the result.
     pub fn by_function(&self, renumber: impl Fn(FunctionId) -> FunctionId) -> Result<Self, Limit> {
-        let mut merged = StacksBuilder::new(self.own.len());
+        let mut merged = StacksBuilder::like(self);
         let mut cursors = Vec::with_capacity(self.parent.len());
         for thread in &self.threads {
             let top = merged.numbered_thread(&thread.name, thread.id)?;
@@ -109,13 +116,14 @@ impl Stacks {
                 .for_each(|(metric, &cost)| merged.add(top, metric, cost));
             for node in thread.nodes.clone().map(|node| node as usize) {
                 let parent = cursors.get(self.parent[node] as usize).copied().unwrap_or(top);
-                let function = renumber(self.function[node]);
+                let lock = self.frame(node).lock;
+                let frame = merged.frame(Frame { lock, ..renumber(self.function[node]).into() })?;
                 // If frames are only functions, the file itself kept any equal siblings apart, so
                 // they are not merged.
                 let at = if self.has_places() {
-                    merged.child(parent, function)
+                    merged.child(parent, frame)
                 } else {
-                    merged.push(parent, function)
+                    merged.push(parent, frame)
                 }?;
                 merged.mark(at, self.marks[node]);
                 self.own
@@ -124,8 +132,16 @@ impl Stacks {
                     .for_each(|(metric, own)| merged.add(at, metric, own[node]));
                 cursors.push(at);
             }
+            merged.copy_samples(top, thread, |node| {
+                Some(cursors.get(node as usize).copied().unwrap_or(top))
+            });
         }
         merged.finish()
+    }
+
+    /// What each thread is called.
+    pub fn thread_names(&self) -> Vec<ThreadName<'_>> {
+        self.threads.iter().map(|thread| ThreadName { name: &thread.name, id: thread.id }).collect()
     }
 
     /// A node, then its callers up to the outermost frame.

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use crate::frames::FramesBuilder;
 use crate::{
-    Frame, FrameId, FunctionId, Limit, Marks, NO_PARENT, Samples, Stacks, Thread, push_row,
+    Frame, FrameId, FunctionId, Limit, Marks, NO_PARENT, Samples, Stacks, Strings, Thread, push_row,
 };
 
 /// A thread or a frame in a [`StacksBuilder`].
@@ -47,6 +47,10 @@ pub struct StacksBuilder {
     own: Vec<Vec<f64>>,
     cost_rows: u32,
     threads: Vec<Thread>,
+    /// Becomes [`Stacks::locks`].
+    pub locks: Strings,
+    /// Becomes [`Stacks::has_clock`].
+    pub has_clock: bool,
 }
 
 impl StacksBuilder {
@@ -60,6 +64,17 @@ impl StacksBuilder {
             own: vec![Vec::new(); metrics],
             cost_rows: 0,
             threads: Vec::new(),
+            locks: Strings::default(),
+            has_clock: false,
+        }
+    }
+
+    /// An empty builder for a changed copy of `stacks`.
+    pub fn like(stacks: &Stacks) -> Self {
+        Self {
+            locks: stacks.locks.clone(),
+            has_clock: stacks.has_clock,
+            ..Self::new(stacks.own.len())
         }
     }
 
@@ -181,6 +196,25 @@ impl StacksBuilder {
         self.events(thread).push(Samples { node, ..samples });
     }
 
+    /// Records the order of another thread's samples, without adding their costs. `place` says where
+    /// a sample of each node now lies, or `None` to leave it out.
+    pub fn copy_samples(
+        &mut self,
+        thread: Cursor,
+        from: &Thread,
+        place: impl Fn(u32) -> Option<Cursor>,
+    ) {
+        for samples in &from.samples {
+            let kept = samples
+                .picked((0..samples.node.len()).filter(|&at| place(samples.node[at]).is_some()));
+            self.keep_samples(
+                thread,
+                kept.node.iter().filter_map(|&node| place(node)).collect(),
+                kept,
+            );
+        }
+    }
+
     fn events(&mut self, thread: Cursor) -> &mut Vec<Samples> {
         &mut self.threads[self.entries[thread.0 as usize].frame.0 as usize].samples
     }
@@ -203,7 +237,8 @@ impl StacksBuilder {
             function: vec![FunctionId(0); nodes],
             frames: vec![FrameId(0); if self.frames.placed.is_empty() { 0 } else { nodes }],
             placed: std::mem::take(&mut self.frames).placed,
-            has_clock: false,
+            locks: std::mem::take(&mut self.locks),
+            has_clock: self.has_clock,
             parent: vec![NO_PARENT; nodes],
             marks: vec![Marks::default(); nodes],
             own: self.own.iter().map(|_| vec![0.0; nodes]).collect(),
@@ -241,9 +276,11 @@ impl StacksBuilder {
                 stacks.own.iter_mut().zip(own).for_each(|(column, cost)| column[to] = cost);
             }
         }
-        let events = stacks.threads.iter_mut().flat_map(|thread| &mut thread.samples);
-        for node in events.flat_map(|samples| &mut samples.node) {
-            *node = self.entries[*node as usize].first_child;
+        for samples in stacks.threads.iter_mut().flat_map(|thread| &mut thread.samples) {
+            for node in &mut samples.node {
+                *node = self.entries[*node as usize].first_child;
+            }
+            samples.sort();
         }
         Ok(stacks)
     }

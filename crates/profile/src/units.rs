@@ -78,6 +78,10 @@ fn for_each_figure(profile: &mut Profile, metric: usize, change: &dyn Fn(&mut f6
             }
         }
         Evidence::Graph(graph) => {
+            for thread in &mut graph.threads {
+                thread.own.get_mut(metric).into_iter().flatten().for_each(|(_, cost)| change(cost));
+                thread.arc_costs.get_mut(metric).into_iter().flatten().for_each(change);
+            }
             let costs = &mut graph.costs[metric];
             costs
                 .own
@@ -85,7 +89,11 @@ fn for_each_figure(profile: &mut Profile, metric: usize, change: &dyn Fn(&mut f6
                 .chain(costs.arcs.iter_mut().flatten())
                 .chain(&mut costs.stated_total)
                 .for_each(change);
-            for inclusive in &mut costs.inclusive {
+            let of_threads =
+                graph.threads.iter_mut().filter_map(|thread| thread.inclusive.get_mut(metric));
+            for inclusive in
+                of_threads.flatten().map(|(_, total)| total).chain(&mut costs.inclusive)
+            {
                 if let Inclusive::Stated(total) = inclusive {
                     change(total);
                 }

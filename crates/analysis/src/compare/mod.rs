@@ -204,6 +204,10 @@ impl Comparison {
         &self.runs[0].common
     }
 
+    pub fn has_unequal_ranges(&self) -> bool {
+        has_unequal_ranges(&self.runs)
+    }
+
     /// How many runs a side has.
     pub fn runs(&self, side: usize) -> usize {
         self.runs.iter().filter(|run| run.side == side).map(|run| run.summed).sum()
@@ -245,5 +249,23 @@ fn noise_of(runs: &[Run], per_run: &[Vec<Option<Figures>>]) -> Noise {
             .count()
     };
     let tests = count(|f| f.own.value > 0.0) + count(|f| f.total.value > f.own.value);
-    Noise::new(runs.iter().map(Run::recording).collect(), &own, tests, runs[0].drift_limit())
+    Noise::new(
+        runs.iter().map(Run::recording).collect(),
+        &own,
+        tests,
+        if has_unequal_ranges(runs) { f64::MAX } else { runs[0].drift_limit() },
+    )
+}
+
+/// Whether the runs were cut to ranges of unlike length, which scales all their costs.
+fn has_unequal_ranges(runs: &[Run]) -> bool {
+    let length = |run: &Run| {
+        let (range, timing) = run.filtered.range.zip(run.filtered.opened.timing())?;
+        Some(range.to.min(timing.axis.length) - range.from)
+    };
+    let is_unlike = |(one, other): (f64, f64)| (one / other - 1.0).abs() > 0.05;
+    runs.iter().any(|run| {
+        run.filtered.range != runs[0].filtered.range
+            && length(run).zip(length(&runs[0])).is_some_and(is_unlike)
+    })
 }

@@ -61,7 +61,7 @@ impl Comparison {
     /// By how much the whole grew: 0.5 is half as much again.
     pub fn growth(&self) -> f64 {
         let [before, after] = self.wholes();
-        if before == after { 0.0 } else { after / before - 1.0 }
+        if (after - before).abs() <= before * 1e-12 { 0.0 } else { after / before - 1.0 }
     }
 
     pub fn wholes(&self) -> [f64; 2] {

@@ -106,7 +106,7 @@ impl FilteredProfile {
     /// Marks a call tree node's cost as an estimate if the tree comes from a graph. The roots of an
     /// untransformed bottom-up tree are exempt, because they are self costs.
     pub fn path_figure(&self, cost: Figure, node: &Node, direction: Direction) -> Figure {
-        let is_self_cost = direction == Direction::Up && node.depth == 1 && !self.transformed;
+        let is_self_cost = direction == Direction::Up && node.depth == 1 && !self.has_transforms();
         cost.estimated_if(self.call_graph().is_some() && !is_self_cost)
     }
 
@@ -131,9 +131,10 @@ impl FilteredProfile {
         Figure::from(relative.cost).estimated_if(self.call_graph().is_some() && !is_measured)
     }
 
-    /// The cost of some source lines. Threads and transforms scale a function's lines all alike.
+    /// The cost of some source lines. Unless frames have lines, filtering scales those of a function all
+    /// alike.
     pub fn line_figure(&self, cost: f64) -> Figure {
-        self.observed(cost).estimated_if(self.transformed)
+        self.observed(cost).estimated_if(self.transformed && self.stacks_with_lines().is_none())
     }
 
     /// The cost in or under any of some functions, counted once. If the file lacks their callees it

@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::derived::OpenProfile;
-use crate::names::{is_from_system, is_library};
+use crate::names::{Wait, is_from_system, is_library};
 use crate::state::Transform;
 
 /// What a transform does to one profile. Each list has a flag per function.
@@ -11,6 +11,8 @@ pub(crate) enum Filter {
     Hide(Vec<bool>),
     Drop(Vec<bool>),
     CollapseRecursion,
+    /// Drops waiting. Stacks say more about that than these flags, which are for a graph.
+    DropWaits(Vec<bool>),
 }
 
 impl Transform {
@@ -28,7 +30,12 @@ impl Transform {
             Self::Drop(key) => Filter::Drop(names.meant_by(key)),
             Self::CollapseRecursion => Filter::CollapseRecursion,
             Self::OnlyMine => Filter::Hide(names.ids().map(is_foreign).collect()),
-            Self::HideWaiting => Filter::Drop(opened.waits().iter().map(Option::is_some).collect()),
+            Self::HideWaiting => Filter::DropWaits(
+                names
+                    .ids()
+                    .map(|id| opened.wait(id).is_some_and(|wait| wait != Wait::Runtime))
+                    .collect(),
+            ),
         })
     }
 }

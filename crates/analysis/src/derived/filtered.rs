@@ -7,12 +7,14 @@ use callsight_profile::{
     Basis, Bounds, Evidence, Figure, FunctionId, Graph, GraphCosts, Inclusive, Metric, Unit,
 };
 
+use hashbrown::HashSet;
+
 use super::figures::LeastTotals;
-use super::stack_tree;
+use super::{Tally, stack_tree, waiting};
 use crate::Error;
 use crate::derived::{CallGraph, Filter, HeldStacks, OpenProfile, ProfileCosts, StackTree, Sums};
-use crate::names::Names;
-use crate::state::Transform;
+use crate::names::{Names, Wait};
+use crate::state::{TimeRange, Transform};
 use crate::text::Scale;
 
 /// The share of the whole by which a stated total may differ from that of the arcs through rounding.
@@ -20,16 +22,28 @@ const ROUNDING: f64 = 0.005;
 
 /// The costs after filtering: a call graph if the profile has arcs, or a tree if it has stacks.
 enum Costs {
-    CallGraph(CallGraph),
+    CallGraph(Box<CallGraph>),
     StackTree(StackTree),
 }
 
-/// A profile in one metric, with its threads chosen and its transforms applied.
+/// Which samples of a profile count, and in which metric.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Selection {
+    pub metric: usize,
+    pub threads: Option<Vec<u32>>,
+    pub range: Option<TimeRange>,
+}
+
+/// A profile in one metric, with its threads and range chosen and its transforms applied.
 pub(crate) struct FilteredProfile {
+    /// The profile with all its threads.
+    pub recorded: Rc<OpenProfile>,
+    /// The same, unless threads of a graph were chosen. They then make a profile of their own.
     pub opened: Rc<OpenProfile>,
+    pub range: Option<TimeRange>,
     /// An index into [`OpenProfile::metrics`].
     pub metric: usize,
-    /// Whether threads were chosen or a transform was applied.
+    /// Whether threads or a range were chosen, or a transform was applied.
     pub transformed: bool,
     /// Whether Focus or Drop took part of a graph away.
     pub(super) is_cut: bool,
@@ -42,44 +56,51 @@ pub(crate) struct FilteredProfile {
     untransformed: Option<Rc<Self>>,
     costs: Costs,
     sums: OnceCell<Sums>,
+    waits: OnceCell<Vec<Option<Wait>>>,
+    pub(super) thread_costs: OnceCell<Vec<Tally>>,
     pub(super) least_totals: OnceCell<Option<LeastTotals>>,
     /// Per function, the part of its total that was charged to the wrong symbol.
     pub(super) misattributed: OnceCell<Vec<f64>>,
 }
 
 impl FilteredProfile {
-    pub fn new(
-        opened: Rc<OpenProfile>,
-        metric: usize,
-        threads: Option<&[u32]>,
-    ) -> Result<Self, Error> {
+    pub fn new(recorded: Rc<OpenProfile>, selection: &Selection) -> Result<Self, Error> {
+        let Selection { metric, ref threads, range } = *selection;
+        let times =
+            range.map(|range| recorded.timing().ok_or(Error::NoOrder)?.times(range)).transpose()?;
+        let chosen: Option<HashSet<u32>> =
+            threads.as_ref().map(|threads| threads.iter().copied().collect());
+        let is_chosen =
+            |thread: usize| chosen.as_ref().is_none_or(|chosen| chosen.contains(&(thread as u32)));
+        let is_part =
+            threads.is_some() && !recorded.profile.threads().is_empty() || range.is_some();
+        let opened = match recorded.profile.graph().filter(|_| is_part) {
+            Some(graph) => Rc::new(recorded.of_threads(graph, is_chosen)),
+            None => recorded.clone(),
+        };
         let profile = &opened.profile;
         let costs = match &profile.evidence {
             Evidence::Graph(graph) => {
-                let structure = opened.structure(graph);
-                Costs::CallGraph(match graph.costs.get(metric) {
-                    Some(costs) => {
-                        let mut call_graph =
-                            CallGraph::new(graph, structure, &costs.own, costs.arcs.as_deref());
-                        call_graph.unlisted =
-                            (costs.total() - costs.own.iter().sum::<f64>()).max(0.0);
-                        call_graph
-                    }
-                    None => CallGraph::new(graph, structure, &call_counts(graph), None),
-                })
+                let mut call_graph = call_graph(&opened, graph, metric);
+                if is_part {
+                    call_graph.apply(&Filter::Drop(never_ran(graph)));
+                }
+                Costs::CallGraph(call_graph.into())
             }
             Evidence::Stacks(stacks) => {
-                let held = match threads {
-                    Some(threads) => {
-                        HeldStacks::Derived(stack_tree::choose_threads(stacks, threads)?)
-                    }
-                    None => HeldStacks::Recorded(profile.clone()),
+                let held = match is_part {
+                    true => HeldStacks::Derived(stacks.select(is_chosen, times.as_ref()).into()),
+                    false => HeldStacks::Recorded(profile.clone()),
                 };
                 Costs::StackTree(StackTree::new(held, metric, profile.functions.len()))
             }
         };
-        let transformed = threads.is_some() && matches!(costs, Costs::StackTree(_));
-        let mut filtered = Self { transformed, ..Self::of(opened.clone(), metric, costs) };
+        let mut filtered = Self {
+            recorded,
+            range,
+            transformed: is_part,
+            ..Self::of(opened.clone(), metric, costs)
+        };
         if let Some(graph) = profile.graph() {
             let range = graph.estimate.and_then(|estimate| estimate.range);
             let bounds =
@@ -93,7 +114,11 @@ impl FilteredProfile {
 
     fn of(opened: Rc<OpenProfile>, metric: usize, costs: Costs) -> Self {
         let mut filtered = Self {
+            recorded: opened.clone(),
             opened,
+            range: None,
+            waits: OnceCell::new(),
+            thread_costs: OnceCell::new(),
             metric,
             transformed: true,
             is_cut: false,
@@ -120,20 +145,25 @@ impl FilteredProfile {
                 Costs::CallGraph(call_graph)
             }
             Costs::StackTree(stack_tree) => {
-                let held = HeldStacks::Derived(stack_tree::apply(
-                    stack_tree.stacks(),
-                    &filter,
-                    functions,
-                )?);
+                let held = HeldStacks::Derived(
+                    stack_tree::apply(stack_tree.stacks(), &filter, functions, self.waits())?
+                        .into(),
+                );
                 Costs::StackTree(StackTree::new(held, self.metric, functions))
             }
         };
-        let mut next = Self::of(self.opened.clone(), self.metric, costs);
+        let mut next = Self {
+            recorded: self.recorded.clone(),
+            range: self.range,
+            ..Self::of(self.opened.clone(), self.metric, costs)
+        };
         next.untransformed = Some(self.untransformed.as_ref().unwrap_or(self).clone());
         if self.call_graph().is_some() {
             (next.is_cut, next.is_shared_out, next.whole) =
                 (self.is_cut, self.is_shared_out, self.whole);
-            if let Filter::Focus(targets) | Filter::Drop(targets) = &filter {
+            if let Filter::Focus(targets) | Filter::Drop(targets) | Filter::DropWaits(targets) =
+                &filter
+            {
                 self.cut(&mut next, targets, matches!(filter, Filter::Focus(_)))?;
             }
         }
@@ -183,20 +213,43 @@ impl FilteredProfile {
         self.untransformed.as_deref().unwrap_or(self)
     }
 
-    /// How often a wall-clock profiler that counts bare samples looked at the threads.
-    pub fn rounds(&self) -> Option<f64> {
-        let profile = &self.opened.profile;
-        let stacks = profile
-            .stacks()
-            .filter(|_| profile.source.wall_clock && self.measure().unit == Unit::Samples)?;
+    pub fn has_transforms(&self) -> bool {
+        self.untransformed.is_some()
+    }
+
+    /// For a wall-clock profiler, the cost of a thread that was there all along.
+    pub fn busiest_thread(&self) -> Option<f64> {
+        let stacks = self
+            .untransformed()
+            .stack_tree()
+            .filter(|_| self.opened.profile.source.wall_clock)?
+            .stacks();
         let totals =
             (0..stacks.threads.len()).map(|thread| stacks.thread_total(thread, self.metric));
-        totals.reduce(f64::max).filter(|&rounds| rounds > 0.0)
+        totals.reduce(f64::max).filter(|&most| most > 0.0)
+    }
+
+    /// How often a wall-clock profiler that counts bare samples looked at the threads.
+    pub fn rounds(&self) -> Option<f64> {
+        self.busiest_thread().filter(|_| self.measure().unit == Unit::Samples)
+    }
+
+    /// Per node of stacks, what its self cost waits for. It is empty if no node waits.
+    pub fn waits(&self) -> &[Option<Wait>] {
+        self.waits.get_or_init(|| {
+            self.stack_tree()
+                .map(|tree| waiting::of_nodes(&self.opened, tree.stacks()))
+                .unwrap_or_default()
+        })
+    }
+
+    pub fn wait(&self, node: usize) -> Option<Wait> {
+        self.waits().get(node).copied().flatten()
     }
 
     pub fn evidence(&self) -> &dyn ProfileCosts {
         match &self.costs {
-            Costs::CallGraph(call_graph) => call_graph,
+            Costs::CallGraph(call_graph) => &**call_graph,
             Costs::StackTree(stack_tree) => stack_tree,
         }
     }
@@ -323,6 +376,26 @@ impl FilteredProfile {
     }
 }
 
-fn call_counts(graph: &Graph) -> Vec<f64> {
-    graph.calls.iter().map(|calls| calls.unwrap_or(0) as f64).collect()
+fn call_graph(opened: &OpenProfile, graph: &Graph, metric: usize) -> CallGraph {
+    let structure = opened.structure(graph);
+    let Some(costs) = graph.costs.get(metric) else {
+        let calls: Vec<f64> = graph.calls.iter().map(|calls| calls.unwrap_or(0) as f64).collect();
+        return CallGraph::new(graph, structure, &calls, None);
+    };
+    let mut call_graph = CallGraph::new(graph, structure, &costs.own, costs.arcs.as_deref());
+    call_graph.unlisted = (costs.total() - costs.own.iter().sum::<f64>()).max(0.0);
+    call_graph
+}
+
+/// Per function, whether it has neither cost nor calls.
+fn never_ran(graph: &Graph) -> Vec<bool> {
+    let mut flags: Vec<bool> = (0..graph.calls.len())
+        .map(|at| graph.costs.iter().all(|costs| costs.own[at] == 0.0))
+        .collect();
+    graph
+        .arcs
+        .iter()
+        .flat_map(|arc| [arc.caller, arc.callee])
+        .for_each(|id| flags[id.index()] = false);
+    flags
 }

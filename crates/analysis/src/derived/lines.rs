@@ -1,6 +1,8 @@
 //! Self cost by source line, after threads are chosen and transforms applied.
 
-use callsight_profile::{FunctionId, Line, PlaceId};
+use std::rc::Rc;
+
+use callsight_profile::{FunctionId, Line, PlaceId, Stacks};
 use hashbrown::HashMap;
 
 use crate::derived::FilteredProfile;
@@ -36,8 +38,17 @@ fn kept_parts(filtered: &FilteredProfile, costs: &[f64]) -> Vec<f64> {
     for (line, positions) in filtered.opened.profile.lines.lines.runs() {
         recorded[line.function.index()] += costs[positions].iter().sum::<f64>();
     }
+    let of_all_threads = filtered
+        .recorded
+        .profile
+        .graph()
+        .map_or(&[][..], |graph| &graph.costs[filtered.metric].own);
     let part = |(id, recorded): (FunctionId, f64)| match filtered.call_graph() {
-        Some(call_graph) => call_graph.kept(id),
+        Some(call_graph) if Rc::ptr_eq(&filtered.opened, &filtered.recorded) => call_graph.kept(id),
+        Some(call_graph) => {
+            call_graph.kept(id) * filtered.untransformed().own(id)
+                / of_all_threads[id.index()].max(f64::MIN_POSITIVE)
+        }
         None => (filtered.own(id) / recorded.max(f64::MIN_POSITIVE)).min(1.0),
     };
     filtered.names().ids().zip(recorded).map(part).collect()
@@ -50,21 +61,9 @@ pub(crate) fn line_sums(
     grouping: Grouping,
     wanted: &dyn Fn(&Line) -> bool,
 ) -> Vec<LineSum> {
-    let profile = &filtered.opened.profile;
-    let Some(costs) = profile.lines.costs.get(filtered.metric) else { return Vec::new() };
     let mut sums: Vec<LineSum> = Vec::new();
     let mut positions: HashMap<Line, usize> = HashMap::new();
-    let (list, kept) = (&profile.lines.lines, kept_parts(filtered, costs));
-    let runs =
-        list.runs().filter(|(first, _)| wanted(first) && filtered.is_present(first.function));
-    for (first, position) in
-        runs.flat_map(|(first, positions)| positions.map(move |at| (first, at)))
-    {
-        let line = Line { number: list.number(position), ..first };
-        let cost = costs[position] * kept.get(line.function.index()).unwrap_or(&1.0);
-        if cost == 0.0 {
-            continue;
-        }
+    each_line(filtered, wanted, |line, cost| {
         let key = match grouping {
             Grouping::LineInFunction => line,
             Grouping::Line => Line { function: FunctionId(0), inlined: None, ..line },
@@ -79,6 +78,53 @@ pub(crate) fn line_sums(
         if cost > sum.heaviest {
             (sum.line, sum.heaviest) = (line, cost);
         }
-    }
+    });
     by_weight(&sums, |sum| [sum.cost, 0.0])
+}
+
+impl FilteredProfile {
+    /// The filtered stacks, if their frames say which lines the cost is on.
+    pub(super) fn stacks_with_lines(&self) -> Option<&Stacks> {
+        self.stack_tree()
+            .map(|tree| tree.stacks())
+            .filter(|stacks| self.transformed && stacks.has_lines())
+    }
+}
+
+/// Visits each wanted line that has cost after filtering. A line may come more than once.
+fn each_line(
+    filtered: &FilteredProfile,
+    wanted: &dyn Fn(&Line) -> bool,
+    mut visit: impl FnMut(Line, f64),
+) {
+    let recorded = &filtered.opened.profile.lines;
+    let Some(costs) = recorded.costs.get(filtered.metric) else { return };
+    if let Some(stacks) = filtered.stacks_with_lines() {
+        for (node, &cost) in
+            stacks.own[filtered.metric].iter().enumerate().filter(|(_, cost)| **cost > 0.0)
+        {
+            let line = stacks.frame(node).line.map(|(file, number)| Line {
+                function: stacks.function[node],
+                file,
+                number,
+                inlined: None,
+            });
+            line.filter(wanted).into_iter().for_each(|line| visit(line, cost));
+        }
+        return;
+    }
+    let kept = kept_parts(filtered, costs);
+    for (first, positions) in recorded
+        .lines
+        .runs()
+        .filter(|(first, _)| wanted(first) && filtered.is_present(first.function))
+    {
+        let part = kept.get(first.function.index()).unwrap_or(&1.0);
+        for position in positions.filter(|&position| costs[position] * part > 0.0) {
+            visit(
+                Line { number: recorded.lines.number(position), ..first },
+                costs[position] * part,
+            );
+        }
+    }
 }

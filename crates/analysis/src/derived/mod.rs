@@ -14,12 +14,15 @@ mod open_profile;
 mod owners;
 mod paths;
 mod stack_tree;
+mod thread_costs;
 mod thread_names;
+mod timing;
+mod waiting;
 
 pub(crate) use call_graph::{CallGraph, GraphStructure};
 pub(crate) use call_tree::{CallTree, Node, ROOT};
 pub(crate) use filter::Filter;
-pub(crate) use filtered::FilteredProfile;
+pub(crate) use filtered::{FilteredProfile, Selection};
 pub(crate) use lines::{Grouping, LineSum, line_sums};
 pub(crate) use open_profile::OpenProfile;
 pub(crate) use owners::Owners;
@@ -27,5 +30,7 @@ pub(crate) use paths::{
     Connection, Paths, Position, ProfileCosts, Relative, Step, Sums, TreeFrame, add_known,
 };
 pub(crate) use stack_tree::{HeldStacks, StackTree};
+pub(crate) use thread_costs::{Spread, Tally};
 pub use thread_names::threads_named;
 pub(crate) use thread_names::{pool_name, thread_label};
+pub(crate) use timing::Timing;

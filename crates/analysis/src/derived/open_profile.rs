@@ -1,12 +1,12 @@
 //! An open profile, with what is worked out once for it.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use callsight_profile::{Graph, Metric, Profile, Thread};
+use callsight_profile::{Evidence, Graph, Metric, Profile};
 
-use crate::derived::GraphStructure;
-use crate::names::{Names, Wait, wait_of};
+use super::{GraphStructure, Timing, waiting};
+use crate::names::{Names, Wait};
 
 /// The name of the metric that counts calls.
 const CALLS: &str = "calls";
@@ -18,6 +18,10 @@ pub(crate) struct OpenProfile {
     /// The profile's metrics, then calls if it has counts.
     pub metrics: Vec<Metric>,
     structure: OnceCell<GraphStructure>,
+    timing: OnceCell<Option<Timing>>,
+    waits: OnceCell<Vec<Option<Wait>>>,
+    /// Per function, whether it is the user's own, once that has been asked.
+    pub(super) can_own: Vec<Cell<Option<bool>>>,
 }
 
 impl OpenProfile {
@@ -28,16 +32,45 @@ impl OpenProfile {
         {
             metrics.push(Metric::count(CALLS));
         }
-        Self { names: Names::new(profile.clone()), profile, metrics, structure: OnceCell::new() }
+        let (structure, timing, waits) = Default::default();
+        let can_own = vec![Cell::new(None); profile.functions.len()];
+        Self {
+            names: Names::new(profile.clone()),
+            profile,
+            metrics,
+            structure,
+            timing,
+            waits,
+            can_own,
+        }
+    }
+
+    /// This profile with only the threads of its `graph` that `is_chosen` accepts by position.
+    pub fn of_threads(&self, graph: &Graph, is_chosen: impl Fn(usize) -> bool) -> Self {
+        let chosen: Vec<_> = graph
+            .threads
+            .iter()
+            .enumerate()
+            .filter(|&(at, _)| is_chosen(at))
+            .map(|(_, thread)| thread)
+            .collect();
+        let sum = Graph::sum_of(&chosen, graph.calls.len(), graph.costs.len());
+        let part = Graph {
+            threads: chosen.into_iter().cloned().collect(),
+            thread_kind: graph.thread_kind,
+            ..sum
+        };
+        let opened = Self::new(Rc::new(self.profile.with_evidence(Evidence::Graph(part))));
+        Self { metrics: self.metrics.clone(), waits: self.waits().to_vec().into(), ..opened }
+    }
+
+    /// How its samples lie in time, if it has their order.
+    pub fn timing(&self) -> Option<&Timing> {
+        self.timing.get_or_init(|| Timing::of(&self.profile)).as_ref()
     }
 
     pub fn structure(&self, graph: &Graph) -> &GraphStructure {
         self.structure.get_or_init(|| GraphStructure::new(graph, &self.profile.functions))
-    }
-
-    /// The threads that can be chosen among.
-    pub fn threads(&self) -> &[Thread] {
-        self.profile.stacks().map_or(&[], |stacks| &stacks.threads)
     }
 
     pub fn has_plain_weights(&self) -> bool {
@@ -61,23 +94,13 @@ impl OpenProfile {
         named.unwrap_or_else(|| if only_calls() { calls } else { 0 })
     }
 
-    /// Per function, what it blocks on. Only wall-clock stacks see a thread that is blocked.
-    pub fn waits(&self) -> Vec<Option<Wait>> {
-        let functions = &self.profile.functions;
-        let Some(stacks) = self.profile.stacks().filter(|_| self.profile.source.wall_clock) else {
-            return vec![None; functions.len()];
-        };
-        let mut is_leaf = vec![true; functions.len()];
-        for (&callee, &parent) in stacks.function.iter().zip(&stacks.parent) {
-            if let Some(caller) = stacks.function.get(parent as usize) {
-                is_leaf[caller.index()] &= functions.is_unknown(callee) || *caller == callee;
-            }
-        }
-        let wait = |id| match self.names.scope_and_name(id) {
-            ("", name) => wait_of(name, is_leaf[id.index()]),
-            _ => None,
-        };
-        functions.ids().map(wait).collect()
+    /// Per function, what it waits for. It is empty if none does.
+    pub fn waits(&self) -> &[Option<Wait>] {
+        self.waits.get_or_init(|| waiting::of_functions(self))
+    }
+
+    pub fn wait(&self, id: callsight_profile::FunctionId) -> Option<Wait> {
+        self.waits().get(id.index()).copied().flatten()
     }
 }
 

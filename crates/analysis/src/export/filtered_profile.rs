@@ -1,11 +1,11 @@
 //! Turns a filtered profile back into a [`Profile`], so that it can be stored.
 
 use callsight_profile::{
-    Arc, Estimate, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Limit, Line,
-    LineCosts, Profile,
+    Arc, Estimate, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, GraphThread, Limit,
+    Line, LineCosts, Profile,
 };
 
-use crate::derived::{FilteredProfile, Grouping, line_sums};
+use crate::derived::{FilteredProfile, Grouping, Tally, line_sums};
 use crate::state::Direction;
 
 /// Builds a profile of what is left after filtering. Stacks keep every metric. A graph keeps only
@@ -82,8 +82,38 @@ fn graph(filtered: &FilteredProfile, left: &[FunctionId], new_id: &[FunctionId])
         estimate: filtered.is_shared_out.then(|| Estimate {
             range: filtered.whole.bounds().map(|bounds| [bounds.least, bounds.greatest]),
         }),
-        ..Graph::default()
+        threads: threads(filtered, new_id),
+        thread_kind: filtered
+            .opened
+            .profile
+            .graph()
+            .map(|graph| graph.thread_kind)
+            .unwrap_or_default(),
     }
+}
+
+/// The chosen threads' parts, which transforms leave only as an estimate and so are not kept then.
+fn threads(filtered: &FilteredProfile, new_id: &[FunctionId]) -> Vec<GraphThread> {
+    let renumber = |id: FunctionId| new_id[id.index()];
+    let part = |(thread, costs): (&GraphThread, &Tally)| GraphThread {
+        name: thread.name.clone(),
+        id: thread.id,
+        own: vec![costs.iter().map(|(id, cost)| (renumber(id), cost)).collect()],
+        arcs: thread
+            .arcs
+            .iter()
+            .map(|arc| Arc { caller: renumber(arc.caller), callee: renumber(arc.callee), ..*arc })
+            .collect(),
+        arc_costs: Vec::from_iter(thread.arc_costs.get(filtered.metric).cloned()),
+        inclusive: Vec::from_iter(
+            thread
+                .inclusive
+                .get(filtered.metric)
+                .map(|totals| totals.iter().map(|&(id, total)| (renumber(id), total)).collect()),
+        ),
+    };
+    let threads = filtered.graph_threads().iter().filter(|_| !filtered.has_transforms());
+    threads.zip(filtered.thread_costs()).map(part).collect()
 }
 
 fn lines(

@@ -13,6 +13,9 @@ pub(crate) fn flame_svg(flame: &Flame, (left, right): (f64, f64)) -> String {
     let width = f64::from(FLAME_WINDOW.width);
     let rows = flame.boxes.last().map_or(0, |last| last.row + 1);
     let mut caption = flame.scale.amount(flame.scale.whole);
+    if let Some((axis, from, to)) = flame.time_shown((left, right)) {
+        caption = format!("In time order, {}", axis.range(from, to));
+    }
     if let Some(all) = flame.boxes.first().filter(|all| all.change.is_some()) {
         caption = flame.describe(all) + ". Red grew, blue shrank, pale is within noise";
     }

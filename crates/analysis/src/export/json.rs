@@ -3,14 +3,18 @@
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use callsight_profile::saved::{Document, SavedFinding, SavedHeadline, SavedProfile, VERSION};
+use callsight_profile::saved::{
+    Document, SavedFinding, SavedHeadline, SavedPhase, SavedProfile, VERSION,
+};
 use callsight_profile::{Evidence, Limit, Profile};
 use serde::Serialize;
 
 use crate::Error;
 use crate::compare::{AFTER, BEFORE, Comparison, Figures, Verdict};
-use crate::derived::{FilteredProfile, OpenProfile};
-use crate::findings::{self, Finding, Headline, Phrase, findings, what_changed, where_it_goes};
+use crate::derived::{FilteredProfile, OpenProfile, Selection};
+use crate::findings::{
+    self, Finding, Headline, Phrase, findings, phases, what_changed, where_it_goes,
+};
 
 /// Ranges are left out above this many functions, because finding them all takes quadratic time.
 const MOST_RANGES: usize = 20_000;
@@ -19,7 +23,7 @@ const MOST_RANGES: usize = 20_000;
 pub(crate) fn write_json(profiles: &[Rc<Profile>], out: &mut dyn Write) -> Result<(), Error> {
     let save = |profile: &Rc<Profile>| -> Result<_, Error> {
         let opened = Rc::new(OpenProfile::new(by_function(profile)?));
-        Ok(saved(&FilteredProfile::new(opened, 0, None)?))
+        Ok(saved(&FilteredProfile::new(opened, &Selection::default())?))
     };
     let profiles = profiles.iter().map(save).collect::<Result<_, _>>()?;
     serde_json::to_writer(&mut *out, &Document { version: VERSION, profiles })
@@ -43,6 +47,8 @@ fn saved(filtered: &FilteredProfile) -> SavedProfile {
     for (function, &id) in saved.functions.iter_mut().zip(&ids) {
         function.own = Some(filtered.own(id));
         function.total = filtered.total(id);
+        let spread = filtered.call_graph().and_then(|_| filtered.spread(id));
+        function.across_threads = spread.map(|spread| spread.figures.map(|figure| figure.value));
         function.range =
             ranges.get(id.index()).and_then(|range| range.map(|r| [r.least, r.greatest]));
         // A function that was focused on holds the whole, and is as uncertain as that.
@@ -60,6 +66,19 @@ fn saved(filtered: &FilteredProfile) -> SavedProfile {
             function.total = Some(total.clamp(least, greatest));
         }
     }
+    saved.duration = filtered
+        .opened
+        .timing()
+        .filter(|timing| timing.axis.has_clock)
+        .map(|timing| timing.axis.length);
+    saved.phases = phases(filtered)
+        .iter()
+        .map(|phase| SavedPhase {
+            from: phase.range.from,
+            to: phase.range.to,
+            function: phase.function.0,
+        })
+        .collect();
     if let Some(Headline { function, caller, sentence }) = where_it_goes(filtered) {
         saved.headline = SavedHeadline {
             function: Some(function.0),

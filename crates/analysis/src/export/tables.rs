@@ -25,7 +25,7 @@ fn number(value: Option<f64>) -> String {
 pub(crate) fn csv(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     let has_range = |at: usize| page.rows.iter().any(|row| row.cells[at].range.is_some());
     let ranged: Vec<bool> = (0..page.columns.len()).map(has_range).collect();
-    let mut heads = vec!["Function".to_owned()];
+    let mut heads = vec![page.subject.clone()];
     heads.extend(page.rows.first().and_then(|row| row.nesting).map(|_| "Depth".to_owned()));
     heads
         .extend(page.rows.first().and_then(|row| row.location.as_ref()).map(|_| "Line".to_owned()));
@@ -124,7 +124,7 @@ fn markdown_sentence(text: &str) -> String {
 
 pub(crate) fn markdown(page: &Page, out: &mut dyn Write) -> io::Result<()> {
     let titles: String = page.columns.iter().map(|column| format!(" {} |", column.title)).collect();
-    writeln!(out, "|{titles} Function |\n|{} :-- |", " --: |".repeat(page.columns.len()))?;
+    writeln!(out, "|{titles} {} |\n|{} :-- |", page.subject, " --: |".repeat(page.columns.len()))?;
     for row in &page.rows {
         // Two tildes in one cell would strike out what is between them.
         let cells: String = row
@@ -174,7 +174,7 @@ impl Page {
                 *line += &format!("{text:>width$}  ");
             }
         }
-        lines[0] += "Function";
+        lines[0] += &self.subject;
         for (line, row) in lines[1..].iter_mut().zip(&self.rows) {
             line.extend(row.location.iter().map(|at| format!("{}  ", printable(&at.short()))));
             *line += &name_of(row);

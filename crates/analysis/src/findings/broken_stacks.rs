@@ -4,7 +4,7 @@ use callsight_profile::{FunctionId, NO_PARENT};
 
 use super::Finding;
 use crate::derived::{FilteredProfile, StackTree};
-use crate::names::{Names, is_entry_point, is_kernel};
+use crate::names::{Names, file_name, is_entry_point, is_kernel, is_parallel_runtime};
 use crate::text::rough_percent;
 
 /// A few broken stacks are usual, since system libraries have no frame pointers.
@@ -30,9 +30,23 @@ pub(super) fn broken_share(recorded: &FilteredProfile) -> Option<(f64, FunctionI
         let subtree = || root..tree.end[root] as usize;
         let is_entry = |node: usize| is_entry_point(names.scope_and_name(stacks.function[node]).1);
         let calls_user_code = || subtree().skip(1).any(|node| is_user(node) && !is_unknown(node));
+        // These libraries start threads and have no frame pointers, so only their own callers are lost.
+        let is_starter = |node: usize| {
+            let module = profile
+                .functions
+                .module(stacks.function[node])
+                .map_or("", |module| file_name(&module.path));
+            is_parallel_runtime(module)
+                || module.starts_with("libstdc++")
+                || module.starts_with("libc++")
+        };
+        let starts_thread = || {
+            subtree().find(|&node| !is_unknown(node)).is_some_and(is_starter)
+                && subtree().any(|node| is_user(node) && !is_unknown(node) && !is_starter(node))
+        };
         if subtree().any(is_entry) {
             skipped_main(tree, names, root).into_iter().for_each(&mut add_subtree);
-        } else if is_user(root) && (is_unknown(root) || !calls_user_code()) {
+        } else if is_user(root) && !starts_thread() && (is_unknown(root) || !calls_user_code()) {
             add_subtree(root);
         }
     }

@@ -15,13 +15,13 @@ pub(super) fn no_time(filtered: &FilteredProfile) -> Option<Finding> {
     if filtered.whole() > 0.0 {
         return None;
     }
-    if opened.total(filtered.metric) > 0.0 {
-        let evidence = format!("The chosen threads and transforms leave no {name}.");
+    if filtered.recorded.total(filtered.metric) > 0.0 {
+        let evidence = format!("The chosen threads, range and transforms leave no {name}.");
         return Some(Finding::new(
             "no-time",
             "Nothing is left",
             evidence,
-            "Choose other threads, or remove a transform.",
+            "Choose other threads or another range, or remove a transform.",
         ));
     }
     if let Some(other) = (0..opened.profile.metrics.len()).find(|&other| opened.total(other) > 0.0)

@@ -4,11 +4,14 @@ use callsight_profile::{FunctionId, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::broken_stacks::broken_share;
+use super::contention::Convoy;
+use super::idle_cost;
+use super::imbalance::Imbalance;
 use crate::derived::{FilteredProfile, Owners, Relative};
-use crate::names::Names;
+use crate::names::{Names, Wait};
 
 use crate::state::Direction;
-use crate::text::{count, counted, rough_percent};
+use crate::text::{Scale, count, counted, rough_percent};
 
 /// All of something, but for rounding.
 const WHOLE: f64 = 1.0 - 1e-9;
@@ -17,6 +20,9 @@ const WHOLE: f64 = 1.0 - 1e-9;
 const FEW_SAMPLES: f64 = 30.0;
 /// The least part of a function's cost for which a caller is named.
 const NOTABLE_PART: f64 = 0.3;
+
+/// Idle threads are left aside from this share up.
+const NOTABLE_IDLE: f64 = 0.05;
 
 /// Part of a sentence.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +41,7 @@ pub(super) fn name(names: &Names, id: FunctionId) -> Phrase {
     Phrase { text: names.short(id), key: Some(names.key(id)) }
 }
 
-/// The hottest function of a profile, and who is responsible for it.
+/// The function that the cost goes to, and who is responsible for it.
 pub(crate) struct Headline {
     pub function: FunctionId,
     /// The caller that causes most of its cost, if the profile can tell.
@@ -45,12 +51,90 @@ pub(crate) struct Headline {
 
 /// The headline of one profile. There is none if nothing has self cost.
 pub(crate) fn where_it_goes(filtered: &FilteredProfile) -> Option<Headline> {
+    let busy = Busy::of(filtered);
     let hottest = filtered
         .functions()
-        .reduce(|best, id| if filtered.own(id) > filtered.own(best) { id } else { best })
-        .filter(|&id| filtered.scale().share(filtered.own(id)) > 0.0)?;
-    let names = filtered.names();
-    let mut sentence = vec![words(opening(filtered, hottest)), name(names, hottest)];
+        .reduce(|best, id| if busy.own(id) > busy.own(best) { id } else { best })
+        .filter(|&id| busy.scale.share(busy.own(id)) > 0.0)?;
+    let wait = wait_in(filtered, hottest);
+    let queue = queue(filtered, if wait == Some(Wait::Lock) { 0.0 } else { busy.own(hottest) });
+    let barrier = || wait.filter(|wait| wait.is_barrier()).and_then(|_| barrier(filtered, hottest));
+    queue.or_else(barrier).or_else(|| Some(hot_spot(&busy, hottest)))
+}
+
+/// What a function's self cost mostly waits for, if it is not idle.
+fn wait_in(filtered: &FilteredProfile, id: FunctionId) -> Option<Wait> {
+    let Some(tree) = filtered.stack_tree() else { return filtered.opened.wait(id) };
+    let nodes = (0..filtered.waits().len()).filter(|&node| {
+        tree.stacks().function[node] == id && !filtered.wait(node).is_some_and(Wait::is_idle)
+    });
+    filtered.wait(nodes.max_by(|&a, &b| tree.own(a).total_cmp(&tree.own(b)))?)
+}
+
+/// The self costs that the headline goes by. Idle threads are left aside, unless all are idle.
+struct Busy<'a> {
+    filtered: &'a FilteredProfile,
+    /// Per function, its self cost that is left aside. Empty if none is.
+    idle: Vec<f64>,
+    scale: Scale,
+}
+
+impl<'a> Busy<'a> {
+    fn of(filtered: &'a FilteredProfile) -> Self {
+        let (mut busy, idle) =
+            (Self { filtered, idle: Vec::new(), scale: filtered.scale() }, idle_cost(filtered));
+        let Some(tree) = filtered.stack_tree().filter(|_| busy.scale.share(idle) >= NOTABLE_IDLE)
+        else {
+            return busy;
+        };
+        let nodes = || (0..tree.total.len()).filter(|&node| tree.own(node) > 0.0);
+        if nodes().any(|node| !filtered.wait(node).is_some_and(Wait::is_idle)) {
+            busy.idle = vec![0.0; filtered.names().ids().len()];
+            busy.scale.whole -= idle;
+            for node in nodes().filter(|&node| filtered.wait(node).is_some_and(Wait::is_idle)) {
+                busy.idle[tree.stacks().function[node].index()] += tree.own(node);
+            }
+        }
+        busy
+    }
+
+    fn own(&self, id: FunctionId) -> f64 {
+        self.filtered.own(id) - self.idle.get(id.index()).unwrap_or(&0.0)
+    }
+}
+
+/// The headline if a queue for a lock costs about `most` or more.
+fn queue(filtered: &FilteredProfile, most: f64) -> Option<Headline> {
+    let (convoy, names) =
+        (Convoy::of(filtered).filter(|convoy| convoy.cost >= most * 0.9)?, filtered.names());
+    let mut sentence = vec![words(convoy.opening(filtered)), name(names, convoy.function)];
+    if let Some(holder) = convoy.holder.filter(|&holder| holder != convoy.function) {
+        sentence.extend([words(", probably behind "), name(names, holder)]);
+    }
+    sentence.push(words("."));
+    Some(Headline { function: convoy.function, caller: None, sentence })
+}
+
+/// The headline if the hottest function is a barrier at which threads wait for a slow one.
+fn barrier(filtered: &FilteredProfile, hottest: FunctionId) -> Option<Headline> {
+    let Imbalance { thread, function, .. } = Imbalance::of(filtered)?;
+    let share = rough_percent(filtered.scale().share(filtered.own(hottest)));
+    let opening =
+        format!("{share} of the time is spent waiting at a barrier, while {thread} is held up in ");
+    Some(Headline {
+        function,
+        caller: None,
+        sentence: vec![words(opening), name(filtered.names(), function), words(".")],
+    })
+}
+
+fn hot_spot(busy: &Busy, hottest: FunctionId) -> Headline {
+    let (filtered, names) = (busy.filtered, busy.filtered.names());
+    let mut opening = opening(busy, hottest);
+    if !busy.idle.is_empty() {
+        opening = format!("Idle threads aside, {}{}", opening[..1].to_lowercase(), &opening[1..]);
+    }
+    let mut sentence = vec![words(opening), name(names, hottest)];
     let calls = filtered.calls_figure(hottest);
     let about = if calls.is_estimate() { "about " } else { "" };
     sentence.extend(calls.known().filter(|&calls| calls >= 0.5).map(|calls| match calls.round() {
@@ -61,7 +145,7 @@ pub(crate) fn where_it_goes(filtered: &FilteredProfile) -> Option<Headline> {
 
     let (responsible, from) = match filtered.call_graph() {
         Some(_) => (main_caller(filtered, hottest), "from"),
-        None => (main_owner(filtered, hottest), "under"),
+        None => (main_owner(busy, hottest), "under"),
     };
     let responsible = responsible.filter(|&(_, part)| part >= NOTABLE_PART);
     if let Some((id, part)) = responsible {
@@ -76,13 +160,13 @@ pub(crate) fn where_it_goes(filtered: &FilteredProfile) -> Option<Headline> {
         sentence.push(name(names, id));
     }
     sentence.push(words("."));
-    Some(Headline { function: hottest, caller: responsible.map(|(id, _)| id), sentence })
+    Headline { function: hottest, caller: responsible.map(|(id, _)| id), sentence }
 }
 
 /// The words before the hottest function's name.
-fn opening(filtered: &FilteredProfile, hottest: FunctionId) -> String {
-    let (scale, metric) = (filtered.scale(), filtered.measure());
-    let share = scale.share(filtered.own(hottest));
+fn opening(busy: &Busy, hottest: FunctionId) -> String {
+    let (filtered, scale, metric) = (busy.filtered, &busy.scale, busy.filtered.measure());
+    let share = scale.share(busy.own(hottest));
     let about = if filtered.self_figure(hottest).is_estimate() { "~" } else { "" };
     let percent = format!("{about}{}", rough_percent(share));
     let what = match &metric.unit {
@@ -96,7 +180,8 @@ fn opening(filtered: &FilteredProfile, hottest: FunctionId) -> String {
         Some(samples) => {
             let part = (share * samples).round().max(1.0);
             let verb = if part == 1.0 { "is" } else { "are" };
-            format!("{about}{} of only {} {verb} in ", count(part), counted(samples, "sample"))
+            let part = if share >= WHOLE { "All".to_owned() } else { count(part) };
+            format!("{about}{part} of only {} {verb} in ", counted(samples, "sample"))
         }
         None if share < 0.1 => {
             format!("No function stands out: the most, {percent} of {what}, is in ")
@@ -130,18 +215,23 @@ fn main_caller(filtered: &FilteredProfile, id: FunctionId) -> Option<(FunctionId
 }
 
 /// The function on whose behalf most of the self cost is spent, and its part of that.
-fn main_owner(filtered: &FilteredProfile, id: FunctionId) -> Option<(FunctionId, f64)> {
+fn main_owner(busy: &Busy, id: FunctionId) -> Option<(FunctionId, f64)> {
+    let filtered = busy.filtered;
     let stack_tree =
         filtered.stack_tree().filter(|_| broken_share(filtered.untransformed()).is_none())?;
     let stacks = stack_tree.stacks();
     let mut costs = vec![0.0; filtered.names().ids().len()];
-    let mut owners = Owners::new(stacks, filtered.names());
-    for node in (0..stacks.function.len()).filter(|&node| stacks.function[node] == id) {
+    let owners = Owners::new(stacks, &filtered.opened);
+    let is_busy =
+        |node: usize| busy.idle.is_empty() || !filtered.wait(node).is_some_and(Wait::is_idle);
+    for node in
+        (0..stacks.function.len()).filter(|&node| stacks.function[node] == id && is_busy(node))
+    {
         if let Some(owner) = owners.above(node).filter(|&owner| owner != id) {
             costs[owner.index()] += stack_tree.own(node);
         }
     }
     let owner =
         filtered.names().ids().max_by(|a, b| costs[a.index()].total_cmp(&costs[b.index()]))?;
-    Some((owner, costs[owner.index()] / filtered.own(id))).filter(|&(_, part)| part > 0.0)
+    Some((owner, costs[owner.index()] / busy.own(id))).filter(|&(_, part)| part > 0.0)
 }

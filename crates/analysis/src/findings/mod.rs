@@ -2,8 +2,11 @@
 
 mod attribution;
 mod broken_stacks;
+mod contention;
 mod coverage;
 mod headline;
+mod imbalance;
+mod phases;
 mod verdict;
 mod waiting;
 
@@ -11,11 +14,12 @@ use callsight_profile::FunctionId;
 use serde::{Deserialize, Serialize};
 
 use crate::derived::FilteredProfile;
-use crate::names::FunctionRef;
+use crate::names::{FunctionRef, Wait};
 use crate::state::Transform;
 pub(crate) use coverage::incomplete;
 pub use headline::Phrase;
 pub(crate) use headline::{Headline, where_it_goes};
+pub(crate) use phases::phases;
 pub(crate) use verdict::what_changed;
 
 /// One side of a comparison.
@@ -94,6 +98,9 @@ pub(crate) fn findings(filtered: &FilteredProfile) -> Vec<Finding> {
     let mut misattributed = misattributed.into_iter().map(|(_, finding)| finding);
     let mut findings: Vec<_> = misattributed.by_ref().take(grave).collect();
     findings.extend(coverage::no_time(filtered));
+    findings.extend(contention::Convoy::of(filtered).map(|convoy| convoy.finding(filtered)));
+    findings
+        .extend(imbalance::Imbalance::of(filtered).map(|imbalance| imbalance.finding(filtered)));
     findings.extend(broken_stacks::broken_stacks(filtered));
     findings.extend(attribution::cycle_blame(filtered));
     findings.extend(coverage::few_samples(filtered));
@@ -105,4 +112,11 @@ pub(crate) fn findings(filtered: &FilteredProfile) -> Vec<Finding> {
     findings.extend(waiting::waiting(filtered));
     findings.extend(coverage::guessed_depth(filtered));
     findings
+}
+
+/// The cost of the threads that had nothing to do.
+fn idle_cost(filtered: &FilteredProfile) -> f64 {
+    let own = filtered.stack_tree().map_or(&[][..], |tree| &tree.stacks().own[filtered.metric]);
+    let idle = own.iter().zip(filtered.waits()).filter(|(_, wait)| wait.is_some_and(Wait::is_idle));
+    idle.fold(0.0, |sum, (cost, _)| sum + cost)
 }

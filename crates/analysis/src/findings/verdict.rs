@@ -87,6 +87,9 @@ fn next_step(comparison: &Comparison) -> Option<&'static str> {
         _ if comparison.verdict != Verdict::Unclear => return None,
         Some(Obstacle::WallClock) => " Waiting counts too: hide it to compare the work.",
         Some(_) => return None,
+        None if comparison.has_unequal_ranges() => {
+            " The ranges differ in length. Choose equal ones, or ones that hold the same work."
+        }
         None if comparison.runs(BEFORE).min(comparison.runs(AFTER)) > 1 => {
             " The repeats vary too much to tell. Record more of them, on a quieter machine."
         }

@@ -1,4 +1,4 @@
-//! Wall-clock time in which threads were blocked, and on whose behalf.
+//! Time in which threads were blocked or idle, and on whose behalf.
 
 use callsight_profile::FunctionId;
 use hashbrown::HashMap;
@@ -11,58 +11,94 @@ use crate::state::Transform;
 use crate::text::rough_percent;
 
 const NOTABLE_SHARE: f64 = 0.05;
-/// A kind of wait is named from this share up.
+/// The same for a profiler that sees only spinning, of which even balanced threads do some.
+const NOTABLE_SPINNING: f64 = 0.25;
+/// A kind of wait is named from this share up. A blocked one's share leaves idle threads aside.
 const NAMED_SHARE: f64 = 0.01;
 
-/// The wait, the function that blocks, and whose wait it is.
-type Place = (Wait, FunctionId, Option<FunctionId>);
+/// A kind of wait in one function, for one owner.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Place {
+    wait: Wait,
+    function: FunctionId,
+    owner: Option<FunctionId>,
+}
 
-pub(super) fn waiting(filtered: &FilteredProfile) -> Option<Finding> {
-    let (stack_tree, names, scale) = (filtered.stack_tree()?, filtered.names(), filtered.scale());
-    let (stacks, waits) = (stack_tree.stacks(), filtered.opened.waits());
-    let mut owners = Owners::new(stacks, names);
-    let blocks: Vec<bool> = waits.iter().map(Option::is_some).collect();
-    let mut places: Vec<(Place, f64)> = Vec::new();
-    let mut positions: HashMap<Place, usize> = HashMap::new();
-    for node in stack_tree.outermost(&blocks) {
-        let id = stacks.function[node];
-        let place = (waits[id.index()]?, id, owners.above(node));
+/// Every place with its cost, heaviest first.
+fn places(filtered: &FilteredProfile) -> Option<Vec<(Place, f64)>> {
+    let tree = filtered.stack_tree().filter(|_| !filtered.waits().is_empty())?;
+    let (stacks, mut places, mut positions) = (tree.stacks(), Vec::new(), HashMap::new());
+    let owners = Owners::new(stacks, &filtered.opened);
+    for (node, &cost) in
+        stacks.own[filtered.metric].iter().enumerate().filter(|(_, cost)| **cost > 0.0)
+    {
+        let Some(wait) = filtered.wait(node) else { continue };
+        let outermost = stacks
+            .upwards(node)
+            .take(32)
+            .take_while(|&above| filtered.wait(above) == Some(wait))
+            .last()?;
+        let place =
+            Place { wait, function: stacks.function[outermost], owner: owners.above(outermost) };
         let at = *positions.entry(place).or_insert_with(|| {
             places.push((place, 0.0));
             places.len() - 1
         });
-        places[at].1 += stack_tree.total[node];
+        places[at].1 += cost;
     }
-    let share = scale.share(places.iter().map(|place| place.1).sum());
-    if share < NOTABLE_SHARE {
+    Some(heaviest_first(&places, |place| [place.1, 0.0]).map(|at| places[at]).collect())
+}
+
+pub(super) fn waiting(filtered: &FilteredProfile) -> Option<Finding> {
+    let (names, scale, is_wall_clock) =
+        (filtered.names(), filtered.scale(), filtered.opened.profile.source.wall_clock);
+    let (idle, blocked): (Vec<_>, Vec<_>) =
+        places(filtered)?.into_iter().partition(|(place, _)| place.wait.is_idle());
+    let [idle_share, blocked_share] = [&idle, &blocked]
+        .map(|places| scale.share(places.iter().fold(0.0, |sum, place| sum + place.1)));
+    if idle_share + blocked_share < if is_wall_clock { NOTABLE_SHARE } else { NOTABLE_SPINNING } {
         return None;
     }
-    // The heaviest place of each kind: a contended lock matters even beside a large idle wait.
+    // The heaviest place of each kind, the blocked ones first.
     let mut named: Vec<(Place, f64)> = Vec::new();
-    for (place, cost) in heaviest_first(&places, |place| [place.1, 0.0]).map(|at| places[at]) {
-        let is_new_kind = named.iter().all(|(other, _)| other.0 != place.0);
-        if named.is_empty() || (is_new_kind && scale.share(cost) >= NAMED_SHARE) {
-            named.push((place, cost));
+    for (places, least) in [(&blocked, NAMED_SHARE * (1.0 - idle_share)), (&idle, NAMED_SHARE)] {
+        for &(place, cost) in places.iter().filter(|(_, cost)| scale.share(*cost) >= least) {
+            if named.iter().all(|(other, _)| other.wait.words() != place.wait.words()) {
+                named.push((place, cost));
+            }
         }
     }
-    let clause = |&((wait, id, owner), cost): &(Place, f64)| {
-        let under =
-            owner.map_or_else(String::new, |owner| format!(" under {}", names.short(owner)));
-        format!(
-            "{} waits {} ({}){under}",
-            rough_percent(scale.share(cost)),
-            wait.words(),
-            names.short(id)
-        )
+    named.extend(blocked.iter().chain(&idle).take(usize::from(named.is_empty())));
+    let list = |title: &str, is_idle: bool| {
+        let clause = |(place, cost): &(Place, f64)| {
+            let under = place
+                .owner
+                .map_or_else(String::new, |owner| format!(" under {}", names.short(owner)));
+            format!(
+                "{} waits {} ({}){under}",
+                rough_percent(scale.share(*cost)),
+                place.wait.words(),
+                names.short(place.function)
+            )
+        };
+        let clauses: Vec<_> =
+            named.iter().filter(|(place, _)| place.wait.is_idle() == is_idle).map(clause).collect();
+        (!clauses.is_empty()).then(|| format!("{title}: {}.", clauses.join("; ")))
     };
-    let finding = Finding::new(
-        "waiting",
-        format!("{} of the time is spent waiting", rough_percent(share)),
-        format!(
-            "Threads are sampled whether they run or not: {}.",
-            named.iter().map(clause).collect::<Vec<_>>().join("; ")
-        ),
-        "Hide waiting to see only the work.",
-    );
-    Some(Finding { remedy: Some(Transform::HideWaiting), ..finding.about(filtered, named[0].0.1) })
+    let [blocked_part, idle_part] = [blocked_share, idle_share].map(rough_percent);
+    let title = match (blocked.is_empty(), idle.is_empty()) {
+        _ if !is_wall_clock => format!("{blocked_part} of the time is spent waiting"),
+        (true, _) => format!("Threads are idle {idle_part} of the time"),
+        (_, true) => format!("Threads are blocked {blocked_part} of the time"),
+        _ => format!("Threads are blocked {blocked_part} of the time, and idle {idle_part}"),
+    };
+    let lists =
+        [list(if is_wall_clock { "Blocked" } else { "Spinning" }, false), list("Idle", true)];
+    let evidence = lists.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let finding = Finding::new("waiting", title, evidence, "Hide waiting to see only the work.");
+    let first = named[0].0;
+    Some(Finding {
+        remedy: Some(Transform::HideWaiting),
+        ..finding.about(filtered, first.owner.unwrap_or(first.function))
+    })
 }

@@ -2,6 +2,8 @@
 
 use callsight_profile::{FunctionId, Functions, Profile};
 
+use super::waits::{is_lock_call, spin_of, wait_of};
+
 /// Code that the linker adds, which runs once or never.
 const START_UP: &[&str] = &[
     "frame_dummy",
@@ -70,6 +72,8 @@ pub(crate) fn is_library(scope: &str, name: &str) -> bool {
         "operator new",
         "operator delete",
         "pthread_",
+        "GOMP_",
+        "gomp_",
         "_L_",
         "_IO_",
         "_int_",
@@ -149,6 +153,9 @@ pub(crate) fn is_from_system(functions: &Functions, id: FunctionId) -> bool {
         "libgcc_s",
         "libpthread",
         "libgfortran",
+        "libgomp",
+        "libomp",
+        "libiomp",
         "ld-",
         "[kernel",
         "[vdso",
@@ -160,143 +167,8 @@ pub(crate) fn is_from_system(functions: &Functions, id: FunctionId) -> bool {
         || functions.file(id).is_some_and(|file| starts_with_any(file, FILES))
 }
 
-fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+pub(super) fn starts_with_any(text: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| text.starts_with(start))
-}
-
-/// What a blocked thread waits for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Wait {
-    Lock,
-    Signal,
-    Io,
-    Sleep,
-    System,
-}
-
-impl Wait {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Lock => "on a mutex",
-            Self::Signal => "for another thread",
-            Self::Io => "on I/O",
-            Self::Sleep => "in a sleep",
-            Self::System => "in a system call",
-        }
-    }
-}
-
-/// What an unscoped function of this name blocks on. Common words such as `read` could also name an
-/// inlined method, so they count only if the function `is_leaf` or is spelled like a libc symbol.
-pub(crate) fn wait_of(name: &str, is_leaf: bool) -> Option<Wait> {
-    const STARTS: &[(Wait, &[&str])] = &[
-        (
-            Wait::Lock,
-            &[
-                "lll_lock_wait",
-                "lll_mutex_lock_wait",
-                "lll_timedlock_wait",
-                "L_lock_",
-                "psynch_mutexwait",
-            ],
-        ),
-        (
-            Wait::Signal,
-            &[
-                "pthread_cond_wait",
-                "pthread_cond_timedwait",
-                "pthread_cond_clockwait",
-                "pthread_join",
-                "pthread_clockjoin",
-                "pthread_timedjoin",
-                "pthread_barrier_wait",
-                "sem_wait",
-                "sem_timedwait",
-                "new_sem_wait",
-                "do_futex_wait",
-                "psynch_cvwait",
-                "gomp_barrier_wait",
-                "gomp_team_barrier_wait",
-            ],
-        ),
-        (
-            Wait::Io,
-            &[
-                "io_getevents",
-                "io_pgetevents",
-                "epoll_wait",
-                "epoll_pwait",
-                "io_uring_wait",
-                "kevent",
-            ],
-        ),
-        (
-            Wait::Sleep,
-            &[
-                "nanosleep",
-                "clock_nanosleep",
-                "usleep",
-                "sigwait",
-                "do_sigwait",
-                "sigtimedwait",
-                "sigsuspend",
-            ],
-        ),
-        (
-            Wait::System,
-            &[
-                "futex_wait",
-                "futex_abstimed_wait",
-                "futex_reltimed_wait",
-                "syscall_cancel",
-                "kernel_vsyscall",
-            ],
-        ),
-    ];
-    const WORDS: &[(Wait, &[&str])] = &[
-        (
-            Wait::Io,
-            &[
-                "read",
-                "write",
-                "pread",
-                "pwrite",
-                "readv",
-                "writev",
-                "preadv",
-                "pwritev",
-                "recv",
-                "recvfrom",
-                "recvmsg",
-                "send",
-                "sendto",
-                "sendmsg",
-                "accept",
-                "accept4",
-                "connect",
-                "poll",
-                "ppoll",
-                "select",
-                "pselect",
-                "fsync",
-                "fdatasync",
-                "sync_file_range",
-            ],
-        ),
-        (Wait::Sleep, &["sleep", "pause", "wait4", "waitpid"]),
-        (Wait::Lock, &["flock", "pthread_rwlock_rdlock", "pthread_rwlock_wrlock"]),
-        (Wait::System, &["syscall"]),
-    ];
-    let from_libc = name.starts_with("__") || name.contains('@');
-    let mut bare = name.split('@').next().unwrap_or(name);
-    for prefix in ["GI_", "libc_"] {
-        bare = bare.trim_start_matches('_');
-        bare = bare.strip_prefix(prefix).unwrap_or(bare).trim_start_matches('_');
-    }
-    let word = bare.trim_end_matches("_nocancel").trim_end_matches("64");
-    let by_start = STARTS.iter().find(|(_, starts)| starts_with_any(bare, starts));
-    let by_word = WORDS.iter().find(|(_, words)| (is_leaf || from_libc) && words.contains(&word));
-    by_start.or(by_word).map(|&(wait, _)| wait)
 }
 
 /// Whether a function is library code, a lock or wait wrapper, or unknown. A wait in such a
@@ -322,4 +194,7 @@ pub(crate) fn is_plumbing(scope: &str, name: &str) -> bool {
         || (scope.is_empty() && name.starts_with('_'))
         || is_library(scope, name)
         || WORDS.iter().any(|word| word.eq_ignore_ascii_case(name))
+        || wait_of(name, true).is_some()
+        || is_lock_call(scope, name)
+        || spin_of(scope, name).is_some()
 }

@@ -3,6 +3,7 @@
 mod fitting;
 mod kinds;
 mod short;
+mod waits;
 
 use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
@@ -13,11 +14,12 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use kinds::{
-    Misattribution, Wait, is_entry_point, is_from_system, is_kernel, is_library, is_plumbing,
-    wait_of, without_clone,
+    Misattribution, is_entry_point, is_from_system, is_kernel, is_library, is_plumbing,
+    without_clone,
 };
 use short::Detail;
 pub use short::Label;
+pub(crate) use waits::{Wait, is_lock_call, is_parallel_runtime, spin_of, wait_of};
 
 /// A longer name is cut in a key, and a hash takes the place of the rest.
 const KEY_BYTES: usize = 160;

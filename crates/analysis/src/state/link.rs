@@ -1,15 +1,19 @@
 //! The view as a URL fragment. `docs/sharing.md` lists the keys, which links in the wild rely on.
 
-use crate::state::{Direction, Pattern, ProfileId, Sort, SortKey, Tab, Transform, View};
+use crate::state::{Direction, Group, Pattern, ProfileId, Sort, SortKey, Tab, Transform, View};
 
 /// What a link, and the command, call each view.
-pub const TABS: [(&str, Tab); 5] = [
+pub const TABS: [(&str, Tab); 6] = [
     ("functions", Tab::Functions),
     ("tree", Tab::Tree),
     ("flame", Tab::Flame),
+    ("chart", Tab::Chart),
     ("graph", Tab::Graph),
     ("source", Tab::Source),
 ];
+/// What a link, and the command, call each grouping of the table.
+pub const GROUPS: [(&str, Group); 3] =
+    [("thread", Group::Thread), ("module", Group::Module), ("file", Group::File)];
 const SORT_KEYS: [(&str, SortKey); 6] = [
     ("self", SortKey::Own),
     ("total", SortKey::Total),
@@ -98,6 +102,11 @@ impl Link {
             .threads
             .iter()
             .for_each(|threads| put(true, "threads", &write_positions(threads.iter().copied())));
+        scope.range.iter().for_each(|range| put(true, "range", &range.to_string()));
+        scope
+            .baseline_range
+            .iter()
+            .for_each(|range| put(true, "baseline-range", &range.to_string()));
         scope
             .transforms
             .iter()
@@ -117,6 +126,7 @@ impl Link {
                 &[if reversed { "-" } else { "" }, word_for(&SORT_KEYS, &key)].concat(),
             );
         }
+        view.group.iter().for_each(|group| put(true, "by", word_for(&GROUPS, group)));
         put(view.full_names, "full-names", "1");
         let (left, right) = (view.zoom.0 * ZOOM_PARTS, view.zoom.1 * ZOOM_PARTS);
         put(
@@ -146,6 +156,9 @@ impl Link {
                 "metric" => scope.metric = Some(value),
                 "unit" => scope.unit = Some(value).filter(|unit| !unit.is_empty()),
                 "threads" => scope.threads = Some(read_positions(&value).collect()),
+                "range" => scope.range = value.parse().ok(),
+                "baseline-range" => scope.baseline_range = value.parse().ok(),
+                "by" => view.group = value_of(&GROUPS, &value),
                 "inverted" => view.direction = Direction::Up,
                 "search" | "regex" => view.search = Pattern { text: value, regex: name == "regex" },
                 "select" => view.selection = Some(value),
@@ -190,6 +203,16 @@ mod tests {
         assert_eq!(link.view.scope.threads, Some(vec![0, 6]));
         assert_eq!(link.view.zoom, (0.25, 0.5));
         assert_eq!(link.to_fragment(), EVERYTHING);
+    }
+
+    #[test]
+    fn ranges_and_groups_are_read_and_written_back() {
+        let text = "view=chart&range=1.5..4&baseline-range=7..&by=module";
+        assert_eq!(Link::from_fragment(text).to_fragment(), text);
+        assert_eq!(Link::from_fragment("range=..2").to_fragment(), "range=0..2");
+        for nonsense in ["2..1", "1..1", "-1..2", "NaN..", "..inf", "3"] {
+            assert_eq!(Link::from_fragment(&format!("range={nonsense}")), Link::default());
+        }
     }
 
     #[test]

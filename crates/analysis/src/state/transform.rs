@@ -56,7 +56,7 @@ pub enum Transform {
     CollapseRecursion,
     /// Hide standard libraries and runtimes.
     OnlyMine,
-    /// Drop the time that threads spent blocked.
+    /// Drop the time that threads spent idle, blocked or spinning.
     HideWaiting,
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::state::{Pattern, Transform};
+use crate::state::{Pattern, TimeRange, Transform};
 
 /// Identifies an open profile in a [`crate::Workspace`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -18,8 +18,9 @@ pub enum Direction {
     Up,
 }
 
-/// The part of a [`View`] that decides the figures: the profiles, metric, threads and transforms.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// The part of a [`View`] that decides the figures: the profiles, metric, threads, range and
+/// transforms.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Scope {
     /// The profile shown.
     pub profile: ProfileId,
@@ -34,6 +35,11 @@ pub struct Scope {
     /// What the threads were chosen by, if by [name](crate::threads_named). A comparison then chooses
     /// those of its other runs in the same way.
     pub thread_names: Vec<String>,
+    /// The part of the recording to show; `None` for all of it.
+    pub range: Option<TimeRange>,
+    /// The part of the baseline to compare with, if not the same. Without a baseline, it is another
+    /// part of the profile shown.
+    pub baseline_range: Option<TimeRange>,
     /// The unit of weights for which the file gives none.
     pub unit: Option<String>,
     /// Applied in order.
@@ -52,11 +58,23 @@ impl Scope {
         self.transforms.insert(before.unwrap_or(self.transforms.len()), transform);
     }
 
-    /// The profiles of its comparison, each with whether it belongs to the baseline. There are none
-    /// without a baseline.
-    pub(crate) fn compared(&self) -> impl Iterator<Item = (ProfileId, bool)> {
-        let all = self.profiles().enumerate().filter(|_| !self.baseline.is_empty());
-        all.map(|(position, id)| (id, position > self.repeats.len()))
+    /// Whether it compares the profile with others, or one range of it with another.
+    pub fn is_comparing(&self) -> bool {
+        !self.baseline.is_empty() || self.baseline_range.is_some() && self.range.is_some()
+    }
+
+    /// The profiles of its comparison, each with whether it belongs to the baseline. Those after the
+    /// change come first. There are none if it is not comparing.
+    pub(crate) fn compared(&self) -> Vec<(ProfileId, bool)> {
+        match self.is_comparing() {
+            false => Vec::new(),
+            true if self.baseline.is_empty() => vec![(self.profile, false), (self.profile, true)],
+            true => self
+                .profiles()
+                .enumerate()
+                .map(|(position, id)| (id, position > self.repeats.len()))
+                .collect(),
+        }
     }
 
     /// Every profile that it names: the one shown, its repeats, then the baseline.
@@ -73,8 +91,20 @@ pub enum Tab {
     Functions,
     Tree,
     Flame,
+    Chart,
     Graph,
     Source,
+}
+
+/// What the rows of the table can stand for, in place of functions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Group {
+    /// A thread or a rank.
+    Thread,
+    /// An executable or a library.
+    Module,
+    /// A source file.
+    File,
 }
 
 /// A column that a table can be sorted by.
@@ -121,6 +151,8 @@ pub struct View {
     pub selection: Option<String>,
     /// The table's order. `None` sorts by self cost or, in a comparison, by the rank of the change.
     pub sort: Option<Sort>,
+    /// What the table adds functions up by, if anything.
+    pub group: Option<Group>,
     /// Whether to show whole names in place of short ones.
     pub full_names: bool,
     /// The part of the flame graph on screen, within 0 to 1.
@@ -142,6 +174,7 @@ impl Default for View {
             search: Pattern::default(),
             selection: None,
             sort: None,
+            group: None,
             full_names: false,
             zoom: (0.0, 1.0),
             graph_nodes: DEFAULT_GRAPH_NODES,

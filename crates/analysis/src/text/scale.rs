@@ -72,7 +72,7 @@ impl Scale {
                 _ => duration(cost),
             },
             // A second percentage beside the share would only confuse.
-            Unit::Percent => format!("{:.3} thr", cost / 100.0),
+            Unit::Percent => format!("{:.3} threads", cost / 100.0),
             Unit::Bytes => bytes(cost),
             Unit::Samples | Unit::Count(_) => count(cost),
         }
@@ -155,7 +155,7 @@ fn two_digits(number: f64) -> String {
     if number < 9.95 { format!("{number:.1}") } else { count(number) }
 }
 
-fn duration(seconds: f64) -> String {
+pub(crate) fn duration(seconds: f64) -> String {
     let units = [(1.0, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")];
     let (size, unit) =
         units.into_iter().find(|(size, _)| seconds >= size * 0.9995).unwrap_or((1e-12, "ps"));

@@ -8,7 +8,7 @@ use crate::compare::{AFTER, BEFORE, Verdict};
 use crate::derived::{CallTree, ROOT, TreeFrame};
 use crate::names::{FunctionRef, Label};
 use crate::state::{Direction, View};
-use crate::text::{Scale, percent};
+use crate::text::{Axis, Scale, duration, percent};
 use crate::views::ProfileOrDiff;
 
 /// Boxes narrower than this many pixels are merged.
@@ -79,8 +79,13 @@ pub struct Flame {
     pub rows: u32,
     /// Writes the figures.
     pub scale: Scale,
-    /// The cost that the full width stands for. Rounded rows can make it exceed the whole.
+    /// The cost that the full width stands for, which rounded rows can make exceed the whole. In a flame
+    /// chart, it is a length of time.
     extent: f64,
+    /// For a flame chart, the recording's axis and the position of the left edge.
+    pub(super) time: Option<(Axis, f64)>,
+    /// Whether a flame chart left out samples, because several share a pixel.
+    pub is_rough: bool,
 }
 
 /// A colour that has a light and a dark form.
@@ -134,8 +139,23 @@ impl Flame {
         }
     }
 
+    /// For a flame chart, its axis and the positions of two shares of its width.
+    pub fn time_shown(&self, (left, right): (f64, f64)) -> Option<(Axis, f64, f64)> {
+        let position = |from: f64, share: f64| ((from + share * self.extent) * 1e9).round() / 1e9;
+        self.time.map(|(axis, from)| (axis, position(from, left), position(from, right)))
+    }
+
     /// A box's figures, as one line.
     pub fn describe(&self, part: &FlameBox) -> String {
+        if let Some((axis, from, to)) = self.time_shown((part.start, part.start + part.width)) {
+            let length =
+                if axis.has_clock { format!(" ({})", duration(to - from)) } else { String::new() };
+            return format!(
+                "{}{}{length}",
+                if self.is_rough { "about " } else { "" },
+                axis.range(from, to)
+            );
+        }
         let about = if part.estimate { "~" } else { "" };
         if let Some(BoxChange { costs, significant }) = part.change {
             let noise = if significant { "" } else { ", within noise" };
@@ -157,11 +177,11 @@ impl Flame {
 }
 
 /// Collects the boxes and names of a [`Flame`].
-struct Painter<'a> {
+pub(super) struct Painter<'a> {
     shown: &'a ProfileOrDiff,
     view: &'a View,
     matches: Option<&'a [bool]>,
-    flame: Flame,
+    pub flame: Flame,
     /// Each frame's position in [`Flame::names`]. The key `None` stands for merged small boxes.
     name_of: HashMap<Option<TreeFrame>, u32>,
 }
@@ -174,19 +194,8 @@ pub(crate) fn flame(
     matches: Option<&[bool]>,
     window: Window,
 ) -> Flame {
-    let all = FunctionRef {
-        label: Label::plain("all"),
-        hint: "The whole profile".to_owned(),
-        key: String::new(),
-    };
-    let names = vec![FlameName { function: all, colour: None, matched: false }];
     let whole = tree.node(ROOT).total;
-    let scale = shown
-        .comparison
-        .as_ref()
-        .map_or_else(|| shown.filtered.scale(), |both| both.scales[AFTER].clone());
-    let flame = Flame { boxes: Vec::new(), names, rows: 0, scale, extent: whole };
-    let mut painter = Painter { shown, view, matches, flame, name_of: HashMap::new() };
+    let mut painter = Painter::new(shown, view, matches, whole);
     if whole <= 0.0 {
         return painter.flame;
     }
@@ -220,10 +229,8 @@ pub(crate) fn flame(
         seen += below.len();
         (level, row) = (below, row + 1);
     }
-    let mut flame = painter.flame;
-    flame.boxes.sort_by(|a, b| a.row.cmp(&b.row).then(a.start.total_cmp(&b.start)));
-    flame.rows = row + 1;
-    flame
+    painter.flame.rows = row + 1;
+    painter.finish()
 }
 
 /// The row, left edge and width of a heavy box of a function.
@@ -242,23 +249,61 @@ pub(crate) fn find_box(
     (node.total > 0.0).then(|| (node.depth, start / whole, node.total / whole))
 }
 
-impl Painter<'_> {
+impl<'a> Painter<'a> {
+    /// `extent` is what the full width stands for.
+    pub fn new(
+        shown: &'a ProfileOrDiff,
+        view: &'a View,
+        matches: Option<&'a [bool]>,
+        extent: f64,
+    ) -> Self {
+        let scale = shown
+            .comparison
+            .as_ref()
+            .map_or_else(|| shown.filtered.scale(), |both| both.scales[AFTER].clone());
+        let flame = Flame {
+            boxes: Vec::new(),
+            names: Vec::new(),
+            rows: 0,
+            scale,
+            extent,
+            time: None,
+            is_rough: false,
+        };
+        Self { shown, view, matches, flame, name_of: HashMap::new() }
+    }
+
+    pub fn finish(mut self) -> Flame {
+        self.flame.boxes.sort_by(|a, b| a.row.cmp(&b.row).then(a.start.total_cmp(&b.start)));
+        self.flame
+    }
+
+    /// Adds a grey box of the full width, for all that lies below it.
+    pub fn add_heading(&mut self, title: String, row: u32) -> &mut FlameBox {
+        let function =
+            FunctionRef { hint: title.clone(), label: Label::plain(title), key: String::new() };
+        self.flame.names.push(FlameName { function, colour: None, matched: false });
+        let name = self.flame.names.len() as u32 - 1;
+        self.flame.boxes.push_mut(FlameBox {
+            row,
+            start: 0.0,
+            width: 1.0,
+            own: 0.0,
+            name,
+            estimate: false,
+            change: None,
+        })
+    }
+
     fn add_node(&mut self, tree: &CallTree, index: u32, start: f64) {
         let (shown, node, whole) = (self.shown, tree.node(index), tree.node(ROOT).total);
         if index == ROOT {
-            let all = FlameBox {
-                row: 0,
-                start,
-                width: 1.0,
-                own: 0.0,
-                name: 0,
-                estimate: false,
-                change: shown.comparison.as_ref().map(|comparison| BoxChange {
+            self.add_heading("all".to_owned(), 0).change =
+                shown.comparison.as_ref().map(|comparison| BoxChange {
                     costs: comparison.wholes(),
                     significant: matches!(comparison.verdict, Verdict::Faster | Verdict::Slower),
-                }),
-            };
-            return self.flame.boxes.push(all);
+                });
+            return;
         }
         let is_down = tree.direction == Direction::Down;
         let part = self.add(Some(node.frame), node.depth, start, node.total / whole);
@@ -274,7 +319,13 @@ impl Painter<'_> {
         });
     }
 
-    fn add(&mut self, frame: Option<TreeFrame>, row: u32, start: f64, width: f64) -> &mut FlameBox {
+    pub fn add(
+        &mut self,
+        frame: Option<TreeFrame>,
+        row: u32,
+        start: f64,
+        width: f64,
+    ) -> &mut FlameBox {
         let name = *self.name_of.entry(frame).or_insert_with(|| {
             let id = frame.and_then(TreeFrame::function);
             let small = || FunctionRef {

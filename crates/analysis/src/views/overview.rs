@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use callsight_profile::{Figure, FunctionId, Unit};
+use callsight_profile::{Figure, FunctionId, Profile, Unit};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -10,8 +10,8 @@ use crate::compare::Verdict;
 use crate::derived::thread_label;
 use crate::findings::{Finding, Phrase, what_changed, where_it_goes};
 use crate::sorting::by_weight;
-use crate::state::{Transform, View};
-use crate::text::{Scale, count, counted, percent, percent_range};
+use crate::state::{Group, Transform, View};
+use crate::text::{Axis, Scale, count, counted, percent, percent_range};
 use crate::views::ProfileOrDiff;
 
 /// A smaller part of a stated total than this is missing from the rows only through rounding.
@@ -70,8 +70,14 @@ pub struct Overview {
     pub has_lines: bool,
     /// Whether any line was inlined.
     pub has_inlining: bool,
-    /// Whether the samples include blocked threads.
-    pub is_wall_clock: bool,
+    /// Whether the samples include waiting.
+    pub has_waits: bool,
+    /// The length of the recording, if it has the order of its samples.
+    pub axis: Option<Axis>,
+    /// How many threads are chosen.
+    pub lanes: usize,
+    /// What the table can be grouped by.
+    pub groups: Vec<Group>,
 }
 
 /// A figure's share as text: a range if an estimate would mislead.
@@ -87,7 +93,7 @@ fn facts(shown: &ProfileOrDiff) -> Vec<String> {
     let (filtered, scale) = (&shown.filtered, shown.filtered.scale());
     let about = if filtered.whole.is_estimate() { "~" } else { "" };
     let mut total = format!("{about}{}", scale.amount(scale.whole));
-    let unfiltered = Scale::new(filtered.measure(), filtered.opened.total(filtered.metric));
+    let unfiltered = Scale::new(filtered.measure(), filtered.recorded.total(filtered.metric));
     if scale.whole < unfiltered.whole * (1.0 - 1e-9)
         || filtered.transformed && filtered.whole.is_estimate()
     {
@@ -124,20 +130,30 @@ fn found(shown: &ProfileOrDiff, matches: &[bool]) -> Found {
     })
 }
 
+fn groups(profile: &Profile) -> Vec<Group> {
+    let functions = &profile.functions;
+    let has = [
+        (Group::Thread, !profile.threads().is_empty()),
+        (Group::Module, functions.ids().any(|id| functions.module(id).is_some())),
+        (Group::File, functions.ids().any(|id| functions.file(id).is_some())),
+    ];
+    has.into_iter().filter(|&(_, has)| has).map(|(group, _)| group).collect()
+}
+
 pub(crate) fn overview(
     shown: &ProfileOrDiff,
     view: &View,
     matches: Result<Option<Rc<[bool]>>, Error>,
     findings: Rc<Vec<Finding>>,
 ) -> Overview {
-    let (opened, profile) = (&shown.filtered.opened, &shown.filtered.opened.profile);
+    let (opened, profile) = (&shown.filtered.recorded, &shown.filtered.recorded.profile);
     let chip = |transform: &Transform| {
         let (action, target) = transform.describe(shown.names());
         let is_missing =
             transform.function().is_some_and(|key| !shown.names().meant_by(key).contains(&true));
         Chip { action: action.to_owned(), target, is_missing }
     };
-    let threads = profile.stacks().map(|stacks| &stacks.threads).filter(|all| all.len() > 1);
+    let threads = Some(profile.threads()).filter(|all| all.len() > 1);
     let found = matches.map(|matches| matches.map(|all| found(shown, &all)));
     Overview {
         facts: facts(shown),
@@ -160,7 +176,7 @@ pub(crate) fn overview(
         metric: shown.filtered.metric,
         threads: threads.map(|all| match view.scope.threads.as_deref() {
             None => format!("All {} threads", all.len()),
-            Some(&[one]) if let Some(thread) = all.get(one as usize) => thread_label(thread),
+            Some(&[one]) if let Some(&thread) = all.get(one as usize) => thread_label(thread),
             Some(some) => format!("{} of {} threads", some.len(), all.len()),
         }),
         chips: view.scope.transforms.iter().map(chip).collect(),
@@ -169,7 +185,10 @@ pub(crate) fn overview(
         has_callers: profile.graph().is_none_or(|graph| !graph.arcs.is_empty()),
         has_lines: !profile.lines.lines.is_empty(),
         has_inlining: profile.lines.lines.runs().any(|(line, _)| line.inlined.is_some()),
-        is_wall_clock: profile.source.wall_clock,
+        has_waits: profile.source.wall_clock || !opened.waits().is_empty(),
+        axis: opened.timing().map(|timing| timing.axis),
+        lanes: shown.filtered.threads().len(),
+        groups: groups(profile),
     }
 }
 

@@ -3,11 +3,13 @@
 use callsight_profile::{Figure, FunctionId, Line};
 use serde::{Deserialize, Serialize};
 
-use crate::derived::{FilteredProfile, Grouping, Relative, line_sums};
+use crate::derived::{FilteredProfile, Grouping, Relative, line_sums, thread_label};
 use crate::names::FunctionRef;
 use crate::state::Direction;
 use crate::text::{Scale, count};
-use crate::views::{Badge, Cell, Column, Location, ProfileOrDiff, change_cells, figure_cells};
+use crate::views::{
+    Badge, Cell, Column, Location, ProfileOrDiff, change_cells, figure_cells, spread_cells,
+};
 
 /// The most callers, callees or lines that are listed.
 const LISTED: usize = 200;
@@ -51,6 +53,8 @@ pub struct Panel {
     pub figures: Vec<(Column, Cell)>,
     /// Its badges, such as its cycle.
     pub badges: Vec<Badge>,
+    /// The least, mean and most of its self cost among several threads, and the thread with the most.
+    pub spread: Option<(Vec<(Column, Cell)>, String)>,
     /// Who calls it.
     pub callers: Listed<Neighbour>,
     /// What it calls.
@@ -94,12 +98,15 @@ pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
         })
     };
     let lines = line_sums(filtered, Grouping::Line, &|line: &Line| Some(line.function) == present);
+    let spread =
+        present.filter(|&id| filtered.own(id) > 0.0).and_then(|id| spread_cells(filtered, id));
     Some(Panel {
         function: names.reference(id, false),
         full_name: names.full(id).to_owned(),
         origins: measured.map(|id| origins(filtered, id)).unwrap_or_default(),
         figures,
         badges,
+        spread: spread.map(|(cells, most_in)| (cells, thread_label(filtered.threads()[most_in]))),
         callers: neighbours(Direction::Up),
         callees: neighbours(Direction::Down),
         lines: Listed::of(&lines, |sum| (sum.location(filtered), sum.cell(filtered))),

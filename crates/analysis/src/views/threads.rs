@@ -1,13 +1,27 @@
 //! Summarises what each thread does, and groups similar threads into pools.
 
-use callsight_profile::{FunctionId, Stacks, Thread};
+use callsight_profile::FunctionId;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::derived::{OpenProfile, Owners, pool_name, thread_label};
-use crate::names::Names;
+use crate::derived::{FilteredProfile, Owners, pool_name, thread_label};
+use crate::names::Wait;
 use crate::sorting::heaviest_first;
-use crate::text::{Scale, rough_percent};
+use crate::text::rough_percent;
+
+/// Threads are idle if they have something to do for less than this share of the time.
+const IDLE_BELOW: f64 = 0.05;
+/// Others are blocked if they cannot get on with it for this share of that time.
+const BLOCKED_FROM: f64 = 0.3;
+
+/// Why threads that are not simply working wait.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ThreadState {
+    /// They queue on a lock, or wait for I/O or at a barrier.
+    Blocked,
+    /// They have nothing to do.
+    Idle,
+}
 
 /// One thread.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,6 +34,8 @@ pub struct ThreadInfo {
     pub amount: String,
     /// Its hottest function and that function's share, such as `80% in read under fetch`.
     pub sits: String,
+    /// Whether it is blocked or idle.
+    pub state: Option<ThreadState>,
 }
 
 /// Threads whose names differ only in a trailing number. In a wall-clock profile where that is true
@@ -32,102 +48,124 @@ pub struct Pool {
     pub amount: String,
     /// Their hottest function and that function's share.
     pub sits: String,
+    /// Whether they are blocked or idle.
+    pub state: Option<ThreadState>,
     /// Its threads.
     pub threads: Vec<ThreadInfo>,
     /// Whether this is the pool of threads that have no samples.
     pub is_empty: bool,
 }
 
-/// Self cost by function, with the heaviest node of each.
+/// What one or more threads spend their time on.
 #[derive(Default)]
-struct Places(HashMap<FunctionId, (f64, usize)>);
+struct Summary {
+    /// Self cost by function, with the heaviest node of each if there are stacks.
+    places: HashMap<FunctionId, (f64, Option<usize>)>,
+    whole: f64,
+    blocked: f64,
+    idle: f64,
+}
 
-impl Places {
-    fn add(&mut self, stacks: &Stacks, thread: &Thread, own: &[f64]) {
-        for node in thread.nodes.clone().map(|node| node as usize).filter(|&node| own[node] > 0.0) {
-            let (cost, heaviest) = self.0.entry(stacks.function[node]).or_insert((0.0, node));
+impl Summary {
+    fn add(&mut self, filtered: &FilteredProfile, thread: usize) {
+        self.whole += filtered.thread_whole(thread);
+        self.blocked += filtered.thread_waits(thread, |wait| !wait.is_idle());
+        self.idle += filtered.thread_waits(thread, Wait::is_idle);
+        let Some(stacks) = filtered.stack_tree().map(|tree| tree.stacks()) else {
+            return filtered.thread_costs()[thread]
+                .iter()
+                .for_each(|(id, cost)| self.places.entry(id).or_default().0 += cost);
+        };
+        let own = &stacks.own[filtered.metric];
+        for node in stacks.threads[thread]
+            .nodes
+            .clone()
+            .map(|node| node as usize)
+            .filter(|&node| own[node] > 0.0)
+        {
+            let (cost, heaviest) = self.places.entry(stacks.function[node]).or_default();
             *cost += own[node];
-            if own[node] > own[*heaviest] {
-                *heaviest = node;
-            }
+            *heaviest =
+                Some(heaviest.filter(|&heaviest| own[heaviest] >= own[node]).unwrap_or(node));
         }
     }
 
     /// The hottest function's share, and its name with that of the caller it works for.
-    fn hottest(&self, owners: &mut Owners, names: &Names, whole: f64) -> Option<(String, String)> {
-        let by_cost = |a: &(&FunctionId, &(f64, usize)), b: &(&FunctionId, &(f64, usize))| {
-            a.1.0.total_cmp(&b.1.0).then(b.0.cmp(a.0))
-        };
-        let (&id, &(cost, node)) = self.0.iter().max_by(by_cost)?;
-        let under = owners.above(node).filter(|&owner| owner != id);
-        let under =
-            under.map_or_else(String::new, |owner| format!(" under {}", names.short(owner)));
-        Some((rough_percent(cost / whole), format!("{}{under}", names.short(id))))
+    fn hottest(&self, filtered: &FilteredProfile) -> Option<(String, String)> {
+        let (&id, &(cost, node)) =
+            self.places.iter().max_by(|a, b| a.1.0.total_cmp(&b.1.0).then(b.0.cmp(a.0)))?;
+        let owner = node
+            .zip(filtered.stack_tree())
+            .and_then(|(node, tree)| Owners::new(tree.stacks(), &filtered.opened).above(node));
+        let names = filtered.names();
+        let under = owner
+            .filter(|&owner| owner != id)
+            .map_or_else(String::new, |owner| format!(" under {}", names.short(owner)));
+        Some((rough_percent(cost / self.whole), format!("{}{under}", names.short(id))))
+    }
+
+    fn state(&self) -> Option<ThreadState> {
+        let busy = self.whole - self.idle;
+        match self.whole > 0.0 {
+            true if busy < IDLE_BELOW * self.whole => Some(ThreadState::Idle),
+            true if self.blocked >= BLOCKED_FROM * busy => Some(ThreadState::Blocked),
+            _ => None,
+        }
+    }
+
+    fn sits(&self, filtered: &FilteredProfile) -> String {
+        self.hottest(filtered)
+            .map_or_else(String::new, |(share, place)| format!("{share} in {place}"))
     }
 }
 
-/// Groups the threads into pools. The busiest come first, and the threads without samples last.
-pub(crate) fn pools(opened: &OpenProfile, metric: usize) -> Vec<Pool> {
-    let Some(stacks) = opened.profile.stacks() else { return Vec::new() };
-    let (names, own) = (&opened.names, &stacks.own[metric]);
-    let scale = Scale::new(&opened.metrics[metric], opened.profile.total(metric));
-    let sits = |hottest: Option<(String, String)>| {
-        hottest.map_or_else(String::new, |(share, place)| format!("{share} in {place}"))
-    };
+/// Groups the threads into pools: the blocked first, then the busiest, and last those without samples.
+/// `filtered` must have all the threads.
+pub(crate) fn pools(filtered: &FilteredProfile) -> Vec<Pool> {
+    let (threads, scale) = (filtered.threads(), filtered.scale());
     // A name that all threads have is the program's, and says nothing of a thread's job.
-    let first = stacks.threads.first().map_or("", pool_name);
-    let is_common = stacks.threads.iter().all(|thread| pool_name(thread) == first);
-    let (waits, mut owners) = (opened.waits(), Owners::new(stacks, names));
-    let mut pools: Vec<(Pool, Places, f64)> = Vec::new();
-    let mut positions: HashMap<(String, String), usize> = HashMap::new();
-    for (position, thread) in stacks.threads.iter().enumerate() {
-        let whole = stacks.thread_total(position, metric);
-        let mut places = Places::default();
-        places.add(stacks, thread, own);
-        let hottest = places.hottest(&mut owners, names, whole);
-        let key = match &hottest {
-            None => ("no samples".to_owned(), "\0".to_owned()),
-            Some((_, place)) if is_common && opened.profile.source.wall_clock => {
-                (first.to_owned(), place.clone())
+    let first = threads.first().map_or("", |&thread| pool_name(thread));
+    let is_common = threads.iter().all(|&thread| pool_name(thread) == first);
+    let mut pools: Vec<(String, Vec<ThreadInfo>, Summary)> = Vec::new();
+    let mut positions: HashMap<(&str, String), usize> = HashMap::new();
+    for (position, &thread) in threads.iter().enumerate() {
+        let mut summary = Summary::default();
+        summary.add(filtered, position);
+        let key = match summary.hottest(filtered) {
+            None => ("no samples", "\0".to_owned()),
+            Some((_, place)) if is_common && filtered.opened.profile.source.wall_clock => {
+                (first, place)
             }
-            Some(_) => (pool_name(thread).to_owned(), String::new()),
+            Some(_) => (pool_name(thread), String::new()),
         };
-        let at = *positions.entry(key.clone()).or_insert_with(|| {
-            let name = if key.0.is_empty() { "unnamed".to_owned() } else { key.0 };
-            let (amount, sits, threads) = Default::default();
-            pools.push((
-                Pool { name, amount, sits, threads, is_empty: hottest.is_none() },
-                Places::default(),
-                0.0,
-            ));
+        let name = if key.0.is_empty() { "unnamed" } else { key.0 };
+        let at = *positions.entry(key).or_insert_with(|| {
+            pools.push((name.to_owned(), Vec::new(), Summary::default()));
             pools.len() - 1
         });
-        let (pool, places, sum) = &mut pools[at];
-        places.add(stacks, thread, own);
-        *sum += whole;
-        let (label, amount) = (thread_label(thread), scale.amount(whole));
-        pool.threads.push(ThreadInfo {
+        pools[at].2.add(filtered, position);
+        pools[at].1.push(ThreadInfo {
             position: position as u32,
-            label,
-            amount,
-            sits: sits(hottest),
+            label: thread_label(thread),
+            amount: scale.amount(summary.whole),
+            sits: summary.sits(filtered),
+            state: summary.state(),
         });
     }
-    let busy = |places: &Places| {
-        places
-            .0
-            .iter()
-            .filter(|(id, _)| waits[id.index()].is_none())
-            .map(|(_, place)| place.0)
-            .sum()
-    };
     let finished = |at: usize| {
-        let (pool, places, sum) = &pools[at];
+        let (name, threads, summary) = &pools[at];
         Pool {
-            amount: scale.amount(*sum),
-            sits: sits(places.hottest(&mut owners, names, *sum)),
-            ..pool.clone()
+            name: name.clone(),
+            amount: scale.amount(summary.whole),
+            sits: summary.sits(filtered),
+            state: summary.state(),
+            threads: threads.clone(),
+            is_empty: summary.places.is_empty(),
         }
     };
-    heaviest_first(&pools, |(_, places, sum)| [busy(places), *sum]).map(finished).collect()
+    let weight = |(_, _, summary): &(_, _, Summary)| {
+        let is_blocked = summary.state() == Some(ThreadState::Blocked);
+        [summary.whole - summary.idle + if is_blocked { scale.whole } else { 0.0 }, summary.whole]
+    };
+    heaviest_first(&pools, weight).map(finished).collect()
 }

@@ -35,9 +35,11 @@ impl Workspace {
             Format::Json => {
                 let mut profiles = Vec::new();
                 for scope in views().map(|view| &view.scope) {
-                    let repeats = scope.repeats.iter().filter(|_| !scope.baseline.is_empty());
-                    for &id in scope.baseline.iter().chain([&scope.profile]).chain(repeats) {
-                        profiles.push(self.filtered_profile(id, scope)?);
+                    let mut runs = scope.compared();
+                    runs.extend(runs.is_empty().then_some((scope.profile, false)));
+                    runs.sort_by_key(|&(_, is_baseline)| !is_baseline);
+                    for run in runs {
+                        profiles.push(self.filtered_profile(run, scope)?);
                     }
                 }
                 export::write_json(&profiles, out)?;
@@ -47,7 +49,7 @@ impl Workspace {
                 export::csv(&self.rows(&view, 0, usize::MAX)?, out)?;
             }
             Format::Markdown => {
-                if !view.scope.baseline.is_empty() {
+                if view.scope.is_comparing() {
                     export::markdown_summary(&self.overview(view)?, out)?;
                 }
                 export::markdown(&self.rows(view, 0, export.rows.unwrap_or(usize::MAX))?, out)?;
@@ -76,13 +78,20 @@ impl Workspace {
 
     /// The profile shown, as the view's threads and transforms leave it.
     pub fn profile(&mut self, view: &View) -> Result<Rc<Profile>, Error> {
-        self.filtered_profile(view.scope.profile, &view.scope)
+        self.filtered_profile((view.scope.profile, false), &view.scope)
     }
 
-    fn filtered_profile(&mut self, id: ProfileId, scope: &Scope) -> Result<Rc<Profile>, Error> {
-        if scope.threads.is_none() && scope.transforms.is_empty() {
-            return Ok(self.profiles.opened(id, scope)?.profile.clone());
+    fn filtered_profile(
+        &mut self,
+        run: (ProfileId, bool),
+        scope: &Scope,
+    ) -> Result<Rc<Profile>, Error> {
+        if scope.threads.is_none()
+            && scope.transforms.is_empty()
+            && scope.range.or(scope.baseline_range).is_none()
+        {
+            return Ok(self.profiles.opened(run.0, scope)?.profile.clone());
         }
-        Ok(Rc::new(export::to_profile(&*self.profiles.in_scope(id, scope)?)?))
+        Ok(Rc::new(export::to_profile(&*self.profiles.in_scope(run, scope)?)?))
     }
 }

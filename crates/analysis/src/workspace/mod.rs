@@ -17,10 +17,10 @@ use crate::Error;
 use crate::compare::{Obstacle, Verdict};
 use crate::derived::{Grouping, OpenProfile, line_sums};
 use crate::findings::{Finding, incomplete};
-use crate::state::{ProfileId, View};
+use crate::state::{ProfileId, Scope, Tab, View};
 use crate::views::{
-    Cell, Diagram, Flame, Fold, Overview, Page, Panel, Pool, Window, diagram, find_box, flame,
-    next_match, overview, panel, pools,
+    Cell, Diagram, Flame, Fold, Overview, Page, Panel, Pool, Timeline, Window, diagram, find_box,
+    find_stretch, flame, flame_chart, next_match, overview, panel, pools, timeline,
 };
 
 /// Holds the open profiles, and answers questions about views of them.
@@ -98,16 +98,28 @@ impl Workspace {
         Ok(view.selection.as_deref().and_then(|key| panel(shown, key)))
     }
 
-    /// The part of the flame graph that is on screen.
+    /// The part of the flame graph, or of the flame chart, that is on screen.
     pub fn flame(&mut self, view: &View, window: Window) -> Result<Flame, Error> {
         let cache = self.cache(view)?;
         let matches = cache.matches(view).ok().flatten();
+        if view.tab == Tab::Chart {
+            let (shown, rows) = cache.chart_rows();
+            return flame_chart(shown, rows, view, matches.as_deref(), window)
+                .ok_or(Error::NoOrder);
+        }
         let (shown, tree) = cache.flame_tree(view.direction);
         Ok(flame(shown, tree, view, matches.as_deref(), window))
     }
 
     /// The row, left edge and width of a heavy box of the selected function.
     pub fn locate_box(&mut self, view: &View) -> Result<Option<(u32, f64, f64)>, Error> {
+        if view.tab == Tab::Chart {
+            let (shown, rows) = self.cache(view)?.chart_rows();
+            return Ok(view
+                .selection
+                .as_deref()
+                .and_then(|key| find_stretch(&shown.filtered, rows, key)));
+        }
         let (shown, tree) = self.cache(view)?.flame_tree(view.direction);
         Ok(view.selection.as_deref().and_then(|key| find_box(shown, tree, key)))
     }
@@ -135,8 +147,14 @@ impl Workspace {
 
     /// The threads of the profile shown, grouped into pools.
     pub fn pools(&mut self, view: &View) -> Result<Vec<Pool>, Error> {
-        let opened = self.profiles.opened(view.scope.profile, &view.scope)?;
-        Ok(pools(&opened, opened.metric_named(view.scope.metric.as_deref())))
+        let scope = Scope { threads: None, transforms: Vec::new(), ..view.scope.clone() };
+        Ok(pools(&*self.profiles.in_scope((scope.profile, false), &scope)?))
+    }
+
+    /// What the chosen threads do over the whole recording, if the profile has the order of its samples.
+    pub fn timeline(&mut self, view: &View) -> Result<Option<Timeline>, Error> {
+        let scope = Scope { range: None, ..view.scope.clone() };
+        Ok(timeline(&*self.profiles.in_scope((scope.profile, false), &scope)?))
     }
 
     /// The key of the match after or before the selection.

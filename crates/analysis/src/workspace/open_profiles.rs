@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use callsight_profile::Evidence;
+use callsight_profile::ThreadKind;
 
 use super::pairing::{common_metric, like_metric, like_threads};
 use crate::Error;
 use crate::compare::{AFTER, BEFORE, Comparison, Run};
-use crate::derived::{FilteredProfile, OpenProfile, threads_named};
+use crate::derived::{FilteredProfile, OpenProfile, Selection, threads_named};
 use crate::findings::{Finding, Side, findings};
 use crate::state::{ProfileId, Scope, Transform};
 use crate::views::ProfileOrDiff;
@@ -31,8 +31,7 @@ struct Open {
 /// All that a [`FilteredProfile`] depends on beside its profile, as its key in the cache.
 #[derive(Clone, Default, PartialEq)]
 struct FilterKey {
-    metric: usize,
-    threads: Option<Vec<u32>>,
+    selection: Selection,
     transforms: Vec<Transform>,
 }
 
@@ -73,23 +72,31 @@ impl OpenProfiles {
         scope.profiles().any(|id| self.find(id).is_ok_and(|open| open.opened.has_plain_weights()))
     }
 
-    /// The runs that make up a profile in a comparison, each with how many runs it sums.
-    pub fn runs(
+    /// The runs that make up a profile in a comparison, each with how many runs it sums. If they are its
+    /// threads, only the chosen ones are given, and `threads` is cleared.
+    fn runs(
         &mut self,
         id: ProfileId,
         scope: &Scope,
+        threads: &mut Option<Vec<u32>>,
     ) -> Result<Vec<(Rc<OpenProfile>, usize)>, Error> {
         let opened = self.opened(id, scope)?;
-        let count = opened.profile.graph().map_or(0, |graph| graph.threads.len());
-        let Some(graph) = opened.profile.graph().filter(|_| (2..=MOST_RUNS_APART).contains(&count))
+        let Some(graph) = opened
+            .profile
+            .graph()
+            .filter(|graph| graph.threads.len() > 1 && graph.thread_kind == ThreadKind::Runs)
         else {
-            return Ok(vec![(opened.clone(), count.max(1))]);
+            return Ok(vec![(opened, 1)]);
         };
+        let chosen = threads.take().unwrap_or_else(|| (0..graph.threads.len() as u32).collect());
+        let part = |is_chosen: &dyn Fn(usize) -> bool| Rc::new(opened.of_threads(graph, is_chosen));
+        if graph.threads.len() > MOST_RUNS_APART || chosen.is_empty() {
+            return Ok(vec![(part(&|run| chosen.contains(&(run as u32))), chosen.len().max(1))]);
+        }
         let runs = self.find(id)?.runs.get_or_init(|| {
-            let run = |run| opened.profile.with_evidence(Evidence::Graph(graph.of_thread(run)));
-            graph.threads.iter().map(|part| Rc::new(OpenProfile::new(Rc::new(run(part))))).collect()
+            (0..graph.threads.len()).map(|only| part(&|run| run == only)).collect()
         });
-        Ok(runs.iter().map(|run| (run.clone(), 1)).collect())
+        Ok(chosen.iter().filter_map(|&run| Some((runs.get(run as usize)?.clone(), 1))).collect())
     }
 
     /// Returns the filtered profile for `key`, and caches it. It starts from the cached one that
@@ -100,17 +107,14 @@ impl OpenProfiles {
         key: FilterKey,
     ) -> Result<Rc<FilteredProfile>, Error> {
         let leads_to_key = |(kept, filtered): &&(FilterKey, Rc<FilteredProfile>)| {
-            Rc::ptr_eq(&filtered.opened, opened)
-                && (kept.metric, &kept.threads) == (key.metric, &key.threads)
+            Rc::ptr_eq(&filtered.recorded, opened)
+                && kept.selection == key.selection
                 && key.transforms.starts_with(&kept.transforms)
         };
         let nearest = self.recent.iter().filter(leads_to_key);
         let (applied, mut filtered) = match nearest.max_by_key(|(kept, _)| kept.transforms.len()) {
             Some((kept, filtered)) => (kept.transforms.len(), filtered.clone()),
-            None => (
-                0,
-                Rc::new(FilteredProfile::new(opened.clone(), key.metric, key.threads.as_deref())?),
-            ),
+            None => (0, Rc::new(FilteredProfile::new(opened.clone(), &key.selection)?)),
         };
         for transform in &key.transforms[applied..] {
             filtered = Rc::new(filtered.then(transform)?);
@@ -124,27 +128,39 @@ impl OpenProfiles {
     }
 
     /// How the scope filters one of its profiles.
-    fn key(&mut self, id: ProfileId, scope: &Scope) -> Result<FilterKey, Error> {
-        let all = scope.compared().map(|(id, _)| self.opened(id, scope));
+    fn key(
+        &mut self,
+        (id, is_baseline): (ProfileId, bool),
+        scope: &Scope,
+    ) -> Result<FilterKey, Error> {
+        let all = scope.compared().into_iter().map(|(id, _)| self.opened(id, scope));
         let all = all.collect::<Result<Vec<_>, _>>()?;
         let (shown, opened) = (self.opened(scope.profile, scope)?, self.opened(id, scope)?);
         let metric = common_metric(&shown, scope.metric.as_deref(), &all)?;
         let threads = scope.threads.as_ref().map(|chosen| match &scope.thread_names[..] {
             _ if id == scope.profile => chosen.clone(),
             [] => like_threads(&shown, chosen, &opened),
-            names => threads_named(opened.threads(), names),
+            names => threads_named(&opened.profile.threads(), names),
         });
         let metric = if id == scope.profile {
             metric
         } else {
             like_metric(&shown, metric, &opened).unwrap_or(0)
         };
-        Ok(FilterKey { metric, threads, transforms: scope.transforms.clone() })
+        let range = scope.baseline_range.filter(|_| is_baseline).or(scope.range);
+        Ok(FilterKey {
+            selection: Selection { metric, threads, range },
+            transforms: scope.transforms.clone(),
+        })
     }
 
-    /// One of the scope's profiles, as the scope filters it.
-    pub fn in_scope(&mut self, id: ProfileId, scope: &Scope) -> Result<Rc<FilteredProfile>, Error> {
-        let (opened, key) = (self.opened(id, scope)?, self.key(id, scope)?);
+    /// One of the scope's profiles, with whether it is in the baseline, as the scope filters it.
+    pub fn in_scope(
+        &mut self,
+        run: (ProfileId, bool),
+        scope: &Scope,
+    ) -> Result<Rc<FilteredProfile>, Error> {
+        let (opened, key) = (self.opened(run.0, scope)?, self.key(run, scope)?);
         self.filtered(&opened, key)
     }
 
@@ -152,10 +168,11 @@ impl OpenProfiles {
     pub fn shown(&mut self, scope: &Scope) -> Result<ProfileOrDiff, Error> {
         let mut runs = Vec::new();
         for (id, is_baseline) in scope.compared() {
-            let key = self.key(id, scope)?;
-            for (opened, summed) in self.runs(id, scope)? {
-                let unfiltered = self
-                    .filtered(&opened, FilterKey { metric: key.metric, ..FilterKey::default() })?;
+            let mut key = self.key((id, is_baseline), scope)?;
+            for (opened, summed) in self.runs(id, scope, &mut key.selection.threads)? {
+                let selection = Selection { threads: None, ..key.selection };
+                let unfiltered =
+                    self.filtered(&opened, FilterKey { selection, transforms: Vec::new() })?;
                 let filtered = self.filtered(&opened, key.clone())?;
                 runs.push(Run::new(
                     [filtered, unfiltered],
@@ -165,7 +182,7 @@ impl OpenProfiles {
             }
         }
         Ok(ProfileOrDiff {
-            filtered: self.in_scope(scope.profile, scope)?,
+            filtered: self.in_scope((scope.profile, false), scope)?,
             comparison: (!runs.is_empty()).then(|| Comparison::new(runs)).transpose()?,
             takes_unit: self.takes_unit(scope),
         })
@@ -176,14 +193,15 @@ impl OpenProfiles {
     pub fn findings(&mut self, scope: &Scope) -> Result<Vec<Finding>, Error> {
         let side = |is_baseline| Some(if is_baseline { Side::Before } else { Side::After });
         let mut profiles: Vec<_> =
-            scope.compared().map(|(id, is_baseline)| (id, side(is_baseline))).collect();
+            scope.compared().into_iter().map(|(id, is_baseline)| (id, side(is_baseline))).collect();
         profiles.extend(profiles.is_empty().then_some((scope.profile, None)));
         let mut all: Vec<Finding> = Vec::new();
         for (id, side) in profiles {
-            let (opened, mut key) = (self.opened(id, scope)?, self.key(id, scope)?);
+            let (opened, mut key) =
+                (self.opened(id, scope)?, self.key((id, side == Some(Side::Before)), scope)?);
             // Findings are about cost, also while call counts are shown.
-            if key.metric == opened.profile.metrics.len() {
-                key.metric = 0;
+            if key.selection.metric == opened.profile.metrics.len() {
+                key.selection.metric = 0;
             }
             let mut found = findings(&*self.filtered(&opened, key)?);
             found.retain(|new| !all.iter().any(|old| old.side == side && old.kind == new.kind));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use callsight_profile::{Thread, Unit};
+use callsight_profile::{ThreadName, Unit};
 use hashbrown::{HashMap, HashSet};
 
 use crate::Error;
@@ -45,25 +45,24 @@ pub(super) fn common_metric(
 /// The threads of `other` that correspond to the chosen ones. A whole pool stands for that pool,
 /// whatever its size. Any other thread stands for the one with the same name and rank.
 pub(super) fn like_threads(opened: &OpenProfile, chosen: &[u32], other: &OpenProfile) -> Vec<u32> {
-    let [ours, theirs] = [opened, other].map(|opened| ranked(opened.threads()));
+    let [ours, theirs] = [opened, other].map(|opened| ranked(opened.profile.threads()));
     let chosen: HashSet<u32> = chosen.iter().copied().collect();
     let (mut is_whole, mut singles) = (HashMap::new(), HashSet::new());
     for (position, &(thread, rank)) in (0..).zip(&ours) {
         *is_whole.entry(pool_name(thread)).or_insert(true) &= chosen.contains(&position);
-        singles.extend(chosen.contains(&position).then_some((&*thread.name, rank)));
+        singles.extend(chosen.contains(&position).then_some((thread.name, rank)));
     }
-    let is_like = |&(thread, rank): &(&Thread, u32)| {
-        is_whole.get(pool_name(thread)) == Some(&true) || singles.contains(&(&*thread.name, rank))
+    let is_like = |&(thread, rank): &(ThreadName, u32)| {
+        is_whole.get(pool_name(thread)) == Some(&true) || singles.contains(&(thread.name, rank))
     };
     (0..).zip(&theirs).filter(|(_, thread)| is_like(thread)).map(|(position, _)| position).collect()
 }
 
 /// Each thread with its rank among the threads of the same name.
-fn ranked(threads: &[Thread]) -> Vec<(&Thread, u32)> {
+fn ranked(threads: Vec<ThreadName>) -> Vec<(ThreadName, u32)> {
     let mut seen: HashMap<&str, u32> = HashMap::new();
-    let rank = |thread| {
-        let thread: &Thread = thread;
-        (thread, *seen.entry(&thread.name).and_modify(|rank| *rank += 1).or_default())
-    };
-    threads.iter().map(rank).collect()
+    threads
+        .into_iter()
+        .map(|thread| (thread, *seen.entry(thread.name).and_modify(|rank| *rank += 1).or_default()))
+        .collect()
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::state::View;
-use crate::views::{Cell, Diagram, Flame, Fold, Overview, Page, Panel, Pool, Window};
+use crate::views::{Cell, Diagram, Flame, Fold, Overview, Page, Panel, Pool, Timeline, Window};
 use crate::workspace::Workspace;
 
 /// A question about a [`View`]. Each is answered by the method of [`Workspace`] that it is named after.
@@ -21,6 +21,7 @@ pub enum Query {
     Diagram,
     Heat { file: String },
     Pools,
+    Timeline,
     NextMatch { forward: bool },
 }
 
@@ -38,6 +39,7 @@ pub enum Answer {
     Diagram(Diagram, Vec<bool>),
     Heat(Vec<(u32, Cell)>),
     Pools(Vec<Pool>),
+    Timeline(Option<Timeline>),
     NextMatch(Option<String>),
 }
 
@@ -58,6 +60,7 @@ impl Workspace {
             }
             Query::Heat { file } => Answer::Heat(self.heat(view, file)?),
             Query::Pools => Answer::Pools(self.pools(view)?),
+            Query::Timeline => Answer::Timeline(self.timeline(view)?),
             Query::NextMatch { forward } => Answer::NextMatch(self.next_match(view, *forward)?),
         })
     }

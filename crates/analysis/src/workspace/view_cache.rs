@@ -5,8 +5,8 @@ use std::rc::Rc;
 use crate::Error;
 use crate::derived::CallTree;
 use crate::findings::Finding;
-use crate::state::{Direction, Pattern, Scope, Sort, Tab, View};
-use crate::views::{ProfileOrDiff, Table, table};
+use crate::state::{Direction, Group, Pattern, Scope, Sort, Tab, View};
+use crate::views::{ChartRows, ProfileOrDiff, Table, table};
 
 /// A flame graph's tree grows with each zoom, and is started afresh past this many nodes.
 const FLAME_NODES_KEPT: usize = 3_000_000;
@@ -14,7 +14,7 @@ const FLAME_NODES_KEPT: usize = 3_000_000;
 /// What a table depends on, beside the scope.
 #[derive(PartialEq)]
 enum TableKey {
-    Functions(Pattern, Option<Sort>),
+    Functions(Pattern, Option<Sort>, Option<Group>),
     Tree(Direction),
     Source(Pattern, bool),
 }
@@ -28,11 +28,20 @@ pub(super) struct ViewCache {
     /// The last table made, and every tree, so that trees keep their open rows on other tabs.
     tables: Vec<(TableKey, Box<dyn Table>)>,
     flame: Option<CallTree>,
+    chart: Option<ChartRows>,
 }
 
 impl ViewCache {
     pub fn new(scope: Scope, shown: ProfileOrDiff) -> Self {
-        Self { scope, shown, findings: None, search: None, tables: Vec::new(), flame: None }
+        Self {
+            scope,
+            shown,
+            findings: None,
+            search: None,
+            tables: Vec::new(),
+            flame: None,
+            chart: None,
+        }
     }
 
     /// Per function, whether the view's search matches it; `None` without a search.
@@ -53,11 +62,15 @@ impl ViewCache {
         )
     }
 
+    pub fn chart_rows(&mut self) -> (&ProfileOrDiff, &ChartRows) {
+        (&self.shown, self.chart.get_or_insert_with(|| ChartRows::new(&self.shown.filtered)))
+    }
+
     pub fn table(&mut self, view: &View) -> (&ProfileOrDiff, &mut (dyn Table + 'static)) {
         let key = match view.tab {
             Tab::Tree => TableKey::Tree(view.direction),
             Tab::Source => TableKey::Source(view.search.clone(), view.by_inlined),
-            _ => TableKey::Functions(view.search.clone(), view.sort),
+            _ => TableKey::Functions(view.search.clone(), view.sort, view.group),
         };
         let position = self.tables.iter().position(|(kept, _)| *kept == key).unwrap_or_else(|| {
             // A pattern that is still being typed filters nothing; the overview says what is wrong.

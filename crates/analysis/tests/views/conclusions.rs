@@ -121,3 +121,30 @@ fn each_profiler_says_what_it_cannot_see() {
             && blind("callgrind/default.out").contains("kernel")
     );
 }
+
+#[test]
+fn hiding_a_pruned_leaf_leaves_its_callers_self_cost() {
+    let tree = crate::support::parse(
+        "Thread: 1 (a) - 1000 samples\n+ 100.00% main\n  + 100.00% solve\n    + 40.00% step\n",
+    );
+    let own = |mut viewer: Viewer| viewer.row("solve").cells[0].value;
+    let hidden = Viewer::new(tree.clone()).with(Transform::Hide("step".to_owned()));
+    assert_eq!(own(hidden), own(Viewer::new(tree)));
+}
+
+#[test]
+fn functions_of_one_name_in_two_files_stay_apart_in_a_comparison() {
+    let run = |cost| {
+        crate::support::parse(format!(
+            "events: Ir\nfl=a.c\nfn=init\n1 500\nfl=b.c\nfn=init\n1 {cost}\n"
+        ))
+    };
+    let diff = Viewer::comparing(vec![run(100)], vec![run(900)]).diff();
+    let changes: Vec<_> = diff["functions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|f| (f["after"]["self"].as_f64(), f["time_changed"] == true))
+        .collect();
+    assert_eq!(changes, [(Some(900.0), true), (Some(500.0), false)]);
+}

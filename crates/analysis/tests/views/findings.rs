@@ -103,7 +103,10 @@ fn waiting() {
     // An inlined method may be named like a system call.
     let message =
         check("waiting", &faulty, &tree("+ 100.00% run\n  + 90.00% read\n    + 90.00% decode\n"));
-    assert!(message.contains("50% waits on I/O (__io_getevents_0_4) under fetch"), "{message}");
+    assert!(
+        message.contains("Idle: 50% waits for events (__io_getevents_0_4) under fetch"),
+        "{message}"
+    );
     assert!(
         message.contains("5.0% waits on a mutex (__lll_lock_wait) under did_read"),
         "{message}"

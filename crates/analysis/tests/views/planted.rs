@@ -1,10 +1,9 @@
 //! Causes planted in `tests/programs/planted.c`, as real profilers recorded them.
 
-use callsight_parser::{Pair, gmon};
 use callsight_profile::Profile;
 use serde_json::Value;
 
-use crate::support::{FIXTURES, Viewer, fixture, saved};
+use crate::support::{Viewer, fixture, gmon_files, saved};
 
 const PROFILERS: [&str; 4] = ["gprof", "gmon", "perf", "callgrind"];
 
@@ -12,20 +11,7 @@ const PROFILERS: [&str; 4] = ["gprof", "gmon", "perf", "callgrind"];
 fn recorded(profiler: &str, variant: &str, runs: std::ops::RangeInclusive<u32>) -> Vec<Profile> {
     match profiler {
         "callgrind" => vec![fixture(&format!("planted/{variant}-1.callgrind.gz"))],
-        "gmon" => {
-            let part = |part, name: String| {
-                let bytes = std::fs::read(format!("{FIXTURES}/{name}")).unwrap();
-                (part, (name, bytes))
-            };
-            let mut pair = Pair::default();
-            pair.extend([part(gmon::Part::Program, "gmon/planted".to_owned())]);
-            pair.extend(
-                runs.map(|run| {
-                    part(gmon::Part::Counts, format!("gmon/planted-{variant}-{run}.gmon"))
-                }),
-            );
-            vec![pair.read(gmon::Options { lines: false }).unwrap().profile]
-        }
+        "gmon" => vec![gmon_files("planted", runs.map(|run| format!("planted-{variant}-{run}")))],
         _ => runs.map(|run| fixture(&format!("planted/{variant}-{run}.{profiler}.gz"))).collect(),
     }
 }

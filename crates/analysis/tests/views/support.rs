@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use callsight_analysis::{Fold, Format, ProfileId, Row, Tab, Transform, View, Workspace};
+use callsight_parser::{Pair, gmon};
 use callsight_profile::{Arc, Evidence, FunctionsBuilder, Graph, GraphCosts, Metric, Profile};
 use serde_json::Value;
 
@@ -13,6 +14,56 @@ pub fn parse(text: impl AsRef<[u8]>) -> Profile {
 
 pub fn fixture(name: &str) -> Profile {
     parse(std::fs::read(format!("{FIXTURES}/{name}")).unwrap())
+}
+
+/// A program among the gmon fixtures, read together with some of its runs.
+pub fn gmon_files(program: &str, runs: impl Iterator<Item = String>) -> Profile {
+    let file = |name: String| {
+        (format!("gmon/{name}"), std::fs::read(format!("{FIXTURES}/gmon/{name}")).unwrap())
+    };
+    let pair = Pair {
+        programs: vec![file(program.to_owned())],
+        counts: runs.map(|run| file(run + ".gmon")).collect(),
+    };
+    pair.read(gmon::Options { lines: false }).unwrap().profile
+}
+
+/// perf's text for threads that all start at once, with a sample each millisecond. A thread is written
+/// `name main;a 20, main;b 5`, and its stacks follow each other in time.
+pub fn timed(threads: &[&str]) -> Profile {
+    let mut text = String::new();
+    for (id, (name, stacks)) in
+        (1..).zip(threads.iter().map(|thread| thread.split_once(' ').unwrap()))
+    {
+        let runs = stacks.split(", ").map(|run| run.rsplit_once(' ').unwrap());
+        for (time, stack) in
+            runs.flat_map(|(stack, count)| vec![stack; count.parse().unwrap()]).enumerate()
+        {
+            text +=
+                &format!("{name} {id} {:.6}: 1000000 cpu-clock:\n", 100.0 + time as f64 / 1000.0);
+            for frame in stack.rsplit(';') {
+                let (function, module) = frame.split_once('@').unwrap_or((frame, "app"));
+                text += &format!("\t1 {function} (/opt/{module})\n");
+            }
+            text += "\n";
+        }
+    }
+    parse(text)
+}
+
+/// gdb's backtraces. Each dump has a stack for each thread, outermost frame first, with `|` between.
+pub fn dumps(dumps: &[&str]) -> Profile {
+    let mut text = String::new();
+    for (id, stack) in dumps.iter().flat_map(|dump| (1..).zip(dump.split(" | "))) {
+        text += &format!("Thread {id} (LWP {id}):\n");
+        for (number, frame) in stack.rsplit(';').enumerate() {
+            text += &format!(
+                "#{number}  0x01 in {frame}{}\n",
+                if frame.ends_with(')') { "" } else { " ()" }
+            );
+        }
+    }
+    parse(text + "\n")
 }
 
 /// The content of every file among the fixtures, of which some are no profiles.
@@ -106,6 +157,20 @@ impl Viewer {
     pub fn with(mut self, transform: Transform) -> Self {
         self.view.scope.transforms.push(transform);
         self
+    }
+
+    pub fn during(mut self, range: &str) -> Self {
+        self.view.scope.range = Some(range.parse().unwrap());
+        self
+    }
+
+    /// The function that the finding of a kind is about, and its message.
+    pub fn finding(&mut self, kind: &str) -> Option<(String, String)> {
+        let findings = self.overview().findings;
+        findings
+            .iter()
+            .find(|finding| finding.kind == kind)
+            .map(|finding| (finding.function.clone().unwrap().key, finding.message()))
     }
 
     pub fn rows(&mut self) -> Vec<Row> {

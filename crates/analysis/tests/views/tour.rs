@@ -3,7 +3,8 @@
 use std::io::sink;
 
 use callsight_analysis::{
-    Direction, Error, Format, ProfileId, Query, Tab, Transform, View, Window, Workspace,
+    Direction, Error, Format, Group, ProfileId, Query, Tab, TimeRange, Transform, View, Window,
+    Workspace,
 };
 use callsight_profile::Profile;
 
@@ -24,6 +25,14 @@ pub fn tour(profile: &Profile) {
         visit(&mut workspace, &mut view);
     }
     workspace.diagram(&view).unwrap().0.draw();
+    view.scope.transforms.clear();
+    let axis = workspace.overview(&view).unwrap().axis;
+    if axis.is_some() || profile.threads().len() > 1 {
+        view.scope.range =
+            axis.map(|axis| TimeRange { from: axis.length / 3.0, to: axis.length * 0.9 });
+        view.scope.threads = Some(vec![0]);
+        visit(&mut workspace, &mut view);
+    }
     view.scope.baseline.push(ProfileId(1));
     visit(&mut workspace, &mut view);
 }
@@ -46,6 +55,16 @@ fn visit(workspace: &mut Workspace, view: &mut View) {
                 cell.value.is_none_or(|value| value.is_finite() && (value >= 0.0 || is_change)),
                 "{cell:?}"
             );
+        }
+    }
+    for group in [Group::Thread, Group::Module, Group::File] {
+        workspace
+            .rows(&View { tab: Tab::Functions, group: Some(group), ..view.clone() }, 0, 20)
+            .unwrap();
+    }
+    if workspace.timeline(view).unwrap().is_some() {
+        for query in [&flame, &Query::LocateBox] {
+            workspace.answer(&View { tab: Tab::Chart, ..view.clone() }, query).unwrap();
         }
     }
     for query in [Query::Overview, Query::Panel, Query::Pools, Query::LocateBox] {

@@ -1,6 +1,6 @@
 //! One reader for each format, and the detection that hands a stream to the right one.
 
-mod callgrind;
+pub(crate) mod callgrind;
 mod cpuprofile;
 mod folded;
 mod gdb;

@@ -1,4 +1,4 @@
-use callsight_profile::{Inclusive, Problem, Profile};
+use callsight_profile::{Inclusive, Problem, Profile, ThreadKind};
 
 use crate::support::*;
 use crate::{line_costs, metrics, refusal, self_costs, sums};
@@ -120,4 +120,39 @@ fn damage_is_reported() {
     let problems = one(format!("{TWO_FILES}totals: 56\n")).problems;
     assert!(matches!(&problems[..], [Problem::Missing(why)] if why.contains("add up to 55 Ir")));
     assert!(refusal("# callgrind format\nevents: Ir\ntotals: 0\n").contains("no costs"));
+}
+
+#[test]
+fn the_dumps_of_a_run_are_its_threads_unless_it_has_real_ones() {
+    let part = |dump, thread: &str| {
+        format!(
+            "part: {dump}\n{thread}events: Ir\nfn=main\n1 1\ncfn=work\ncalls=2 1\n1 10\nfn=work\n1 10\n"
+        )
+    };
+    let parts = |profile: &Profile| {
+        let graph = profile.graph().unwrap();
+        assert_eq!(
+            (profile.total(0), &graph.costs[0].arcs, graph.arcs[0].calls),
+            (33.0, &Some(vec![30.0]), 6)
+        );
+        (
+            graph.thread_kind,
+            graph
+                .threads
+                .iter()
+                .map(|thread| (thread.name.clone(), thread.id, thread.arcs[0].calls))
+                .collect::<Vec<_>>(),
+        )
+    };
+    let dumps = one([1, 2, 3].map(|dump| part(dump, "")).concat());
+    assert_eq!(
+        parts(&dumps),
+        (ThreadKind::Periods, [1, 2, 3].map(|dump| (format!("part {dump}"), None, 2)).into())
+    );
+    let threads =
+        one([part(1, "thread: 1\n"), part(1, "thread: 2\n"), part(2, "thread: 1\n")].concat());
+    assert_eq!(
+        parts(&threads),
+        (ThreadKind::Threads, vec![(String::new(), Some(1), 4), (String::new(), Some(2), 2)])
+    );
 }

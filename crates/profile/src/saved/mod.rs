@@ -8,8 +8,10 @@ use crate::Problem;
 
 mod open;
 mod save;
+mod threads;
 
 pub use open::Flaw;
+use threads::SavedThread;
 
 /// The version that is written, and the newest that opens.
 pub const VERSION: u32 = 1;
@@ -31,6 +33,9 @@ pub struct SavedProfile {
     title: Option<String>,
     unit: String,
     total: f64,
+    /// The length of the recording in seconds. It is set exactly if samples have times in seconds.
+    #[serde(default)]
+    pub duration: Option<f64>,
     #[serde(default)]
     evidence: Option<EvidenceKind>,
     #[serde(default)]
@@ -51,8 +56,8 @@ pub struct SavedProfile {
     arcs: Vec<SavedArc>,
     #[serde(default)]
     threads: Vec<SavedThread>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    runs: Vec<crate::GraphThread>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    thread_kind: Option<crate::ThreadKind>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     lines: Vec<SavedLine>,
     #[serde(default)]
@@ -63,6 +68,9 @@ pub struct SavedProfile {
     /// For readers of the file, like the findings.
     #[serde(skip_deserializing)]
     pub headline: SavedHeadline,
+    /// For readers of the file, like the findings.
+    #[serde(skip_deserializing, skip_serializing_if = "Vec::is_empty")]
+    pub phases: Vec<SavedPhase>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -98,6 +106,9 @@ pub struct SavedFunction {
     /// The least and the most that an estimated total can be.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub range: Option<[f64; 2]>,
+    /// The least, the mean and the most of its self cost among the threads of a graph.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub across_threads: Option<[f64; 3]>,
     /// Whether the total is an estimate.
     #[serde(skip_deserializing, skip_serializing_if = "is_false")]
     pub estimated: bool,
@@ -126,36 +137,6 @@ struct SavedArc {
     /// The arc's inclusive cost per metric, where it was measured.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     costs: Vec<f64>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedThread {
-    name: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    id: Option<u64>,
-    total: f64,
-    /// Per metric, the cost that belongs to the thread but to no frame.
-    #[serde(default)]
-    frameless: Vec<f64>,
-    nodes: Vec<SavedNode>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct SavedNode {
-    function: u32,
-    parent: Option<u32>,
-    total: f64,
-    #[serde(default)]
-    guessed: bool,
-    /// The part of `total` that is in no child.
-    #[serde(default)]
-    own: Option<f64>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    more: Vec<f64>,
-    #[serde(default, skip_serializing_if = "is_false")]
-    pruned: bool,
-    #[serde(default, skip_serializing_if = "is_false")]
-    hidden: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -191,6 +172,17 @@ pub struct SavedHeadline {
     pub caller: Option<u32>,
     /// The sentence.
     pub message: String,
+}
+
+/// A stretch of the recording that one function stands for.
+#[derive(Serialize)]
+pub struct SavedPhase {
+    /// Its start, counted from the first sample.
+    pub from: f64,
+    /// Its end.
+    pub to: f64,
+    /// A position in `functions`.
+    pub function: u32,
 }
 
 fn is_false(flag: &bool) -> bool {

@@ -1,10 +1,10 @@
 //! From the stored format to the model. A file may have been written by anything, so every index
 //! and figure is checked.
 
-use super::{EvidenceKind, SavedProfile, SavedThread};
+use super::{EvidenceKind, SavedProfile};
 use crate::{
-    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, GraphThread, Inclusive, Limit,
-    Line, LineCosts, Marks, Metric, Profile, Source, StacksBuilder, Unit,
+    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit, Line,
+    LineCosts, Metric, Profile, Source, Unit,
 };
 
 /// Figures must be below this, so that their sums cannot overflow.
@@ -22,6 +22,9 @@ pub enum Flaw {
     /// Nodes are out of order.
     #[error("node {0} is listed before its parent")]
     Parent(usize),
+    /// The columns of a thread's samples disagree with each other, or with the profile.
+    #[error("the samples of a thread do not fit its nodes and metrics")]
+    Samples,
     /// A figure is negative or absurd.
     #[error("{0} is not a possible cost")]
     Figure(f64),
@@ -38,11 +41,7 @@ impl SavedProfile {
         let is_stacks =
             self.evidence.map_or(!self.threads.is_empty(), |kind| kind == EvidenceKind::Stacks);
         let evidence = if is_stacks {
-            let mut stacks = StacksBuilder::new(metrics.len());
-            for thread in &self.threads {
-                self.open_thread(thread, metrics.len(), &mut stacks)?;
-            }
-            Evidence::Stacks(stacks.finish()?)
+            Evidence::Stacks(self.open_stacks(metrics.len())?)
         } else {
             Evidence::Graph(self.open_graph(metrics.len())?)
         };
@@ -63,7 +62,7 @@ impl SavedProfile {
         })
     }
 
-    fn id(&self, index: u32) -> Result<FunctionId, Flaw> {
+    pub(super) fn id(&self, index: u32) -> Result<FunctionId, Flaw> {
         self.functions.get(index as usize).map(|_| FunctionId(index)).ok_or(Flaw::Function(index))
     }
 
@@ -117,10 +116,11 @@ impl SavedProfile {
             arcs: arcs.collect::<Result<_, Flaw>>()?,
             costs: (0..metrics).map(|metric| self.open_costs(metric)).collect::<Result<_, _>>()?,
             threads: self
-                .runs
+                .threads
                 .iter()
-                .map(|run| self.open_run(run, metrics))
+                .map(|thread| self.open_part(thread, metrics))
                 .collect::<Result<_, _>>()?,
+            thread_kind: self.thread_kind.unwrap_or_default(),
             cycle_numbers: (0..)
                 .map(FunctionId)
                 .zip(&self.functions)
@@ -128,23 +128,6 @@ impl SavedProfile {
                 .collect(),
             estimate: self.estimate,
         })
-    }
-
-    fn open_run(&self, run: &GraphThread, metrics: usize) -> Result<GraphThread, Flaw> {
-        check_cells(metrics, self.runs.len())?;
-        for &(function, cost) in run.own.iter().flatten() {
-            self.id(function.0).and(checked(cost))?;
-        }
-        let mut pairs = hashbrown::HashSet::new();
-        for Arc { caller, callee, .. } in &run.arcs {
-            self.id(caller.0).and(self.id(callee.0))?;
-            if !pairs.insert((caller, callee)) {
-                return Err(Flaw::Arc(caller.0, callee.0));
-            }
-        }
-        let mut run = run.clone();
-        run.own.resize(metrics, Vec::new());
-        Ok(run)
     }
 
     fn open_costs(&self, metric: usize) -> Result<GraphCosts, Flaw> {
@@ -172,48 +155,6 @@ impl SavedProfile {
             costs.arcs = Some(measured.collect::<Result<_, _>>()?);
         }
         Ok(costs)
-    }
-
-    fn open_thread(
-        &self,
-        thread: &SavedThread,
-        metrics: usize,
-        stacks: &mut StacksBuilder,
-    ) -> Result<(), Flaw> {
-        check_cells(metrics, self.threads.len() + thread.nodes.len())?;
-        let top = stacks.numbered_thread(thread.name.as_deref().unwrap_or(""), thread.id)?;
-        // Each node's total minus its children's totals. The last cell is for the thread.
-        let mut rest: Vec<f64> =
-            thread.nodes.iter().map(|node| node.total).chain([thread.total]).collect();
-        let mut cursors = Vec::with_capacity(thread.nodes.len());
-        for (position, node) in thread.nodes.iter().enumerate() {
-            let parent = node.parent.map(|parent| parent as usize);
-            let under = parent.map_or(Some(&top), |parent| cursors.get(parent));
-            cursors
-                .push(stacks.push(*under.ok_or(Flaw::Parent(position))?, self.id(node.function)?)?);
-            rest[parent.unwrap_or(thread.nodes.len())] -= checked(node.total)?;
-        }
-        for ((node, &cursor), rest) in thread.nodes.iter().zip(&cursors).zip(&rest) {
-            for metric in 0..metrics {
-                stacks.add(
-                    cursor,
-                    metric,
-                    figure(node.own.unwrap_or(rest.max(0.0)), &node.more, metric)?,
-                );
-            }
-            let marks = [
-                (node.guessed, Marks::GUESSED),
-                (node.pruned, Marks::PRUNED),
-                (node.hidden, Marks::HIDDEN),
-            ];
-            marks.into_iter().filter(|mark| mark.0).for_each(|mark| stacks.mark(cursor, mark.1));
-        }
-        let unstated = [rest[thread.nodes.len()].max(0.0)];
-        let frameless = if thread.frameless.is_empty() { &unstated[..] } else { &thread.frameless };
-        for (metric, &cost) in frameless.iter().enumerate().take(metrics) {
-            stacks.add(top, metric, checked(cost)?);
-        }
-        Ok(())
     }
 
     fn open_lines(
@@ -245,15 +186,15 @@ impl SavedProfile {
 
 /// Limits the size of a table of costs. A short file can ask for a huge one, by listing many
 /// metrics and many rows without their figures.
-fn check_cells(metrics: usize, rows: usize) -> Result<(), Limit> {
+pub(super) fn check_cells(metrics: usize, rows: usize) -> Result<(), Limit> {
     if metrics.saturating_mul(rows) > 4 * Limit::NODES { Err(Limit::Nodes) } else { Ok(()) }
 }
 
 /// Picks and checks a metric's figure: `first` for metric 0, otherwise one of `more`.
-fn figure(first: f64, more: &[f64], metric: usize) -> Result<f64, Flaw> {
+pub(super) fn figure(first: f64, more: &[f64], metric: usize) -> Result<f64, Flaw> {
     checked(metric.checked_sub(1).map_or(first, |other| more.get(other).copied().unwrap_or(0.0)))
 }
 
-fn checked(figure: f64) -> Result<f64, Flaw> {
+pub(super) fn checked(figure: f64) -> Result<f64, Flaw> {
     if (0.0..LARGEST_FIGURE).contains(&figure) { Ok(figure) } else { Err(Flaw::Figure(figure)) }
 }

@@ -1,10 +1,10 @@
 //! From the model to the stored format.
 
 use super::{
-    EvidenceKind, SavedArc, SavedFunction, SavedHeadline, SavedLine, SavedMetric, SavedNode,
-    SavedProfile, SavedThread,
+    EvidenceKind, SavedArc, SavedFunction, SavedHeadline, SavedLine, SavedMetric, SavedProfile,
+    SavedThread,
 };
-use crate::{FunctionId, Graph, Inclusive, Marks, NO_PARENT, Profile, Stacks};
+use crate::{FunctionId, Graph, Inclusive, Profile};
 
 impl SavedProfile {
     /// Converts a profile. The caller fills in function totals, findings and, for stacks, the
@@ -28,10 +28,15 @@ impl SavedProfile {
             blind_spots: Some(profile.source.blind_spots.clone()),
             estimate: profile.graph().and_then(|graph| graph.estimate),
             functions,
-            runs: profile.graph().map(|graph| graph.threads.clone()).unwrap_or_default(),
+            thread_kind: profile
+                .graph()
+                .filter(|graph| !graph.threads.is_empty())
+                .map(|graph| graph.thread_kind),
+            duration: None,
+            phases: Vec::new(),
             headline: SavedHeadline::default(),
             arcs: profile.graph().map(arcs).unwrap_or_default(),
-            threads: profile.stacks().map(threads).unwrap_or_default(),
+            threads: SavedThread::all_of(profile),
             lines: lines(profile),
             problems: profile.problems.clone(),
             findings: Vec::new(),
@@ -52,7 +57,7 @@ fn metric(profile: &Profile, position: usize) -> SavedMetric {
 }
 
 /// One row's figures in every metric but the first.
-fn more(columns: &[Vec<f64>], row: usize) -> Vec<f64> {
+pub(super) fn more(columns: &[Vec<f64>], row: usize) -> Vec<f64> {
     columns[1..].iter().map(|column| column[row]).collect()
 }
 
@@ -67,6 +72,7 @@ fn function(profile: &Profile, id: FunctionId) -> SavedFunction {
         total: None,
         calls: profile.graph().and_then(|graph| graph.calls[row]),
         range: None,
+        across_threads: None,
         estimated: false,
         cycle: None,
         more: costs.iter().skip(1).map(|costs| costs.own[row]).collect(),
@@ -84,32 +90,6 @@ fn arcs(graph: &Graph) -> Vec<SavedArc> {
         callee: arc.callee.0,
         calls: Some(arc.calls),
         costs: graph.costs.iter().filter_map(|costs| Some(costs.arcs.as_ref()?[row])).collect(),
-    });
-    saved.collect()
-}
-
-fn threads(stacks: &Stacks) -> Vec<SavedThread> {
-    let totals = stacks.node_totals(0);
-    let saved = stacks.threads.iter().enumerate().map(|(position, thread)| {
-        let node = |node: usize| SavedNode {
-            function: stacks.function[node].0,
-            parent: Some(stacks.parent[node])
-                .filter(|&p| p != NO_PARENT)
-                .map(|p| p - thread.nodes.start),
-            total: totals[node],
-            guessed: stacks.marks[node].has(Marks::GUESSED),
-            own: Some(stacks.own[0][node]),
-            more: more(&stacks.own, node),
-            pruned: stacks.marks[node].has(Marks::PRUNED),
-            hidden: stacks.marks[node].has(Marks::HIDDEN),
-        };
-        SavedThread {
-            name: Some(thread.name.clone()),
-            id: thread.id,
-            total: stacks.thread_total(position, 0),
-            frameless: thread.frameless.clone(),
-            nodes: thread.nodes.clone().map(|index| node(index as usize)).collect(),
-        }
     });
     saved.collect()
 }

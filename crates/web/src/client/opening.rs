@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use callsight_parser::Pairing;
-use wasm_bindgen::JsValue;
+use callsight_parser::{Pairing, SplitRun};
+use js_sys::{Array, Uint8Array};
+use wasm_bindgen::{JsValue, UnwrapThrowExt};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{AbortController, File};
 
@@ -11,6 +12,7 @@ use super::Client;
 use super::origins::Input;
 use super::queue::{Job, Queue};
 use super::worker_handle::WorkerHandle;
+use crate::host;
 use crate::protocol::{Reply, Request};
 use crate::state::{Action, Opened};
 
@@ -125,7 +127,7 @@ impl Client {
             files.extend(self.fetch(url).await?);
         }
         let (mut code, mut parts, mut refused) = (Vec::new(), Vec::new(), Vec::new());
-        for file in files {
+        for file in join_split_runs(files).await {
             if self.origins.borrow().has_lines_in(&file.name()) {
                 code.push(file);
                 continue;
@@ -154,4 +156,26 @@ impl Client {
         self.dispatch.emit(Action::Sources(code));
         Some(())
     }
+}
+
+/// Joins the files that are parts of one run. That copies nothing.
+async fn join_split_runs(files: Vec<File>) -> Vec<File> {
+    if files.len() < 2 {
+        return files;
+    }
+    let mut described = Vec::new();
+    for file in files {
+        let start = file.slice_with_i32_and_i32(0, SplitRun::<File>::HEAD as i32).unwrap_throw();
+        let head = host::settled::<JsValue>(start.array_buffer()).await.ok();
+        described.push((
+            file.clone(),
+            file.name(),
+            head.map(|head| Uint8Array::new(&head).to_vec()),
+        ));
+    }
+    let joined = |SplitRun { name, mut files }: SplitRun<File>| match files.len() {
+        1 => files.remove(0),
+        _ => File::new_with_blob_sequence(&Array::from_iter(files), &name).unwrap_throw(),
+    };
+    SplitRun::group(described).into_iter().map(joined).collect()
 }

@@ -1,6 +1,8 @@
 //! The ways in which the user changes the view.
 
-use callsight_analysis::{Direction, Pattern, ProfileId, Sort, SortKey, Tab, Transform, View};
+use callsight_analysis::{
+    Direction, Group, Pattern, ProfileId, Sort, SortKey, Tab, TimeRange, Transform, View,
+};
 
 /// The part that another open profile plays in a comparison with the one shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +24,13 @@ pub enum Change {
     /// Says what plain weights are.
     Unit(String),
     Threads(Option<Vec<u32>>),
+    Range(Option<TimeRange>),
+    /// Moves an end of the range further, as a key that is held down does.
+    AdjustRange(Option<TimeRange>),
+    /// Makes the range the baseline, so that the next one is compared with it.
+    RangeAsBaseline,
+    ForgetBaselineRange,
+    Group(Option<Group>),
     /// Adds a transform or, if it is in force, removes it.
     Transform(Transform),
     RemoveTransform(usize),
@@ -46,7 +55,7 @@ impl Change {
     /// Whether the change gets its own history entry. Searching, moving the selection and gradual
     /// zooming do not, because they come in quick runs.
     pub(super) fn is_step(&self) -> bool {
-        !matches!(self, Self::Search(_) | Self::Select(_) | Self::Zoom(_))
+        !matches!(self, Self::Search(_) | Self::Select(_) | Self::Zoom(_) | Self::AdjustRange(_))
     }
 
     pub(super) fn apply(self, view: &mut View) {
@@ -58,6 +67,9 @@ impl Change {
             Self::Profile(id) => {
                 // Showing the baseline swaps the sides.
                 if scope.baseline.contains(&id) {
+                    if let Some(range) = &mut scope.baseline_range {
+                        *range = scope.range.replace(*range).unwrap_or(TimeRange::WHOLE);
+                    }
                     scope.repeats.insert(0, scope.profile);
                     std::mem::swap(&mut scope.baseline, &mut scope.repeats);
                 } else if scope.repeats.contains(&id) {
@@ -65,7 +77,10 @@ impl Change {
                 }
                 scope.repeats.retain(|&repeat| repeat != id);
                 (scope.profile, scope.threads) = (id, None);
-                scope.unit.take_if(|_| scope.baseline.is_empty());
+                if scope.baseline.is_empty() {
+                    (scope.unit, scope.range, scope.baseline_range, view.group) =
+                        Default::default();
+                }
             }
             Self::Role(id, role) => {
                 for (side, wanted) in
@@ -76,10 +91,17 @@ impl Change {
                 }
                 view.sort = None;
             }
-            Self::StopComparing => (scope.baseline, scope.repeats, view.sort) = Default::default(),
+            Self::StopComparing => {
+                (scope.baseline, scope.repeats, scope.baseline_range, view.sort) =
+                    Default::default()
+            }
             Self::Metric(name) => scope.metric = Some(name),
             Self::Unit(unit) => (scope.unit, scope.metric) = (Some(unit), None),
             Self::Threads(threads) => scope.threads = threads,
+            Self::Range(range) | Self::AdjustRange(range) => scope.range = range,
+            Self::RangeAsBaseline => (scope.baseline_range, view.sort) = (scope.range.take(), None),
+            Self::ForgetBaselineRange => (scope.baseline_range, view.sort) = (None, None),
+            Self::Group(group) => view.group = group,
             Self::Transform(transform) => {
                 match scope.transforms.iter().position(|other| *other == transform) {
                     Some(position) => drop(scope.transforms.remove(position)),

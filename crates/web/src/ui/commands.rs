@@ -42,6 +42,9 @@ pub const GENERAL: &[Command] = &[
     command("]", "Next profile", |app| step_profile(app, 1)),
     command("X", "Close the profile", |app| app.client.close(app.view().scope.profile)),
     command("t", "Choose threads", choose_threads),
+    command("T", "Go to the timeline", |_| {
+        host::focus(host::document().query_selector(".handle").ok().flatten())
+    }),
     command("m", "Next metric", next_metric),
     command("/", "Search", |app| app.handles.search_input.cast().iter().for_each(focus_and_select)),
     command("n", "Next match", |app| go_to_match(app, true)),
@@ -56,6 +59,7 @@ pub const VIEWS: &[Command] = &[
     command("3", "Flame graph", |app| app.act(Change::Tab(Tab::Flame))),
     command("4", "Call graph", |app| app.act(Change::Tab(Tab::Graph))),
     command("5", "Source", |app| app.act(Change::Tab(Tab::Source))),
+    command("6", "Flame chart", |app| app.act(Change::Tab(Tab::Chart))),
     command("i", "Top-down or bottom-up", invert),
     command("s", "Short or full names", |app| app.act(Change::FullNames(!app.view().full_names))),
     command("p", "Show or hide the side panel", |app| app.act(Action::TogglePanel)),

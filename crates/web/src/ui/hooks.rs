@@ -11,7 +11,7 @@ use yew::prelude::*;
 use crate::host;
 
 /// How far a pointer may move and still click.
-const CLICK_PIXELS: f64 = 4.0;
+pub const CLICK_PIXELS: f64 = 4.0;
 
 type Handler = Rc<dyn Fn(&Event)>;
 
@@ -168,4 +168,14 @@ fn wheel(event: &WheelEvent, at: (f64, f64)) -> Gesture {
     } else {
         Gesture::Pan(-x, -y)
     }
+}
+
+/// False during the first render. The main view asks its question once it knows its size, and others
+/// wait for this so that it is answered first.
+#[hook]
+pub fn use_is_mounted() -> bool {
+    let is_mounted = use_state_eq(|| false);
+    let setter = is_mounted.setter();
+    use_effect_with((), move |()| setter.set(true));
+    *is_mounted
 }

@@ -12,6 +12,7 @@ mod notices;
 mod panel;
 mod parts;
 mod summary;
+mod timeline;
 mod toolbar;
 mod views;
 mod welcome;
@@ -140,6 +141,9 @@ fn Page() -> Html {
                 { notices::notices(&app) }
                 if let Some(overview) = &app.overview {
                     <summary::Summary app={app.clone()} />
+                    if let Some(axis) = overview.axis {
+                        <timeline::TimelineStrip key={app.view().scope.profile.0} app={app.clone()} {axis} lanes={overview.lanes} />
+                    }
                     { toolbar::toolbar(&app, overview) }
                     { workbench(&app, overview) }
                 } else if let Some(message) = error {

@@ -60,7 +60,10 @@ pub fn unanswerable(app: &App, message: &str) -> Html {
             if let Some(last) = scope.transforms.len().checked_sub(1) {
                 { button("Remove the last transform", app.changing(Change::RemoveTransform(last))) }
             }
-            if !scope.baseline.is_empty() {
+            if scope.range.is_some() {
+                { button("Show the whole recording", app.changing(Change::Range(None))) }
+            }
+            if scope.is_comparing() {
                 { button("Stop comparing", app.changing(Change::StopComparing)) }
             }
         </div>

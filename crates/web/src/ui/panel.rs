@@ -7,6 +7,7 @@ use yew::prelude::*;
 
 use super::answer::use_answer;
 use super::commands::FOR_FUNCTION;
+use super::hooks::use_is_mounted;
 use super::parts::{Icon, badges, cell, function_link, icon_button, label, span};
 use super::{App, Props};
 use crate::state::Change;
@@ -20,11 +21,7 @@ pub fn SidePanel(Props { app }: &Props) -> Html {
         .find_map(|phrase| phrase.key.clone());
     let is_selected = app.view().selection.is_some();
     let view = View { selection: app.view().selection.clone().or(hottest), ..app.scoped() };
-    // Wait one render before asking. The main view asks once it knows its size, and its question
-    // should be answered first.
-    let is_mounted = use_state_eq(|| false);
-    let setter = is_mounted.setter();
-    use_effect_with((), move |()| setter.set(true));
+    let is_mounted = use_is_mounted();
     let answered = use_answer(app, is_mounted.then_some((view, Query::Panel)), 0);
     html! {
         <aside class={classes!("panel", is_selected.then_some("selected"))} aria-label="Selected function">
@@ -61,9 +58,16 @@ fn details(app: &App, panel: &Panel, is_selected: bool) -> Html {
             <p class="badges">{ badges(&panel.badges) }</p>
             <div class="panel-actions">{ for FOR_FUNCTION.iter().map(action) }</div>
             if panel.figures.is_empty() {
-                <p class="quiet">{ "The chosen threads and transforms leave nothing of it." }</p>
+                <p class="quiet">{ "The chosen threads, range and transforms leave nothing of it." }</p>
             } else {
                 <dl class="figures">{ for panel.figures.iter().map(figure) }</dl>
+                if let Some((spread, most_in)) = &panel.spread {
+                    <section aria-label="Across threads">
+                        <h3>{ "Self, across threads" }</h3>
+                        <dl class="figures">{ for spread.iter().map(figure) }</dl>
+                        <p class="quiet">{ format!("The most is in {most_in}.") }</p>
+                    </section>
+                }
                 { listing("Callers", &panel.callers, "None recorded.", &|caller| neighbour(app, caller)) }
                 { listing("Callees", &panel.callees, "None recorded.", &|callee| neighbour(app, callee)) }
             }

@@ -1,6 +1,6 @@
 //! Small pieces that many components draw.
 
-use callsight_analysis::{Badge, Cell, ColumnKind, FunctionRef, Label, Trend};
+use callsight_analysis::{Axis, Badge, Cell, ColumnKind, FunctionRef, Label, Trend};
 use yew::prelude::*;
 
 use super::App;
@@ -132,4 +132,11 @@ pub fn cell(cell: &Cell, kind: ColumnKind, role: Option<&'static str>) -> Html {
             { span("percent", &cell.percent) }{ " " }{ span("error", &cell.note) }{ " " }{ span("figure", &cell.text) }
         </div>
     }
+}
+
+/// Round positions from `from` to `to`, as many as fit in `width` pixels.
+pub fn ruler(axis: Axis, from: f64, to: f64, width: f64) -> Html {
+    const TICK_PIXELS: f64 = 70.0;
+    let tick = |(share, label): (f64, String)| html! { <span style={format!("left:{:.3}%", share * 100.0)}>{ label }</span> };
+    html! { <div class="ruler" aria-hidden="true">{ for axis.ticks(from, to, (width / TICK_PIXELS) as u32).into_iter().map(tick) }</div> }
 }

@@ -118,7 +118,7 @@ impl Loaded {
             });
             Summary {
                 label: label.clone(),
-                threads: profile.stacks().map_or(0, |stacks| stacks.threads.len() as u32),
+                threads: profile.threads().len() as u32,
                 source_names: files
                     .map(|file| file_name(profile.functions.place(file)).to_owned())
                     .collect(),

@@ -1,5 +1,7 @@
 //! Transforms of a [`CallGraph`]. Each keeps the shares into every remaining node adding up to 1.
 
+use callsight_profile::FunctionId;
+
 use super::{CallGraph, EdgeKind};
 use crate::derived::Filter;
 
@@ -10,7 +12,7 @@ impl CallGraph {
     pub fn apply(&mut self, filter: &Filter) {
         match filter {
             Filter::Focus(targets) => self.focus(&self.visible_among(targets)),
-            Filter::Drop(targets) => {
+            Filter::Drop(targets) | Filter::DropWaits(targets) => {
                 let mut parts = self.parts_under(&self.visible_among(targets));
                 parts.iter_mut().for_each(|p| *p = if *p > 1.0 - NOTHING { 0.0 } else { 1.0 - *p });
                 self.keep(&parts);
@@ -77,6 +79,21 @@ impl CallGraph {
                 self.own[edge.from as usize] += own * edge.share;
             }
         }
+    }
+
+    /// Per function, what the transforms make of some recorded self costs.
+    pub fn self_costs_of(&self, recorded: impl Iterator<Item = (FunctionId, f64)>) -> Vec<f64> {
+        let mut own = vec![0.0; self.order.len()];
+        recorded.for_each(|(id, cost)| own[id.index()] += cost * self.kept(id));
+        for &node in self.order[1..]
+            .iter()
+            .rev()
+            .filter(|&&node| node > self.root || self.hidden[node as usize])
+        {
+            let cost = std::mem::take(&mut own[node as usize]);
+            self.entering(node).for_each(|edge| own[edge.from as usize] += cost * edge.share);
+        }
+        own
     }
 
     fn is_entry_point(&self, function: u32) -> bool {

@@ -1,20 +1,21 @@
 //! Stacks in one metric, with the threads merged on demand.
 
 mod transform;
+mod weighed;
 
 use std::rc::Rc;
 
-use callsight_profile::{FunctionId, Marks, NO_PARENT, Profile, Stacks};
+use callsight_profile::{FunctionId, Marks, NO_PARENT, Profile, Samples, Stacks, Thread};
 use hashbrown::HashMap;
 
 use crate::derived::{Connection, Paths, Position, ProfileCosts, Relative, Step, Sums, TreeFrame};
 use crate::state::Direction;
-pub(crate) use transform::{apply, choose_threads};
+pub(crate) use transform::apply;
 
 /// Stacks as the file gave them, or as a transform left them.
 pub(crate) enum HeldStacks {
     Recorded(Rc<Profile>),
-    Derived(Stacks),
+    Derived(Box<Stacks>),
 }
 
 impl HeldStacks {
@@ -76,6 +77,14 @@ impl StackTree {
     pub fn own(&self, node: usize) -> f64 {
         let stacks = self.stacks();
         if stacks.marks[node].has(Marks::PRUNED) { 0.0 } else { stacks.own[self.metric][node] }
+    }
+
+    /// A thread's samples in this metric, if it has any in order.
+    pub fn samples<'a>(&self, thread: &'a Thread) -> Option<&'a Samples> {
+        thread
+            .samples
+            .iter()
+            .find(|samples| samples.add_to(self.metric) && !samples.time.is_empty())
     }
 
     /// The roots of the subtrees that fill `start..end`.

@@ -3,32 +3,40 @@
 use callsight_profile::{Cursor, FunctionId, Limit, Marks, NO_PARENT, Stacks, StacksBuilder};
 
 use crate::derived::Filter;
+use crate::names::Wait;
 
-/// Copies the stacks of only the threads at these positions.
-pub(crate) fn choose_threads(stacks: &Stacks, chosen: &[u32]) -> Result<Stacks, Limit> {
-    let mut is_chosen = vec![false; stacks.threads.len()];
-    for &thread in chosen {
-        is_chosen.get_mut(thread as usize).into_iter().for_each(|flag| *flag = true);
-    }
+/// Copies the stacks with a filter applied. `functions` is how many the profile has, and `waits` says
+/// what each node waits for.
+pub(crate) fn apply(
+    stacks: &Stacks,
+    filter: &Filter,
+    functions: usize,
+    waits: &[Option<Wait>],
+) -> Result<Stacks, Limit> {
     let mut copy = Copy::new(stacks);
-    copy.each_node(&is_chosen, true, |copy, node, under| copy.keep(node, under).map(Some))?;
-    copy.builder.finish()
-}
-
-/// Copies the stacks with a filter applied. `functions` is how many the profile has.
-pub(crate) fn apply(stacks: &Stacks, filter: &Filter, functions: usize) -> Result<Stacks, Limit> {
-    let mut copy = Copy::new(stacks);
-    let all = vec![true; stacks.threads.len()];
     let is = |targets: &[bool], node: usize| targets[stacks.function[node].index()];
     match filter {
-        Filter::Focus(targets) => copy.each_node(&all, false, |copy, node, under| {
+        Filter::Focus(targets) => copy.each_node(false, |copy, node, under| {
             let outside = copy.builder.function(under).is_none() && !is(targets, node);
             if outside { Ok(Some(under)) } else { copy.keep(node, under).map(Some) }
         }),
-        Filter::Drop(targets) => copy.each_node(&all, true, |copy, node, under| {
+        Filter::Drop(targets) => copy.each_node(true, |copy, node, under| {
             if is(targets, node) { Ok(None) } else { copy.keep(node, under).map(Some) }
         }),
-        Filter::Hide(targets) => copy.each_node(&all, true, |copy, node, under| {
+        Filter::DropWaits(_) => {
+            let is_wait = |node: usize| waits.get(node).is_some_and(Option::is_some);
+            let mut leads_to_work = vec![false; stacks.parent.len()];
+            for (node, &parent) in
+                stacks.parent.iter().enumerate().rev().filter(|(_, parent)| **parent != NO_PARENT)
+            {
+                leads_to_work[parent as usize] |= leads_to_work[node] || !is_wait(node);
+            }
+            copy.each_node(true, |copy, node, under| match is_wait(node) {
+                false => copy.keep(node, under).map(Some),
+                true => leads_to_work[node].then(|| copy.keep_frame(node, under)).transpose(),
+            })
+        }
+        Filter::Hide(targets) => copy.each_node(true, |copy, node, under| {
             if !is(targets, node) {
                 return copy.keep(node, under).map(Some);
             }
@@ -46,7 +54,7 @@ pub(crate) fn apply(stacks: &Stacks, filter: &Filter, functions: usize) -> Resul
         }),
         Filter::CollapseRecursion => {
             let mut path = Path::new(stacks, functions);
-            copy.each_node(&all, true, |copy, node, under| path.enter(copy, node, under).map(Some))
+            copy.each_node(true, |copy, node, under| path.enter(copy, node, under).map(Some))
         }
     }?;
     copy.builder.finish()
@@ -56,24 +64,26 @@ pub(crate) fn apply(stacks: &Stacks, filter: &Filter, functions: usize) -> Resul
 struct Copy<'a> {
     from: &'a Stacks,
     builder: StacksBuilder,
+    /// Per node, where its self cost went. Its samples go there too.
+    moved: Vec<Option<Cursor>>,
 }
 
 impl<'a> Copy<'a> {
     fn new(from: &'a Stacks) -> Self {
-        Self { from, builder: StacksBuilder::new(from.own.len()) }
+        Self { from, builder: StacksBuilder::like(from), moved: vec![None; from.parent.len()] }
     }
 
-    /// Visits the nodes of the chosen `threads`, parents first. `visit` gets a node and the place
+    /// Visits the nodes, parents first. `visit` gets a node and the place
     /// in the copy to put it under. It returns the place for the node's children, or `None` to drop
     /// them.
     fn each_node(
         &mut self,
-        threads: &[bool],
+
         keep_frameless: bool,
         mut visit: impl FnMut(&mut Self, usize, Cursor) -> Result<Option<Cursor>, Limit>,
     ) -> Result<(), Limit> {
         let mut open: Vec<(u32, Option<Cursor>)> = Vec::new();
-        for (thread, _) in self.from.threads.iter().zip(threads).filter(|(_, chosen)| **chosen) {
+        for thread in &self.from.threads {
             let top = self.builder.numbered_thread(&thread.name, thread.id)?;
             for (metric, &cost) in thread.frameless.iter().enumerate().filter(|_| keep_frameless) {
                 self.builder.add(top, metric, cost);
@@ -85,19 +95,27 @@ impl<'a> Copy<'a> {
                 let below = under.map(|under| visit(self, node as usize, under)).transpose()?;
                 open.push((node, below.flatten()));
             }
+            let place = |node: u32| {
+                self.moved.get(node as usize).copied().unwrap_or(keep_frameless.then_some(top))
+            };
+            self.builder.copy_samples(top, thread, place);
         }
         Ok(())
     }
 
     fn keep(&mut self, node: usize, under: Cursor) -> Result<Cursor, Limit> {
+        self.keep_frame(node, under).inspect(|&kept| self.add_own(node, kept))
+    }
+
+    fn keep_frame(&mut self, node: usize, under: Cursor) -> Result<Cursor, Limit> {
         let frame = self.builder.frame(self.from.frame(node))?;
         let kept = self.builder.push(under, frame)?;
         self.builder.mark(kept, self.from.marks[node]);
-        self.add_own(node, kept);
         Ok(kept)
     }
 
     fn add_own(&mut self, node: usize, to: Cursor) {
+        self.moved[node] = Some(to);
         if self.from.marks[node].has(Marks::PRUNED) {
             self.builder.mark(to, Marks::PRUNED);
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use callsight_profile::{Figure, FunctionId};
 
 use super::{Badge, Cell, Column, ColumnKind, Row, Table, position_of, sorted};
-use crate::derived::FilteredProfile;
+use crate::derived::{FilteredProfile, Spread};
 use crate::state::{Sort, SortKey, View};
 use crate::text::count;
 use crate::views::ProfileOrDiff;
@@ -126,6 +126,34 @@ fn badges(filtered: &FilteredProfile, id: FunctionId) -> Vec<Badge> {
     badges
 }
 
+/// The columns for how a function's self cost varies among the threads.
+fn spread_columns(filtered: &FilteredProfile) -> [Column; 3] {
+    [
+        ("Least", "The least self cost in any one thread"),
+        ("Mean", "The mean self cost of the threads"),
+        ("Most", "The most self cost in any one thread"),
+    ]
+    .map(|(title, hint)| {
+        Column::new(title, hint, ColumnKind::Detail, None, filtered.measure().unit.word())
+    })
+}
+
+/// A function's least, mean and most self cost among the threads, and the thread that has the most.
+pub(crate) fn spread_cells(
+    filtered: &FilteredProfile,
+    id: FunctionId,
+) -> Option<(Vec<(Column, Cell)>, usize)> {
+    let (Spread { figures, most_in }, scale) = (filtered.spread(id)?, filtered.scale());
+    let cells = figures.map(|figure| Cell::number(figure, |cost| scale.brief(cost)));
+    Some((spread_columns(filtered).into_iter().zip(cells).collect(), most_in))
+}
+
+/// Whether the table has the spread. The threads of stacks seldom all do one job, so only the side
+/// panel has theirs.
+fn lists_spread(filtered: &FilteredProfile) -> bool {
+    filtered.graph_threads().len() > 1
+}
+
 /// One function's figures and badges, as the table shows them.
 pub(crate) fn figure_cells(
     filtered: &FilteredProfile,
@@ -141,7 +169,9 @@ impl Table for FunctionTable {
     }
 
     fn columns(&self, shown: &ProfileOrDiff) -> Vec<Column> {
-        columns(&shown.filtered)
+        let spread =
+            spread_columns(&shown.filtered).into_iter().filter(|_| lists_spread(&shown.filtered));
+        columns(&shown.filtered).into_iter().chain(spread).collect()
     }
 
     fn sort(&self) -> Option<Sort> {
@@ -150,9 +180,19 @@ impl Table for FunctionTable {
 
     fn rows(&self, shown: &ProfileOrDiff, view: &View, rows: Range<usize>) -> Vec<Row> {
         let (filtered, ids) = (&shown.filtered, &self.ids[rows]);
+        let spread = |id| {
+            lists_spread(filtered)
+                .then(|| spread_cells(filtered, id))
+                .flatten()
+                .unwrap_or_default()
+                .0
+        };
         let row = |(&id, total)| Row {
             function: filtered.names().reference(id, view.full_names),
-            cells: cells(filtered, id, total),
+            cells: cells(filtered, id, total)
+                .into_iter()
+                .chain(spread(id).into_iter().map(|(_, cell)| cell))
+                .collect(),
             badges: badges(filtered, id),
             ..Row::default()
         };

@@ -2,6 +2,7 @@
 
 mod changes;
 mod functions;
+mod groups;
 mod lines;
 mod tree;
 
@@ -16,7 +17,7 @@ use crate::state::{Sort, SortKey, Tab, View};
 use crate::text::{Scale, count, percent, percent_range};
 use crate::views::{Fold, ProfileOrDiff};
 pub(crate) use changes::change_cells;
-pub(crate) use functions::figure_cells;
+pub(crate) use functions::{figure_cells, spread_cells};
 
 /// How a column's cells are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -181,6 +182,8 @@ pub struct Row {
 /// Some rows of a table.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Page {
+    /// What the rows stand for, such as `Function`.
+    pub subject: String,
     /// The columns before the name.
     pub columns: Vec<Column>,
     /// The order of the rows, if a column gives it.
@@ -196,6 +199,10 @@ pub struct Page {
 /// A list of rows in some order, which are made only when asked for.
 pub(crate) trait Table {
     fn length(&self) -> usize;
+
+    fn subject(&self) -> &'static str {
+        "Function"
+    }
 
     fn columns(&self, shown: &ProfileOrDiff) -> Vec<Column>;
 
@@ -236,7 +243,14 @@ impl dyn Table {
             row.matched =
                 self.function_on(position).zip(matches).is_some_and(|(id, all)| all[id.index()]);
         }
-        Page { columns: self.columns(shown), sort: self.sort(), length, first, rows }
+        Page {
+            subject: self.subject().to_owned(),
+            columns: self.columns(shown),
+            sort: self.sort(),
+            length,
+            first,
+            rows,
+        }
     }
 }
 
@@ -259,6 +273,9 @@ pub(crate) fn table(
         )),
         (_, Some(comparison)) => {
             Box::new(changes::ChangeTable::new(comparison, matching(shown.functions()), view.sort))
+        }
+        (_, None) if let Some(group) = view.group => {
+            Box::new(groups::GroupTable::new(&shown.filtered, group, matches))
         }
         (_, None) => Box::new(functions::FunctionTable::new(
             &shown.filtered,

@@ -7,6 +7,7 @@ use callsight_profile::{
 use super::graph::GraphBuilder;
 use super::header::Header;
 use super::names::{FunctionName, Level, Names};
+use super::parts::Parts;
 use super::syntax;
 use crate::formats::shared::{LineCostsBuilder, Place};
 use crate::formats::source_of;
@@ -15,7 +16,9 @@ use crate::formats::source_of;
 #[derive(Default)]
 pub struct Body {
     names: Names,
+    /// The part being read.
     graph: GraphBuilder,
+    pub parts: Parts,
     lines: LineCostsBuilder,
     object: Option<ModuleId>,
     function_file: Option<PlaceId>,
@@ -168,10 +171,26 @@ impl Body {
         Ok(self.function)
     }
 
-    pub fn finish(self, header: &Header, cut_off: bool) -> Profile {
+    /// Sets the part being read aside, if it has any cost lines.
+    pub fn end_part(&mut self, header: &Header) -> Result<(), Limit> {
+        if self.graph.is_empty() {
+            return Ok(());
+        }
+        let graph =
+            std::mem::take(&mut self.graph).finish(self.names.functions.table.count(), true);
+        self.parts.push(&header.part, graph)
+    }
+
+    pub fn finish(mut self, header: &Header, cut_off: bool) -> Result<Profile, Limit> {
         let separates_recursion = self.names.separates_recursion() && !cut_off;
+        let count = self.names.functions.table.count();
+        let mut graph = if self.parts.is_empty() {
+            self.graph.finish(count, separates_recursion)
+        } else {
+            self.end_part(header)?;
+            self.parts.finish(count, header.events.len(), separates_recursion)
+        };
         let functions = self.names.functions.table.finish();
-        let mut graph = self.graph.finish(functions.len(), separates_recursion);
         // A summary can hold cost that no line lists. One that is smaller than the lines is no total.
         for (costs, &summary) in graph.costs.iter_mut().zip(&header.summary) {
             costs.stated_total = Some(summary).filter(|&summary| summary > costs.total());
@@ -193,6 +212,6 @@ impl Body {
             ));
         }
         ScaledMetric::apply(header.metrics(), &mut profile);
-        profile
+        Ok(profile)
     }
 }

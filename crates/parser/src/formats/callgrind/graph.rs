@@ -50,6 +50,10 @@ pub struct GraphBuilder {
 }
 
 impl GraphBuilder {
+    pub fn is_empty(&self) -> bool {
+        self.arcs.list.is_empty() && self.metrics.iter().all(|columns| columns.own.0.is_empty())
+    }
+
     pub fn set_metric_count(&mut self, count: usize) {
         self.metrics.resize_with(count, MetricColumns::default);
     }

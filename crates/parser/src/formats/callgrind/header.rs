@@ -2,13 +2,14 @@
 
 use callsight_profile::{Problem, ScaledMetric};
 
+use super::parts::PartId;
 use super::syntax::{self, words};
 use crate::Error;
-use crate::formats::shared::{check_metric_count, trimmed_lines};
+use crate::formats::shared::check_metric_count;
 
 pub struct Header {
     pub command: Option<String>,
-    process: Vec<u8>,
+    pub part: PartId,
     /// How many positions start a cost line.
     pub positions: usize,
     /// Whether the last of them is a line number.
@@ -33,7 +34,7 @@ impl Header {
     pub fn new() -> Self {
         Self {
             command: None,
-            process: Vec::new(),
+            part: PartId::default(),
             positions: 1,
             has_lines: true,
             columns: Vec::new(),
@@ -50,9 +51,10 @@ impl Header {
     pub fn read(&mut self, key: &[u8], value: &[u8]) -> Result<(), Error> {
         let value = value.trim_ascii();
         let text = || String::from_utf8_lossy(value).into_owned();
+        self.part.read(key, value);
         match key {
             b"cmd" => self.command = Some(text()),
-            b"pid" => self.process = value.to_vec(),
+
             b"creator" => {
                 self.by_callgrind = value.starts_with(b"callgrind-");
                 self.is_from_other_tool = !self.by_callgrind && !value.starts_with(b"cachegrind");
@@ -96,14 +98,6 @@ impl Header {
             check_metric_count(self.columns.len().max(self.events.len()))?;
         }
         Ok(())
-    }
-
-    /// Whether `text` starts with the header of another thread of this process, as
-    /// `--separate-threads` writes.
-    pub fn is_continued_by(&self, text: &[u8]) -> bool {
-        let lines = || trimmed_lines(text).take_while(|line| !line.starts_with(b"events:"));
-        lines().any(|line| line.starts_with(b"thread:"))
-            && lines().any(|line| line.strip_prefix(b"pid: ") == Some(&self.process))
     }
 
     /// Whether a `totals:` line is still due. A file that ends now is cut off.

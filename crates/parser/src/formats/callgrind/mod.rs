@@ -4,12 +4,14 @@ mod body;
 mod graph;
 mod header;
 mod names;
+mod parts;
 mod syntax;
 
 use callsight_profile::{Problem, Profile};
 
 use self::body::Body;
 use self::header::Header;
+pub(crate) use self::parts::PartId;
 use super::shared::trimmed_lines;
 use crate::Error;
 use crate::io::Lines;
@@ -17,7 +19,7 @@ use crate::io::Unread;
 
 const MARKER: &[u8] = b"# callgrind format";
 /// How far to look ahead for the header lines that name the process and thread.
-const HEADER_BYTES: usize = 4 << 10;
+pub(crate) const HEADER_BYTES: usize = 4 << 10;
 const LINES_PER_CALL: usize = 256;
 
 pub(super) fn claims(head: &[u8]) -> bool {
@@ -42,8 +44,7 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     Ok(profiles)
 }
 
-/// One run of a program, with its parts added up. Concatenated files give one run each, unless they
-/// are threads of the same process.
+/// One run of a program. Concatenated files give one run each, unless they are parts of the same.
 struct Run {
     header: Header,
     body: Body,
@@ -65,7 +66,7 @@ impl Run {
             return Ok(None);
         }
         let cut_off = cut_off || header.awaits_totals() || body.awaits_call_cost();
-        let mut profile = body.finish(&header, cut_off);
+        let mut profile = body.finish(&header, cut_off)?;
         profile.problems.extend(unread.into_problem());
         if cut_off {
             let part = "the cost lines".into();
@@ -85,7 +86,8 @@ impl Run {
             }
             if matches!(line, [b'#' | b'v', ..]) && starts_file(line) && !self.body.is_empty() {
                 lines.put_back();
-                if !self.header.is_continued_by(lines.peek(HEADER_BYTES)?) {
+                let next = PartId::of(lines.peek(HEADER_BYTES)?);
+                if !next.continues(self.body.parts.ids().chain([&self.header.part])) {
                     return Ok(false);
                 }
                 lines.next()?;
@@ -106,6 +108,9 @@ impl Run {
             Some(_) => match syntax::keyed(line) {
                 Some((key, b'=', value)) => self.body.read_context(key, value)?,
                 Some((key, _, value)) => {
+                    if matches!(key, b"part" | b"thread") {
+                        self.body.end_part(&self.header)?;
+                    }
                     self.header.read(key, value)?;
                     self.body.set_metric_count(self.header.events.len());
                     true

@@ -98,13 +98,13 @@ impl Recording {
         if has_clock {
             let weight = time.windows(2).map(|pair| pair[1] - pair[0]).collect();
             time.pop();
-            time.iter_mut().for_each(|time| *time *= 1e-6);
+            time.iter_mut().for_each(|time| *time /= 1e6);
             let samples = Samples {
                 counted_in: Some(1),
                 weighed_in: Some(0),
                 time,
                 weight,
-                node: Vec::new(),
+                ..Samples::default()
             };
             stacks.keep_samples(
                 thread,

@@ -1,10 +1,10 @@
 //! Dumps of `thread apply all bt`, pstack or eu-stack. Each backtrace is one sample of its thread.
 
-use callsight_profile::{Cursor, Limit, Metric, PlaceId, Problem, Sample};
+use callsight_profile::{Cursor, Interner, Limit, Metric, Problem, Sample};
 use hashbrown::{HashMap, HashSet};
 
 use super::frame::{self, Frame, Header, Place};
-use super::samples::{Callee, Samples};
+use super::samples::{Callee, Samples, StackFrame};
 use crate::Error;
 use crate::io::Unread;
 use crate::io::tokens::words;
@@ -29,6 +29,7 @@ pub(crate) struct Backtraces {
     /// The line of the last header or frame, and whether the text is cut off if it ends there.
     last: (u64, bool),
     outermost: HashSet<Callee>,
+    locks: Interner,
     incomplete_stacks: u64,
     unread: Unread,
 }
@@ -38,8 +39,8 @@ pub(crate) struct Backtraces {
 struct Stack {
     /// The thread that its header named, if it had a header.
     thread: Option<Cursor>,
-    /// Innermost first, each with its source line.
-    frames: Vec<(Callee, Option<(PlaceId, u32)>)>,
+    /// Innermost first.
+    frames: Vec<StackFrame>,
     next_number: u64,
     /// Whether the last frame's file or library may still follow on a wrapped line.
     awaits_place: bool,
@@ -131,11 +132,16 @@ impl Reader for Backtraces {
         // probably cut off.
         let is_repeat = self.samples.count >= self.threads.len().max(2) as f64;
         self.last.1 |= is_repeat
-            && self.stack.frames.last().is_some_and(|(frame, _)| !self.outermost.contains(frame));
+            && self
+                .stack
+                .frames
+                .last()
+                .is_some_and(|frame| !self.outermost.contains(&frame.callee));
         // A single `#0` is a profile only if the text holds nothing else.
         self.end_stack(self.threads.is_empty() && found.is_empty())?;
-        let Self { first_line, samples, last, incomplete_stacks, unread, .. } =
+        let Self { first_line, mut samples, last, incomplete_stacks, unread, locks, .. } =
             std::mem::take(self);
+        samples.stacks.locks = locks.finish();
         let Some(first_line) = first_line.filter(|_| samples.count > 0.0) else { return Ok(()) };
         let mut profile = samples.into_profile("gdb", Metric::samples())?;
         if last == (last_line, true) {
@@ -217,7 +223,8 @@ impl Backtraces {
         }
         stack.is_incomplete |= frame.number > stack.next_number;
         stack.next_number = frame.number.saturating_add(1);
-        stack.frames.push((self.samples.callee(frame.name)?, None));
+        let lock = frame::lock(frame).map(|name| self.locks.intern(name)).transpose()?;
+        stack.frames.push(StackFrame { lock, ..self.samples.callee(frame.name)?.into() });
         stack.awaits_place = true;
         self.last = (line, frame.is_unfinished || self.expects_more_threads());
         frame::place(frame.details).map_or(Ok(()), |place| self.add_place(&place))
@@ -234,10 +241,7 @@ impl Backtraces {
 
     fn add_place(&mut self, place: &Place) -> Result<(), Limit> {
         self.stack.awaits_place = false;
-        if let Some((callee, line)) = self.stack.frames.last_mut() {
-            *line = self.samples.locate(callee, place)?;
-        }
-        Ok(())
+        self.stack.frames.last_mut().map_or(Ok(()), |frame| self.samples.locate(frame, place))
     }
 
     /// Adds the current backtrace as a sample. A lone `#0` without a header is dropped unless
@@ -249,7 +253,7 @@ impl Backtraces {
         if frames.len() > usize::from(!is_marked) {
             let thread = thread.map_or_else(|| self.thread(None, b"", None), Ok)?;
             self.add_sample(thread, &frames)?;
-            self.outermost.extend(frames.last().map(|&(callee, _)| callee));
+            self.outermost.extend(frames.last().map(|frame| frame.callee));
             self.incomplete_stacks += u64::from(is_incomplete);
         }
         frames.clear();
@@ -257,17 +261,10 @@ impl Backtraces {
         Ok(())
     }
 
-    fn add_sample(
-        &mut self,
-        thread: Cursor,
-        frames: &[(Callee, Option<(PlaceId, u32)>)],
-    ) -> Result<(), Limit> {
+    fn add_sample(&mut self, thread: Cursor, frames: &[StackFrame]) -> Result<(), Limit> {
         let mut at = thread;
-        for &(callee, line) in frames.iter().rev() {
-            let function = self.samples.function(callee, at, b"??")?;
-            let frame =
-                self.samples.stacks.frame(callsight_profile::Frame { line, ..function.into() })?;
-            at = self.samples.stacks.child(at, frame)?;
+        for frame in frames.iter().rev() {
+            at = self.samples.child(at, frame)?;
         }
         // A dump lists each thread once, so a thread that comes again starts the next round.
         let (last_seen, round) = &mut self.round;

@@ -12,7 +12,7 @@ use nom::Parser;
 use nom::sequence::{delimited, preceded, terminated};
 
 use super::frame::Place;
-use super::samples::{Callee, Samples};
+use super::samples::{Callee, Samples, StackFrame};
 use crate::Error;
 use crate::io::Unread;
 use crate::io::tokens::{count, file_and_line, gap, literal, skip_gap};
@@ -132,11 +132,11 @@ impl Chains {
             }
             *plain_frames += usize::from(*plain_frames < CONVINCING && !frame.contains(&b' '));
             let (name, place) = split_place(frame);
-            let mut callee = samples.callee(name)?;
+            let mut frame = StackFrame::from(samples.callee(name)?);
             if let Some(place) = place {
-                samples.locate(&mut callee, &place)?;
+                samples.locate(&mut frame, &place)?;
             }
-            self.frames.push(callee);
+            self.frames.push(frame.callee);
         }
         let thread = match threads.get(thread_number) {
             Some(&thread) => thread,

@@ -111,6 +111,39 @@ fn arguments_start(text: &[u8]) -> Option<usize> {
         .find(|&at| text[..at].ends_with(b" ") && is_list(&text[at + 1..]))
 }
 
+/// The name, or else the address, of the lock that a frame's arguments point to.
+///
+/// ```text
+/// #1  __lll_lock_wait (futex=futex@entry=0x5609 <index_mutex>, private=0)
+/// #5  std::mutex::lock (this=0x7f3a10)
+/// ```
+pub(super) fn lock<'a>(frame: &Frame<'a>) -> Option<&'a [u8]> {
+    /// Only the innermost frames can be taking a lock, and most frames are not searched at all.
+    const FRAMES: u64 = 12;
+    if frame.number >= FRAMES || !frame.name.contains_str("ock") {
+        return None;
+    }
+    let is_method = frame.name.contains_str("utex::");
+    frame.details.strip_prefix(b"(")?.split_str(", ").find_map(|argument| {
+        let (name, value) = argument.split_once_str("=")?;
+        let name = name.trim_start_with(|letter| letter == '_');
+        if !matches!(name, b"mutex" | b"futex" | b"rwlock" | b"lock")
+            && (name != b"this" || !is_method)
+        {
+            return None;
+        }
+        let value = value.split_once_str("@entry=").map_or(value, |(_, value)| value);
+        let digits =
+            value.strip_prefix(b"0x")?.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
+        let (address, rest) = value.split_at(2 + digits);
+        let symbol = || {
+            let rest = rest.strip_prefix(b" <")?;
+            rest.split_once_str(">)").map(|(symbol, _)| symbol).or(rest.strip_suffix(b">"))
+        };
+        Some(symbol().unwrap_or(address))
+    })
+}
+
 /// Where a frame is.
 #[derive(Debug, PartialEq)]
 pub(super) enum Place<'a> {

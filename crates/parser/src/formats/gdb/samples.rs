@@ -1,8 +1,8 @@
 //! Gathers the functions and stacks of one run.
 
 use callsight_profile::{
-    Cursor, Evidence, FunctionId, FunctionsBuilder, Limit, Metric, PlaceId, Problem, Profile,
-    StacksBuilder,
+    Cursor, Evidence, Frame, FunctionId, FunctionsBuilder, Limit, Metric, ModuleId, PlaceId,
+    Problem, Profile, StacksBuilder,
 };
 use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
@@ -21,6 +21,21 @@ pub(super) fn is_unknown(name: &[u8]) -> bool {
 
 /// A frame's function. It is `None` for an unnamed frame, whose function depends on its caller.
 pub(super) type Callee = Option<FunctionId>;
+
+/// A frame of a backtrace, whose caller is yet to be read.
+pub(super) struct StackFrame {
+    pub callee: Callee,
+    pub line: Option<(PlaceId, u32)>,
+    /// The library of an unnamed frame, whose function is not yet known.
+    pub module: Option<ModuleId>,
+    pub lock: Option<u32>,
+}
+
+impl From<Callee> for StackFrame {
+    fn from(callee: Callee) -> Self {
+        Self { callee, line: None, module: None, lock: None }
+    }
+}
 
 /// The functions and stacks of the run being read.
 pub(super) struct Samples {
@@ -64,29 +79,35 @@ impl Samples {
         callee.map_or_else(|| self.functions.unknown(unknown, self.stacks.function(parent)), Ok)
     }
 
-    /// States the file or library of a function, and gives the source line if the place is one. If
-    /// the name already belongs to a function of another file, `callee` becomes this file's own.
-    pub fn locate(
-        &mut self,
-        callee: &mut Callee,
-        place: &Place,
-    ) -> Result<Option<(PlaceId, u32)>, Limit> {
+    /// The node of a backtrace's frame under `parent`.
+    pub fn child(&mut self, parent: Cursor, frame: &StackFrame) -> Result<Cursor, Limit> {
+        let StackFrame { callee, line, module, lock } = *frame;
+        let function = self.function(callee, parent, b"??")?;
+        module.into_iter().for_each(|module| self.functions.set_module(function, module));
+        let frame = self.stacks.frame(Frame { line, lock, ..function.into() })?;
+        self.stacks.child(parent, frame)
+    }
+
+    /// States the source line or the library of a frame. If its name already belongs to a function of
+    /// another file, the frame gets this file's own.
+    pub fn locate(&mut self, frame: &mut StackFrame, place: &Place) -> Result<(), Limit> {
         match *place {
             Place::Source(path, line) => {
                 let file = self.functions.place(path)?;
-                if let Some(function) = callee {
-                    *function = self.function_in(*function, file)?;
-                }
-                Ok(Some((file, line)))
+                frame.line = Some((file, line));
+                frame.callee =
+                    frame.callee.map(|first| self.function_in(first, file)).transpose()?;
             }
             Place::Library(path) => {
                 let module = self.functions.module(path, None)?;
-                if let Some(function) = callee {
-                    self.functions.set_module(*function, module);
-                }
-                Ok(None)
+                frame
+                    .callee
+                    .into_iter()
+                    .for_each(|function| self.functions.set_module(function, module));
+                frame.module = frame.callee.is_none().then_some(module);
             }
         }
+        Ok(())
     }
 
     /// The function in `file` that has the name of `first`, which is the first of that name.

@@ -121,6 +121,13 @@ fn graph(tally: &Tally, shares: &[Share], rows: &Rows) -> Result<Graph, Limit> {
     graph.costs.push(GraphCosts { own, ..GraphCosts::default() });
     if tally.files.len() > 1 {
         graph.threads = tally.files.iter().map(|file| thread(file, tally, shares, rows)).collect();
+        // The folder that all the files are in does not help to tell them apart.
+        let first = &tally.files[0].name;
+        let is_shared =
+            |&end: &usize| tally.files.iter().all(|file| file.name.starts_with(&first[..end]));
+        let folder =
+            first.rmatch_indices(['/', '\\']).map(|(at, _)| at + 1).find(is_shared).unwrap_or(0);
+        graph.threads.iter_mut().for_each(|thread| drop(thread.name.drain(..folder)));
     }
     Ok(graph)
 }
@@ -144,6 +151,7 @@ fn thread(file: &FileTally, tally: &Tally, shares: &[Share], rows: &Rows) -> Gra
         name: file.name.clone(),
         own: vec![own.into_iter().collect()],
         arcs: file.calls.iter().map(arc).collect(),
+        ..GraphThread::default()
     }
 }
 

@@ -145,7 +145,13 @@ impl<'a> Resolver<'a> {
             let line = self.functions.place_of(function).file.zip(line.number.try_into().ok());
             let address = Some(*address).filter(|&address| address != 0);
             stacks
-                .frame(Frame { function, line, address, is_inlined: position + 1 < lines.len() })
+                .frame(Frame {
+                    function,
+                    line,
+                    address,
+                    is_inlined: position + 1 < lines.len(),
+                    lock: None,
+                })
                 .map(Some)
         };
         lines.iter().enumerate().map(frame).collect()

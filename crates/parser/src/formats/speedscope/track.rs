@@ -181,7 +181,13 @@ impl TrackReader {
         self.stacks.keep_samples(
             self.thread,
             at,
-            Samples { weighed_in: Some(0), time, weight, ..Samples::default() },
+            Samples {
+                weighed_in: Some(0),
+                are_spans: has_clock && metric.metric.sample_size.is_none(),
+                time,
+                weight,
+                ..Samples::default()
+            },
         );
         let mut draft = self.stacks.finish()?;
         draft.has_clock = has_clock;

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::ui::commands::{Command, FOR_FUNCTION, GENERAL, TRANSFORMS, VIEWS};
 
 /// The keys that the focused view handles itself, which are not in the table of commands.
-const IN_VIEWS: [(&str, &[(&str, &str)]); 2] = [
+const IN_VIEWS: [(&str, &[(&str, &str)]); 3] = [
     (
         "In tables and trees",
         &[
@@ -14,6 +14,14 @@ const IN_VIEWS: [(&str, &[(&str, &str)]); 2] = [
             ("*", "Expand the hottest path"),
             ("Shift+F10", "Open the context menu"),
             ("Esc", "Cancel loading, or clear the selection"),
+        ],
+    ),
+    (
+        "In the timeline",
+        &[
+            ("Tab", "Go to the start or the end of the range"),
+            ("← →", "Move it; with Shift, ten times as far"),
+            ("Esc", "Show the whole recording"),
         ],
     ),
     (

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use callsight_analysis::{Answer, Pool, Query, Scope, ThreadInfo, View};
+use callsight_analysis::{Answer, Pool, Query, Scope, ThreadInfo, ThreadState, View};
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
@@ -22,6 +22,10 @@ struct Chooser<'a> {
 }
 
 impl Chooser<'_> {
+    fn count_chosen(&self, threads: &[&ThreadInfo]) -> usize {
+        threads.iter().filter(|thread| self.chosen.contains(&thread.position)).count()
+    }
+
     fn only(&self, threads: Vec<u32>) -> Callback<MouseEvent> {
         self.app.click(move |app| {
             app.act(Change::Threads(Some(threads.clone())));
@@ -33,12 +37,13 @@ impl Chooser<'_> {
         &self,
         name: &str,
         amount: &str,
-        sits: &str,
+        (sits, state): (&str, Option<ThreadState>),
         threads: &[&ThreadInfo],
         extra: Html,
     ) -> Html {
         let positions: Vec<u32> = threads.iter().map(|thread| thread.position).collect();
-        let checked = positions.iter().all(|position| self.chosen.contains(position));
+        let checked = self.count_chosen(threads) == threads.len();
+        let is_mixed = !checked && self.count_chosen(threads) > 0;
         let (chosen, toggled, all) = (self.chosen.clone(), positions.clone(), self.all);
         let onclick = self.app.click(move |app| {
             let mut chosen = (*chosen).clone();
@@ -49,8 +54,10 @@ impl Chooser<'_> {
         });
         html! {
             <div class="thread">
-                <label><input type="checkbox" {checked} {onclick} />{ span("name", name) }</label>
+                <label><Checkbox {checked} {is_mixed} {onclick} />{ span("name", name) }</label>
                 { extra }
+                { span("badge warns", if state == Some(ThreadState::Blocked) { "blocked" } else { "" }) }
+                { span("badge", if state == Some(ThreadState::Idle) { "idle" } else { "" }) }
                 { span("amount", amount) }
                 <span class="sits">{ sits }</span>
                 <button type="button" aria-label={format!("Only {name}")} onclick={self.only(positions)}>{ "Only" }</button>
@@ -59,14 +66,17 @@ impl Chooser<'_> {
     }
 
     fn thread(&self, thread: &ThreadInfo) -> Html {
-        html! { <li>{ self.line(&thread.label, &thread.amount, &thread.sits, &[thread], Html::default()) }</li> }
+        html! { <li>{ self.line(&thread.label, &thread.amount, (&thread.sits, thread.state), &[thread], Html::default()) }</li> }
     }
 }
 
 #[function_component]
 pub fn Threads(Props { app }: &Props) -> Html {
-    let Scope { profile, metric, threads, .. } = app.view().scope.clone();
-    let view = View { scope: Scope { profile, metric, ..Scope::default() }, ..View::default() };
+    let Scope { profile, metric, unit, range, threads, .. } = app.view().scope.clone();
+    let view = View {
+        scope: Scope { profile, metric, unit, range, ..Scope::default() },
+        ..View::default()
+    };
     let answered = use_answer(app, Some((view, Query::Pools)), 0);
     let filter = use_state(String::new);
     let open_pool = use_state(|| None);
@@ -78,7 +88,12 @@ pub fn Threads(Props { app }: &Props) -> Html {
 
     let wanted = filter.to_ascii_lowercase();
     let is_wanted = |thread: &&ThreadInfo| {
-        [&thread.label, &thread.sits].iter().any(|text| text.to_ascii_lowercase().contains(&wanted))
+        let state = thread
+            .state
+            .map_or("", |state| if state == ThreadState::Idle { "idle" } else { "blocked" });
+        [&thread.label, &thread.sits, state]
+            .iter()
+            .any(|text| text.to_ascii_lowercase().contains(&wanted))
     };
     let matching: Vec<(&Pool, Vec<&ThreadInfo>)> = (pools.iter())
         .map(|pool| (pool, pool.threads.iter().filter(is_wanted).collect::<Vec<_>>()))
@@ -92,13 +107,16 @@ pub fn Threads(Props { app }: &Props) -> Html {
         let is_open = *open_pool == id;
         let expander = html! {
             <button type="button" class="expander" aria-expanded={flag(is_open)} onclick={move |_| open_pool.set(id.filter(|_| !is_open))}>
+                if (1..threads.len()).contains(&chooser.count_chosen(threads)) {
+                    { format!("{} of ", chooser.count_chosen(threads)) }
+                }
                 { callsight_analysis::counted(threads.len() as f64, "thread") }
             </button>
         };
         let is_whole = threads.len() == pool.threads.len();
         html! {
             <li class={classes!(pool.is_empty.then_some("idle"))}>
-                { chooser.line(&pool.name, if is_whole { &pool.amount } else { "" }, &pool.sits, threads, expander) }
+                { chooser.line(&pool.name, if is_whole { &pool.amount } else { "" }, (&pool.sits, pool.state), threads, expander) }
                 if is_open {
                     <ul>{ for threads.iter().take(MOST_LISTED).map(|thread| chooser.thread(thread)) }{ more(threads.len()) }</ul>
                 }
@@ -114,7 +132,7 @@ pub fn Threads(Props { app }: &Props) -> Html {
     html! {
         <div class="thread-list">
             <div class="thread-tools">
-                <input type="search" aria-label="Filter threads" placeholder="Filter by name or function" value={(*filter).clone()} {oninput} />
+                <input type="search" aria-label="Filter threads" placeholder="Filter by name, function or state" value={(*filter).clone()} {oninput} />
                 if !filter.is_empty() && !matches.is_empty() {
                     { button("Only these", chooser.only(matches)) }
                 }
@@ -124,6 +142,24 @@ pub fn Threads(Props { app }: &Props) -> Html {
             <ul>{ for matching.iter().take(MOST_LISTED).map(pool) }{ more(matching.len()) }</ul>
         </div>
     }
+}
+
+#[derive(Properties, PartialEq)]
+struct CheckboxProps {
+    checked: bool,
+    is_mixed: bool,
+    onclick: Callback<MouseEvent>,
+}
+
+/// A checkbox that can be partly checked, which HTML has no attribute for.
+#[function_component]
+fn Checkbox(&CheckboxProps { checked, is_mixed, ref onclick }: &CheckboxProps) -> Html {
+    let node = use_node_ref();
+    let input = node.clone();
+    use_effect(move || {
+        input.cast::<HtmlInputElement>().iter().for_each(|input| input.set_indeterminate(is_mixed))
+    });
+    html! { <input ref={node} type="checkbox" {checked} {onclick} /> }
 }
 
 fn more(length: usize) -> Html {

@@ -54,9 +54,10 @@ struct Controls {
 
 #[function_component]
 pub fn List(ListProps { app, on_location }: &ListProps) -> Html {
-    let View { tab, direction, search, sort, full_names, by_inlined, selection, .. } =
+    let View { tab, direction, search, sort, group, full_names, by_inlined, selection, .. } =
         app.view().clone();
-    let table = View { tab, direction, search, sort, full_names, by_inlined, ..app.scoped() };
+    let table =
+        View { tab, direction, search, sort, group, full_names, by_inlined, ..app.scoped() };
     let scroller = use_scroller(ROW_HEIGHT, HEADING_HEIGHT);
     let cursor = use_mut_ref(Cursor::default);
     let rows = scroller.rows();
@@ -103,7 +104,7 @@ pub fn List(ListProps { app, on_location }: &ListProps) -> Html {
                 onscroll={controls.scroller.on_scroll(length)} onkeydown={move |event| presser.press(&event)}
                 onclick={move |event| _ = clicker.click(&event, false)} ondblclick={move |event| _ = opener.click(&event, true)}>
                 if let Some(page) = page {
-                    { row::heading(app, page, tab == Tab::Functions) }
+                    { row::heading(app, page) }
                     <div role="rowgroup" class="rows" style={controls.scroller.style(page.first, length)}>
                         { row::rows(page, cursor, app.view().selection.as_deref()) }
                     </div>

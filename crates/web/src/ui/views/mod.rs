@@ -1,4 +1,4 @@
-//! The five views.
+//! The views.
 
 mod call_graph;
 mod camera;
@@ -21,7 +21,7 @@ const ZOOM_STEP: f64 = 1.5;
 
 pub(super) fn view(app: &App, overview: &Overview) -> Html {
     let (tab, app) = (app.view().tab, app.clone());
-    let is_comparing = !app.view().scope.baseline.is_empty();
+    let is_comparing = app.view().scope.is_comparing();
     let caption = match tab {
         Tab::Tree | Tab::Flame if overview.is_unfolded && overview.has_callers => {
             Some(match app.view().direction {
@@ -33,7 +33,7 @@ pub(super) fn view(app: &App, overview: &Overview) -> Html {
                 }
             })
         }
-        Tab::Graph | Tab::Source if is_comparing => {
+        Tab::Chart | Tab::Source if is_comparing => {
             Some("This view shows the profile alone, without its baseline.")
         }
         _ => None,
@@ -42,7 +42,16 @@ pub(super) fn view(app: &App, overview: &Overview) -> Html {
     let key = format!("{} {}", tab as u8, app.view().scope.profile.0);
     let content = match tab {
         Tab::Functions | Tab::Tree => html! { <list::List {key} {app} /> },
-        Tab::Flame => html! { <flame::FlameGraph {key} {app} /> },
+        Tab::Chart if overview.axis.is_none() => {
+            app.shown();
+            html! {
+                <div class="empty">
+                    <h2>{ "This profile does not record the order of its samples" }</h2>
+                    <p>{ "Those of perf, V8, speedscope and backtraces do. The flame graph shows the sums." }</p>
+                </div>
+            }
+        }
+        Tab::Flame | Tab::Chart => html! { <flame::FlameGraph {key} {app} /> },
         Tab::Graph => html! { <call_graph::CallGraph {key} {app} /> },
         Tab::Source => html! { <source::Source {key} {app} /> },
     };

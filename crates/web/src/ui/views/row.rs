@@ -10,7 +10,8 @@ use crate::ui::parts::{badges, cell, flag, kind_class, label, span};
 /// Past this depth the rows on screen are shifted left, so that their names stay visible.
 const DEEPEST_INDENT: u32 = 16;
 
-pub fn heading(app: &App, page: &Page, can_sort_names: bool) -> Html {
+pub fn heading(app: &App, page: &Page) -> Html {
+    let can_sort_names = page.columns.iter().any(|column| column.sort.is_some());
     let column = |title: &str, hint: Option<String>, class: &'static str, key: Option<SortKey>| {
         let order = page.sort.filter(|sort| Some(sort.key) == key).map(|sort| {
             if sort.reversed == (sort.key == SortKey::Name) { "descending" } else { "ascending" }
@@ -31,7 +32,7 @@ pub fn heading(app: &App, page: &Page, can_sort_names: bool) -> Html {
     html! {
         <div role="row" class="row heading" aria-rowindex="1">
             { for page.columns.iter().map(figure) }
-            { column("Function", None, "function", can_sort_names.then_some(SortKey::Name)) }
+            { column(&page.subject, None, "function", can_sort_names.then_some(SortKey::Name)) }
         </div>
     }
 }
@@ -67,7 +68,7 @@ pub fn rows(page: &Page, cursor: Option<usize>, selection: Option<&str>) -> Html
         let flags = [
             (row.matched, " matched"),
             (selection == Some(&row.function.key), " same"),
-            (row.function.key.is_empty(), " aside"),
+            (row.function.key.is_empty() && row.nesting.is_some(), " aside"),
         ];
         let class: String = ["row"]
             .into_iter()

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use callsight_analysis::{Answer, Flame, FlameBox, Query};
+use callsight_analysis::{Answer, Flame, FlameBox, Query, Tab};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlCanvasElement;
 use yew::prelude::*;
@@ -125,7 +125,11 @@ impl Controls {
                 flame.names[part.name as usize].function.label.text(),
                 flame.describe(&part)
             ),
-            None if self.app.view().scope.baseline.is_empty() => {
+            None if self.flame().is_some_and(|flame| flame.is_rough) => {
+                "Each pixel shows one of several samples. Double-click to zoom, drag to pan."
+                    .to_owned()
+            }
+            None if !self.app.view().scope.is_comparing() || self.app.view().tab == Tab::Chart => {
                 "Double-click to zoom, drag to pan.".to_owned()
             }
             None => {

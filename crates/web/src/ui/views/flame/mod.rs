@@ -1,9 +1,9 @@
-//! The flame graph.
+//! The flame graph and the flame chart.
 
 mod canvas;
 mod controls;
 
-use callsight_analysis::{Query, View, Window};
+use callsight_analysis::{Query, Tab, View, Window};
 use gloo_events::EventListener;
 use yew::prelude::*;
 
@@ -11,13 +11,14 @@ use super::window::use_scroller;
 use super::{use_spare_focus, zoom_buttons};
 use crate::ui::answer::use_answer;
 use crate::ui::hooks::{position_in, use_gestures};
+use crate::ui::parts::ruler;
 use crate::ui::{Props, menu};
 use canvas::{ROW_HEIGHT, dark_scheme};
 use controls::{Controls, Pointer};
 
 #[function_component]
 pub fn FlameGraph(Props { app }: &Props) -> Html {
-    let View { direction, search, full_names, zoom, selection, .. } = app.view().clone();
+    let View { tab, direction, search, full_names, zoom, selection, .. } = app.view().clone();
     let is_searching = !search.text.is_empty();
     let scroller = use_scroller(ROW_HEIGHT, 0.0);
     let rows = scroller.rows();
@@ -27,7 +28,7 @@ pub fn FlameGraph(Props { app }: &Props) -> Html {
         rows: rows.len() as u32,
     };
     let question =
-        (View { direction, search, full_names, zoom, ..app.scoped() }, Query::Flame(window));
+        (View { tab, direction, search, full_names, zoom, ..app.scoped() }, Query::Flame(window));
     let answered = use_answer(app, (window.width > 0).then_some(question), 0);
     let controls = Controls {
         app: app.clone(),
@@ -69,11 +70,17 @@ pub fn FlameGraph(Props { app }: &Props) -> Html {
         }
     };
     let zoom_by = Callback::from(move |factor| zoomer.zoom_by(factor, None));
+    let kind = if tab == Tab::Chart { "Flame chart" } else { "Flame graph" };
     let (width, height) = controls.scroller.size;
     html! {
         <div class="graph-frame">
-            <div ref={&controls.scroller.node} class="flame focus-target" tabindex="0" role="application" aria-roledescription="flame graph"
-                aria-label="Flame graph. Arrow keys move between functions, and Enter zooms." {onscroll} onkeydown={move |event| presser.press(&event)}>
+            if tab == Tab::Chart {
+                <div class="chart-ruler" style={format!("width:{}px", width as u32)}>
+                    { for controls.flame().and_then(|flame| flame.time_shown(zoom)).map(|(axis, from, to)| ruler(axis, from, to, width)) }
+                </div>
+            }
+            <div ref={&controls.scroller.node} class="flame focus-target" tabindex="0" role="application" aria-roledescription={kind.to_lowercase()}
+                aria-label={format!("{kind}. Arrow keys move between functions, and Enter zooms.")} {onscroll} onkeydown={move |event| presser.press(&event)}>
                 <div style={controls.scroller.style(0, controls.rows())}>
                     <canvas ref={canvas} style={format!("width:{}px;height:{}px", width as u32, height as u32)} {oncontextmenu} />
                 </div>

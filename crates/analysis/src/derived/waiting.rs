@@ -1,0 +1,94 @@
+//! Which functions and stacks are waits, and not work.
+
+use callsight_profile::{Evidence, FunctionId, Graph, Stacks};
+
+use super::{OpenProfile, Owners};
+use crate::names::{Wait, file_name, is_lock_call, is_parallel_runtime, spin_of, wait_of};
+
+/// Per function, what it waits for. It is empty if none does.
+///
+/// Only wall-clock stacks see a thread that is blocked. Other profilers see just the waits that use
+/// the CPU, which need a second thread.
+pub(super) fn of_functions(opened: &OpenProfile) -> Vec<Option<Wait>> {
+    let (profile, functions) = (&opened.profile, &opened.profile.functions);
+    if !profile.source.wall_clock && profile.threads().len() < 2 {
+        return Vec::new();
+    }
+    let mut is_leaf = vec![profile.source.wall_clock; functions.len()];
+    if let Some(stacks) = profile.stacks().filter(|_| profile.source.wall_clock) {
+        for (&callee, &parent) in stacks.function.iter().zip(&stacks.parent) {
+            if let Some(caller) = stacks.function.get(parent as usize) {
+                is_leaf[caller.index()] &= functions.is_unknown(callee) || *caller == callee;
+            }
+        }
+    }
+    let wait = |id: FunctionId| {
+        let full = opened.names.full(id);
+        // Splitting every name of a large profile would delay its first view.
+        let may_wait = profile.source.wall_clock
+            || ["ait", "arrier", "lock", "rogress"].iter().any(|part| full.contains(part));
+        let named =
+            (may_wait && !functions.is_unknown(id)).then(|| opened.names.scope_and_name(id));
+        let by_name = named.and_then(|(scope, name)| {
+            let blocks = wait_of(name, is_leaf[id.index()]).filter(|_| scope.is_empty());
+            blocks
+                .filter(|&wait| profile.source.wall_clock || wait == Wait::Lock)
+                .or_else(|| spin_of(scope, name))
+        });
+        let in_runtime = || {
+            functions.module(id).is_some_and(|module| is_parallel_runtime(file_name(&module.path)))
+        };
+        by_name.or_else(|| in_runtime().then_some(Wait::Runtime))
+    };
+    let mut waits: Vec<_> = functions.ids().map(wait).collect();
+    if waits.iter().all(Option::is_none) {
+        return Vec::new();
+    }
+    if let Evidence::Graph(graph) = &profile.evidence {
+        add_helpers(graph, &mut waits);
+    }
+    waits
+}
+
+/// Flags the functions that only barriers call.
+fn add_helpers(graph: &Graph, waits: &mut [Option<Wait>]) {
+    let mut only_waits_call = vec![None; waits.len()];
+    for arc in graph.arcs.iter().filter(|arc| arc.caller != arc.callee) {
+        *only_waits_call[arc.callee.index()].get_or_insert(true) &=
+            waits[arc.caller.index()] == Some(Wait::Barrier);
+    }
+    for (wait, _) in waits.iter_mut().zip(only_waits_call).filter(|(_, only)| *only == Some(true)) {
+        wait.get_or_insert(Wait::Barrier);
+    }
+}
+
+/// Per node, what a thread waits for if that is its innermost frame. It is empty if none waits.
+pub(super) fn of_nodes(opened: &OpenProfile, stacks: &Stacks) -> Vec<Option<Wait>> {
+    let waits = opened.waits();
+    if waits.is_empty() {
+        return Vec::new();
+    }
+    let owners = Owners::new(stacks, opened);
+    let mut states: Vec<Option<Wait>> = Vec::with_capacity(stacks.parent.len());
+    for (node, (&function, &parent)) in stacks.function.iter().zip(&stacks.parent).enumerate() {
+        let above = states.get(parent as usize).copied().flatten();
+        states.push(match (above, waits[function.index()]) {
+            (_, Some(Wait::Lock)) => Some(Wait::Lock),
+            (Some(Wait::Runtime), _) if owners.can_own(function) => None,
+            (None | Some(Wait::System), Some(wait @ (Wait::Signal | Wait::System))) => {
+                // Locks are built from futexes and condition variables.
+                let mut wrappers = owners
+                    .wrappers(node)
+                    .map(|node| opened.names.scope_and_name(stacks.function[node]));
+                Some(if wrappers.any(|(scope, name)| is_lock_call(scope, name)) {
+                    Wait::Lock
+                } else {
+                    wait
+                })
+            }
+            (None | Some(Wait::System), Some(wait)) => Some(wait),
+            (above, _) => above,
+        });
+    }
+    states
+}

@@ -1,0 +1,118 @@
+//! Idle and blocked threads, and queues on locks.
+
+use callsight_analysis::ThreadState;
+
+use crate::support::{Viewer, dumps, fixture, json_of, parse, timed};
+
+const IDLE: &str = "spare;pthread_cond_wait;futex_wait";
+
+fn queued(function: &str, lock: &str) -> String {
+    format!("run;{function};my_mutex_lock;pthread_mutex_lock (mutex={lock});__lll_lock_wait")
+}
+
+fn contention(dump: &[&str]) -> Option<(String, String)> {
+    Viewer::new(dumps(&[&*dump.join(" | "); 10])).finding("contention")
+}
+
+#[test]
+fn a_planted_convoy_is_named_first_and_its_balanced_version_has_only_idle_threads() {
+    for (tool, lock) in [("gdb", "index_mutex"), ("eu-stack", "a lock")] {
+        let planted = fixture(&format!("parallel/lock-planted.{tool}.gz"));
+        for profile in [parse(json_of(&planted)), planted] {
+            let mut viewer = Viewer::new(profile);
+            assert!(
+                viewer.headline().ends_with(&format!(
+                    "of 3 threads queue for {lock} in lookup, probably behind compact."
+                )),
+                "{}",
+                viewer.headline()
+            );
+            assert_eq!(viewer.finding_kinds()[0], "contention");
+            assert_eq!(viewer.finding("imbalance"), None);
+            assert_eq!(viewer.finding("waiting").unwrap().0, "lookup");
+        }
+        let mut balanced = Viewer::new(fixture(&format!("parallel/lock-balanced.{tool}.gz")));
+        assert_eq!([balanced.finding("contention"), balanced.finding("imbalance")], [None, None]);
+        assert!(
+            balanced.headline().starts_with("Idle threads aside")
+                && balanced.headline().contains("in smooth")
+        );
+    }
+}
+
+#[test]
+fn the_holder_is_what_only_one_thread_runs() {
+    let waiter = queued("update", "0x10 <table_lock>");
+    let (function, message) = contention(&[
+        &waiter,
+        &waiter,
+        "run;update;flush;fsync",
+        "run;update;encode",
+        "run;update;encode",
+        IDLE,
+    ])
+    .unwrap();
+    assert_eq!(function, "update");
+    assert!(
+        message.contains("2 threads queue for table_lock in update")
+            && message.contains("a thread that is in flush."),
+        "{message}"
+    );
+}
+
+#[test]
+fn no_holder_is_named_among_equals() {
+    let waiter = queued("get", "0x7f10");
+    let (_, message) =
+        contention(&[&waiter, &waiter, "a;encode", "b;decode", "main;sleep"]).unwrap();
+    assert!(
+        message.contains("the lock at 0x7f10") && message.contains("do not show who holds it"),
+        "{message}"
+    );
+}
+
+#[test]
+fn one_lock_is_one_queue_across_functions_and_two_locks_are_not() {
+    let [get, put, log] = [("get", "0x10 <map>"), ("put", "0x10 <map>"), ("log", "0x20 <file>")]
+        .map(|(function, lock)| queued(function, lock));
+    let (_, message) = contention(&[&get, &get, &put, &log]).unwrap();
+    assert!(message.contains("3 threads queue for map in get"), "{message}");
+}
+
+#[test]
+fn a_lock_built_on_a_futex_blocks_and_a_condition_variable_idles() {
+    let waiter = "run;get;std::sys::Mutex::lock_contended;syscall";
+    let mut viewer = Viewer::new(dumps(&[&*[IDLE, IDLE, IDLE, "run;work", waiter].join(" | "); 5]));
+    let pools = viewer.workspace.pools(&viewer.view).unwrap();
+    assert_eq!(
+        pools.iter().map(|pool| pool.state).collect::<Vec<_>>(),
+        [Some(ThreadState::Blocked), None, Some(ThreadState::Idle)]
+    );
+    let (function, message) = viewer.finding("waiting").unwrap();
+    assert!(
+        function == "get"
+            && message.starts_with("Threads are blocked 20% of the time, and idle 60%"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_brief_wait_is_no_queue_until_its_range_is_chosen() {
+    let (waiter, mut all) = (queued("get", "0x10"), vec!["run;work | run;work | run;work"; 40]);
+    let queue = [&*waiter, &waiter, "run;get;rehash"].join(" | ");
+    all[20..23].fill(&queue);
+    assert_eq!(Viewer::new(dumps(&all)).finding("contention"), None);
+    assert!(
+        Viewer::new(dumps(&all))
+            .during("20..23")
+            .headline()
+            .ends_with("in get, probably behind rehash.")
+    );
+}
+
+#[test]
+fn perf_sees_threads_that_spin_on_a_lock() {
+    let thread = "app run;push;pthread_spin_lock@libc.so.6 150, run;push 50";
+    let (function, message) = Viewer::new(timed(&[thread; 3])).finding("contention").unwrap();
+    assert!(function == "push" && message.contains("75% of the time of 3 threads"), "{message}");
+}

@@ -1,0 +1,81 @@
+//! The part of some stacks that belongs to chosen threads and a range of time.
+
+use std::ops::Range;
+
+use crate::{NO_PARENT, Stacks, Thread};
+
+impl Stacks {
+    /// A copy of the threads that `is_chosen` accepts by position. With a `range` of sample times,
+    /// costs are summed again from the samples in it, and frames that have none are left out.
+    #[must_use]
+    pub fn select(&self, is_chosen: impl Fn(usize) -> bool, range: Option<&Range<f64>>) -> Self {
+        let mut copy = Self {
+            placed: self.placed.clone(),
+            locks: self.locks.clone(),
+            has_clock: self.has_clock,
+            own: vec![Vec::new(); self.own.len()],
+            ..Self::default()
+        };
+        // Per node, its position in the copy.
+        let mut moved = vec![NO_PARENT; self.parent.len()];
+        for (_, thread) in self.threads.iter().enumerate().filter(|&(at, _)| is_chosen(at)) {
+            let kept = self.copy_thread(thread, range, &mut moved, &mut copy);
+            copy.threads.push(kept);
+        }
+        copy
+    }
+
+    fn copy_thread(
+        &self,
+        thread: &Thread,
+        range: Option<&Range<f64>>,
+        moved: &mut [u32],
+        copy: &mut Self,
+    ) -> Thread {
+        let nodes = thread.nodes.start as usize..thread.nodes.end as usize;
+        let mut events = match range {
+            Some(range) => thread.samples.iter().map(|samples| samples.within(range)).collect(),
+            None => thread.samples.clone(),
+        };
+        // First flag the nodes to keep, with any value but `NO_PARENT`.
+        if range.is_none() {
+            moved[nodes.clone()].fill(0);
+        }
+        for &leaf in events.iter().flat_map(|samples| &samples.node) {
+            let mut node = leaf as usize;
+            while moved.get(node) == Some(&NO_PARENT) {
+                moved[node] = 0;
+                node = self.parent[node] as usize;
+            }
+        }
+        let start = copy.parent.len() as u32;
+        for node in nodes.clone() {
+            if moved[node] != NO_PARENT {
+                moved[node] = copy.parent.len() as u32;
+                copy.parent.push(*moved.get(self.parent[node] as usize).unwrap_or(&NO_PARENT));
+                copy.function.push(self.function[node]);
+                copy.frames.extend(self.frames.get(node));
+                copy.marks.push(self.marks[node]);
+            }
+        }
+        for node in events.iter_mut().flat_map(|samples| &mut samples.node) {
+            *node = *moved.get(*node as usize).unwrap_or(&NO_PARENT);
+        }
+        let mut frameless = thread.frameless.clone();
+        for (metric, (own, frameless)) in copy.own.iter_mut().zip(&mut frameless).enumerate() {
+            if range.is_none() {
+                own.extend(&self.own[metric][nodes.clone()]);
+                continue;
+            }
+            own.resize(copy.parent.len(), 0.0);
+            *frameless = 0.0;
+            for samples in events.iter().filter(|samples| samples.add_to(metric)) {
+                for (at, &node) in samples.node.iter().enumerate() {
+                    *own.get_mut(node as usize).unwrap_or(frameless) += samples.cost(at, metric);
+                }
+            }
+        }
+        let nodes = start..copy.parent.len() as u32;
+        Thread { name: thread.name.clone(), id: thread.id, nodes, frameless, samples: events }
+    }
+}
