@@ -103,7 +103,7 @@ const SECTIONS = {
 
   async exploring() {
     const megabytes = Math.max(...SIZES);
-    const kinds = ["folded", "gprof"];
+    const kinds = ["perf", "folded", "gprof"];
     /** @type {Map<string, number>[]} */
     const columns = [];
     for (const kind of kinds) {

@@ -138,6 +138,9 @@ pub struct ViewArgs {
     /// Leave out the time that threads spent idle, blocked or spinning
     #[arg(long)]
     pub hide_waiting: bool,
+    /// Leave out only the time in which threads had nothing to do
+    #[arg(long)]
+    pub hide_idle: bool,
     /// Give this function's cost to its callers
     #[arg(long, value_name = "FUNCTION")]
     pub hide: Vec<String>,

@@ -11,10 +11,7 @@ mod viewer;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use callsight_analysis::{
-    Error, Export, Format, FunctionRef, Tab, TimeRange, Timeline, View, Workspace, counted,
-    printable,
-};
+use callsight_analysis::{Error, Export, Format, Tab, View, Workspace, counted, printable};
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
@@ -112,20 +109,9 @@ fn print_table(
     let headline: String = overview.headline.iter().map(|phrase| &*phrase.text).collect();
     let page = workspace.rows(view, 0, rows)?;
     writeln!(out, "{}", printable(&headline))?;
-    if let Some(Timeline { phases, axis, .. }) = workspace
-        .timeline(view)?
-        .filter(|_| view.scope.range.is_none() && !view.scope.is_comparing())
-    {
-        let phase = |(range, function): &(TimeRange, FunctionRef)| {
-            format!("{} in {}", function.label.text(), axis.range(range.from, range.to))
-        };
-        if !phases.is_empty() {
-            writeln!(
-                out,
-                "Phases: {}.",
-                printable(&phases.iter().map(phase).collect::<Vec<_>>().join(", "))
-            )?;
-        }
+    let phases = workspace.phases(view)?;
+    if !phases.is_empty() {
+        writeln!(out, "Phases: {}.", printable(&phases.join(", ")))?;
     }
     write!(out, "\n{}", page.to_terminal())?;
     if page.length > page.rows.len() {

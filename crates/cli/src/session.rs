@@ -155,6 +155,7 @@ fn view(profile: ProfileId, threads: Option<Vec<u32>>, args: &ViewArgs) -> View 
     (args.focus.iter().cloned().map(Transform::Focus))
         .chain(args.drop.iter().cloned().map(Transform::Drop))
         .chain(args.hide_waiting.then_some(Transform::HideWaiting))
+        .chain(args.hide_idle.then_some(Transform::HideIdle))
         .chain(args.hide.iter().cloned().map(Transform::Hide))
         .chain(args.hide_matching.iter().cloned().map(hide_matching))
         .chain(args.only_mine.then_some(Transform::OnlyMine))

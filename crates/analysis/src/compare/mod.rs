@@ -204,6 +204,11 @@ impl Comparison {
         &self.runs[0].common
     }
 
+    /// Whether it compares two ranges of one recording.
+    pub fn is_of_ranges(&self) -> bool {
+        matches!(&self.runs[..], [one, other] if Rc::ptr_eq(&one.filtered.recorded, &other.filtered.recorded))
+    }
+
     pub fn has_unequal_ranges(&self) -> bool {
         has_unequal_ranges(&self.runs)
     }

@@ -11,8 +11,8 @@ pub(crate) enum Filter {
     Hide(Vec<bool>),
     Drop(Vec<bool>),
     CollapseRecursion,
-    /// Drops waiting. Stacks say more about that than these flags, which are for a graph.
-    DropWaits(Vec<bool>),
+    /// Drops the waits that the function accepts. The flags are for a graph, since stacks say more.
+    DropWaits(Vec<bool>, fn(Wait) -> bool),
 }
 
 impl Transform {
@@ -23,6 +23,12 @@ impl Transform {
             let (scope, name) = names.scope_and_name(id);
             is_library(scope, name) || is_from_system(&opened.profile.functions, id)
         };
+        let drop_waits = |is_dropped: fn(Wait) -> bool| {
+            // What a runtime calls may be the program's work.
+            let flag =
+                |id| opened.wait(id).is_some_and(|wait| is_dropped(wait) && wait != Wait::Runtime);
+            Filter::DropWaits(names.ids().map(flag).collect(), is_dropped)
+        };
         Ok(match self {
             Self::Focus(key) => Filter::Focus(names.meant_by(key)),
             Self::Hide(key) => Filter::Hide(names.meant_by(key)),
@@ -30,12 +36,8 @@ impl Transform {
             Self::Drop(key) => Filter::Drop(names.meant_by(key)),
             Self::CollapseRecursion => Filter::CollapseRecursion,
             Self::OnlyMine => Filter::Hide(names.ids().map(is_foreign).collect()),
-            Self::HideWaiting => Filter::DropWaits(
-                names
-                    .ids()
-                    .map(|id| opened.wait(id).is_some_and(|wait| wait != Wait::Runtime))
-                    .collect(),
-            ),
+            Self::HideWaiting => drop_waits(|_| true),
+            Self::HideIdle => drop_waits(Wait::is_idle),
         })
     }
 }

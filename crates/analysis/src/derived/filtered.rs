@@ -57,6 +57,7 @@ pub(crate) struct FilteredProfile {
     costs: Costs,
     sums: OnceCell<Sums>,
     waits: OnceCell<Vec<Option<Wait>>>,
+    pub(super) waited: OnceCell<Vec<waiting::Waited>>,
     pub(super) thread_costs: OnceCell<Vec<Tally>>,
     pub(super) least_totals: OnceCell<Option<LeastTotals>>,
     /// Per function, the part of its total that was charged to the wrong symbol.
@@ -118,6 +119,7 @@ impl FilteredProfile {
             opened,
             range: None,
             waits: OnceCell::new(),
+            waited: OnceCell::new(),
             thread_costs: OnceCell::new(),
             metric,
             transformed: true,
@@ -161,7 +163,7 @@ impl FilteredProfile {
         if self.call_graph().is_some() {
             (next.is_cut, next.is_shared_out, next.whole) =
                 (self.is_cut, self.is_shared_out, self.whole);
-            if let Filter::Focus(targets) | Filter::Drop(targets) | Filter::DropWaits(targets) =
+            if let Filter::Focus(targets) | Filter::Drop(targets) | Filter::DropWaits(targets, _) =
                 &filter
             {
                 self.cut(&mut next, targets, matches!(filter, Filter::Focus(_)))?;

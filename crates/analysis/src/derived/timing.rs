@@ -18,7 +18,7 @@ pub(crate) struct Timing {
     pub axis: Axis,
     start: f64,
     /// The usual time from one sample of a thread to the next.
-    interval: f64,
+    pub interval: f64,
     /// Per metric, whether it is in seconds.
     is_time: Vec<bool>,
 }

@@ -2,7 +2,7 @@
 
 use callsight_profile::{Evidence, FunctionId, Graph, Stacks};
 
-use super::{OpenProfile, Owners};
+use super::{FilteredProfile, OpenProfile, Owners};
 use crate::names::{Wait, file_name, is_lock_call, is_parallel_runtime, spin_of, wait_of};
 
 /// Per function, what it waits for. It is empty if none does.
@@ -91,4 +91,30 @@ pub(super) fn of_nodes(opened: &OpenProfile, stacks: &Stacks) -> Vec<Option<Wait
         });
     }
     states
+}
+
+impl FilteredProfile {
+    /// Per function, how much of its self cost is idle and how much is blocked. It is empty if none is.
+    pub fn waited(&self) -> &[Waited] {
+        self.waited.get_or_init(|| {
+            let Some(tree) = self.stack_tree().filter(|_| !self.waits().is_empty()) else {
+                return Vec::new();
+            };
+            let mut waited = vec![Waited::default(); self.names().ids().len()];
+            for (node, wait) in
+                self.waits().iter().enumerate().filter_map(|(node, &wait)| Some((node, wait?)))
+            {
+                let sums = &mut waited[tree.stacks().function[node].index()];
+                *if wait.is_idle() { &mut sums.idle } else { &mut sums.blocked } += tree.own(node);
+            }
+            waited
+        })
+    }
+}
+
+/// The parts of a function's self cost that are waiting.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Waited {
+    pub idle: f64,
+    pub blocked: f64,
 }

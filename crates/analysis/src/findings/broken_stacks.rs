@@ -59,15 +59,23 @@ pub(super) fn broken_share(recorded: &FilteredProfile) -> Option<(f64, FunctionI
 fn skipped_main(tree: &StackTree, names: &Names, root: usize) -> Vec<usize> {
     let stacks = tree.stacks();
     let name = |node: usize| names.scope_and_name(stacks.function[node]).1;
-    let is_skipping = |&node: &usize| {
-        names
-            .full(stacks.function[stacks.parent[node] as usize])
-            .starts_with("__libc_start_call_main")
-            && !is_entry_point(name(node))
-            && !name(node).contains("exit")
-            && !name(node).starts_with('?')
-    };
-    (root + 1..tree.end[root] as usize).filter(is_skipping).collect()
+    // libc's start-up code lies within a few frames of the root.
+    let mut level = vec![root];
+    let mut skipping = Vec::new();
+    for _ in 0..4 {
+        let calls_main =
+            |node: &usize| names.full(stacks.function[*node]).starts_with("__libc_start_call_main");
+        let is_skipping = |&node: &usize| {
+            !is_entry_point(name(node))
+                && !name(node).contains("exit")
+                && !name(node).starts_with('?')
+        };
+        let (callers, others): (Vec<usize>, _) = level.iter().partition(|node| calls_main(node));
+        skipping
+            .extend(callers.into_iter().flat_map(|node| tree.children(node)).filter(is_skipping));
+        level = others.into_iter().flat_map(|node| tree.children(node)).collect();
+    }
+    skipping
 }
 
 pub(super) fn broken_stacks(filtered: &FilteredProfile) -> Option<Finding> {

@@ -74,32 +74,23 @@ fn wait_in(filtered: &FilteredProfile, id: FunctionId) -> Option<Wait> {
 /// The self costs that the headline goes by. Idle threads are left aside, unless all are idle.
 struct Busy<'a> {
     filtered: &'a FilteredProfile,
-    /// Per function, its self cost that is left aside. Empty if none is.
-    idle: Vec<f64>,
+    skips_idle: bool,
     scale: Scale,
 }
 
 impl<'a> Busy<'a> {
     fn of(filtered: &'a FilteredProfile) -> Self {
-        let (mut busy, idle) =
-            (Self { filtered, idle: Vec::new(), scale: filtered.scale() }, idle_cost(filtered));
-        let Some(tree) = filtered.stack_tree().filter(|_| busy.scale.share(idle) >= NOTABLE_IDLE)
-        else {
-            return busy;
-        };
-        let nodes = || (0..tree.total.len()).filter(|&node| tree.own(node) > 0.0);
-        if nodes().any(|node| !filtered.wait(node).is_some_and(Wait::is_idle)) {
-            busy.idle = vec![0.0; filtered.names().ids().len()];
-            busy.scale.whole -= idle;
-            for node in nodes().filter(|&node| filtered.wait(node).is_some_and(Wait::is_idle)) {
-                busy.idle[tree.stacks().function[node].index()] += tree.own(node);
-            }
-        }
-        busy
+        let (mut scale, idle) = (filtered.scale(), idle_cost(filtered));
+        let is_busy =
+            |id: FunctionId| filtered.own(id) * WHOLE > filtered.waited()[id.index()].idle;
+        let skips_idle = scale.share(idle) >= NOTABLE_IDLE && filtered.functions().any(is_busy);
+        scale.whole -= if skips_idle { idle } else { 0.0 };
+        Self { filtered, skips_idle, scale }
     }
 
     fn own(&self, id: FunctionId) -> f64 {
-        self.filtered.own(id) - self.idle.get(id.index()).unwrap_or(&0.0)
+        self.filtered.own(id)
+            - if self.skips_idle { self.filtered.waited()[id.index()].idle } else { 0.0 }
     }
 }
 
@@ -131,7 +122,7 @@ fn barrier(filtered: &FilteredProfile, hottest: FunctionId) -> Option<Headline> 
 fn hot_spot(busy: &Busy, hottest: FunctionId) -> Headline {
     let (filtered, names) = (busy.filtered, busy.filtered.names());
     let mut opening = opening(busy, hottest);
-    if !busy.idle.is_empty() {
+    if busy.skips_idle {
         opening = format!("Idle threads aside, {}{}", opening[..1].to_lowercase(), &opening[1..]);
     }
     let mut sentence = vec![words(opening), name(names, hottest)];
@@ -222,8 +213,7 @@ fn main_owner(busy: &Busy, id: FunctionId) -> Option<(FunctionId, f64)> {
     let stacks = stack_tree.stacks();
     let mut costs = vec![0.0; filtered.names().ids().len()];
     let owners = Owners::new(stacks, &filtered.opened);
-    let is_busy =
-        |node: usize| busy.idle.is_empty() || !filtered.wait(node).is_some_and(Wait::is_idle);
+    let is_busy = |node: usize| !busy.skips_idle || !filtered.wait(node).is_some_and(Wait::is_idle);
     for node in
         (0..stacks.function.len()).filter(|&node| stacks.function[node] == id && is_busy(node))
     {

@@ -257,6 +257,13 @@ impl Imbalance {
         {
             return None;
         }
+        // This settles most profiles without a look at their functions.
+        let wholes = (0..filtered.threads().len()).map(|thread| filtered.thread_whole(thread));
+        let (least, most) = wholes
+            .fold((f64::MAX, 0.0), |(least, most), whole| (whole.min(least), whole.max(most)));
+        if most < NOTABLE_RATIO * least && filtered.opened.waits().is_empty() {
+            return None;
+        }
         let loads = filtered
             .stack_tree()
             .map_or_else(|| Loads::of_graph(filtered), |tree| Loads::of_stacks(filtered, tree));

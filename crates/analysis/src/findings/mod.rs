@@ -19,7 +19,7 @@ use crate::state::Transform;
 pub(crate) use coverage::incomplete;
 pub use headline::Phrase;
 pub(crate) use headline::{Headline, where_it_goes};
-pub(crate) use phases::phases;
+pub(crate) use phases::{Phase, phases};
 pub(crate) use verdict::what_changed;
 
 /// One side of a comparison.
@@ -45,8 +45,8 @@ pub struct Finding {
     pub next_step: String,
     /// The function that it is about.
     pub function: Option<FunctionRef>,
-    /// A transform that helps.
-    pub remedy: Option<Transform>,
+    /// Transforms that help.
+    pub remedies: Vec<Transform>,
     /// In a comparison, the side that it is about.
     pub side: Option<Side>,
     pub(crate) id: Option<FunctionId>,
@@ -66,7 +66,7 @@ impl Finding {
             evidence,
             next_step: next_step.to_owned(),
             function: None,
-            remedy: None,
+            remedies: Vec::new(),
             side: None,
             id: None,
         }

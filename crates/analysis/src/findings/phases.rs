@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use callsight_profile::FunctionId;
 
-use crate::derived::{FilteredProfile, Owners, StackTree, Tally, Timing};
+use crate::derived::{FilteredProfile, Owners, StackTree, Timing};
 use crate::names::Wait;
 use crate::sorting::heaviest_first;
 use crate::state::TimeRange;
@@ -25,6 +25,8 @@ const MOST_STRETCHES: usize = 8;
 /// A function stands for a stretch if it holds this much of it, and has this much of its cost there.
 const SHARE_OF_STRETCH: f64 = 0.45;
 const SHARE_OF_FUNCTION: f64 = 0.6;
+/// A recording with more samples is thinned out to about this many.
+const ENOUGH_SAMPLES: usize = 10_000;
 /// A span that lasts the whole recording counts as this many samples.
 const SAMPLES_IN_SPANS: f64 = 5000.0;
 
@@ -62,33 +64,43 @@ impl Stretch {
     }
 }
 
-/// Visits each sample that is not idle with its node, its slice and how many samples it counts as. A span
-/// is visited for each slice that it reaches.
-fn each_sample(
-    filtered: &FilteredProfile,
-    tree: &StackTree,
-    timing: &Timing,
-    slices: usize,
-    mut visit: impl FnMut(usize, usize, f64),
-) {
+/// A sample that is not idle, or the part of a span that lies in one slice.
+struct Seen {
+    node: usize,
+    slice: usize,
+    /// How many samples it counts as.
+    weight: f64,
+}
+
+fn seen(filtered: &FilteredProfile, tree: &StackTree, timing: &Timing, slices: usize) -> Vec<Seen> {
     let per_position = slices as f64 / timing.axis.length;
-    for samples in tree.stacks().threads.iter().filter_map(|thread| tree.samples(thread)) {
-        for (at, node) in samples.node.iter().map(|&node| node as usize).enumerate() {
+    let events = || tree.stacks().threads.iter().filter_map(|thread| tree.samples(thread));
+    // An odd step does not keep in time with a loop of two or four samples.
+    let step = (events().map(|samples| samples.node.len()).sum::<usize>() / ENOUGH_SAMPLES) | 1;
+    let mut seen = Vec::new();
+    for samples in events() {
+        for at in (0..samples.node.len()).step_by(if samples.are_spans { 1 } else { step }) {
+            let node = samples.node[at] as usize;
             if node >= tree.total.len() || filtered.wait(node).is_some_and(Wait::is_idle) {
                 continue;
             }
             let extent = timing.extent(samples, at);
             let (from, to) = (extent.start * per_position + 1e-6, extent.end * per_position);
             if !samples.are_spans {
-                visit(node, (from as usize).min(slices - 1), 1.0);
+                seen.push(Seen { node, slice: (from as usize).min(slices - 1), weight: 1.0 });
                 continue;
             }
             for slice in from as usize..(to.ceil() as usize).min(slices) {
                 let part = to.min(slice as f64 + 1.0) - from.max(slice as f64);
-                visit(node, slice, part.max(0.0) * SAMPLES_IN_SPANS / slices as f64);
+                seen.push(Seen {
+                    node,
+                    slice,
+                    weight: part.max(0.0) * SAMPLES_IN_SPANS / slices as f64,
+                });
             }
         }
     }
+    seen
 }
 
 /// The phases in order. `filtered` must cover the whole recording.
@@ -98,17 +110,21 @@ pub(crate) fn phases(filtered: &FilteredProfile) -> Vec<Phase> {
     };
     let (axis, owners) = (timing.axis, Owners::new(tree.stacks(), &filtered.opened));
     let slices = if axis.has_clock { SLICES } else { SLICES.min(axis.length.ceil() as usize) };
-    let stretches = stretches(filtered, tree, timing, slices);
+    let seen = seen(filtered, tree, timing, slices);
+    let stretches = stretches(&seen, &owners, filtered.names().ids().len(), slices);
     if !(2..=MOST_STRETCHES).contains(&stretches.len()) {
         return Vec::new();
     }
     let stretch_of: Vec<usize> =
         stretches.iter().enumerate().flat_map(|(at, stretch)| vec![at; stretch.slices]).collect();
-    let mut weights = vec![vec![0.0; tree.total.len()]; stretches.len()];
-    each_sample(filtered, tree, timing, slices, |node, slice, samples| {
-        weights[stretch_of[slice]][node] += samples
-    });
-    let weighed: Vec<_> = weights.into_iter().map(|weights| tree.weigh(weights)).collect();
+    let weigh = |stretch: usize| {
+        let mut weights = vec![0.0; tree.total.len()];
+        seen.iter()
+            .filter(|seen| stretch_of[seen.slice] == stretch)
+            .for_each(|seen| weights[seen.node] += seen.weight);
+        tree.weigh(weights)
+    };
+    let weighed: Vec<_> = (0..stretches.len()).map(weigh).collect();
     let position = |stretch: usize| {
         axis.snap(
             stretch_of.partition_point(|&other| other < stretch) as f64 / slices as f64
@@ -160,28 +176,20 @@ pub(crate) fn phases(filtered: &FilteredProfile) -> Vec<Phase> {
     phases
 }
 
-fn stretches(
-    filtered: &FilteredProfile,
-    tree: &StackTree,
-    timing: &Timing,
-    slices: usize,
-) -> Vec<Stretch> {
-    let owners = Owners::new(tree.stacks(), &filtered.opened);
-    let own = &tree.stacks().own[filtered.metric];
-    let owner_of: Vec<FunctionId> = (0..own.len())
-        .map(|node| if own[node] > 0.0 { owners.of(node) } else { FunctionId(0) })
-        .collect();
-    let costs: Vec<_> =
-        owner_of.iter().copied().zip(own.iter().copied()).collect::<Tally>().iter().collect();
+fn stretches(seen: &[Seen], owners: &Owners, functions: usize, slices: usize) -> Vec<Stretch> {
+    let owner_of: Vec<usize> = seen.iter().map(|seen| owners.of(seen.node).index()).collect();
+    let mut weights = vec![0.0; functions];
+    seen.iter().zip(&owner_of).for_each(|(seen, &owner)| weights[owner] += seen.weight);
     let mut class_of: Vec<usize> =
-        filtered.names().ids().map(|id| HEAVY + id.index() % HEAVY).collect();
-    for (class, at) in heaviest_first(&costs, |&(_, cost)| [cost, 0.0]).take(HEAVY).enumerate() {
-        class_of[costs[at].0.index()] = class;
+        (0..functions).map(|function| HEAVY + function % HEAVY).collect();
+    for (class, function) in heaviest_first(weights, |weight| [weight, 0.0]).take(HEAVY).enumerate()
+    {
+        class_of[function] = class;
     }
     let mut stretches = vec![Stretch { slices: 1, samples: [0.0; 2 * HEAVY] }; slices];
-    each_sample(filtered, tree, timing, slices, |node, slice, samples| {
-        stretches[slice].samples[class_of[owner_of[node].index()]] += samples
-    });
+    seen.iter()
+        .zip(owner_of)
+        .for_each(|(seen, owner)| stretches[seen.slice].samples[class_of[owner]] += seen.weight);
     let mut costs: Vec<_> =
         stretches.windows(2).map(|pair| pair[0].merging_cost(&pair[1])).collect();
     while let Some((at, _)) = costs

@@ -90,6 +90,9 @@ fn next_step(comparison: &Comparison) -> Option<&'static str> {
         None if comparison.has_unequal_ranges() => {
             " The ranges differ in length. Choose equal ones, or ones that hold the same work."
         }
+        None if comparison.is_of_ranges() => {
+            " That may be the machine or chance. Longer ranges tell more."
+        }
         None if comparison.runs(BEFORE).min(comparison.runs(AFTER)) > 1 => {
             " The repeats vary too much to tell. Record more of them, on a quieter machine."
         }

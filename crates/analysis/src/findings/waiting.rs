@@ -95,10 +95,14 @@ pub(super) fn waiting(filtered: &FilteredProfile) -> Option<Finding> {
     let lists =
         [list(if is_wall_clock { "Blocked" } else { "Spinning" }, false), list("Idle", true)];
     let evidence = lists.into_iter().flatten().collect::<Vec<_>>().join(" ");
-    let finding = Finding::new("waiting", title, evidence, "Hide waiting to see only the work.");
+    let (next_step, remedies) = match blocked.is_empty() || idle.is_empty() {
+        true => ("Hide waiting to see only the work.", vec![Transform::HideWaiting]),
+        false => (
+            "Hide idle time to see what blocks, or all waiting to see only the work.",
+            vec![Transform::HideIdle, Transform::HideWaiting],
+        ),
+    };
+    let finding = Finding::new("waiting", title, evidence, next_step);
     let first = named[0].0;
-    Some(Finding {
-        remedy: Some(Transform::HideWaiting),
-        ..finding.about(filtered, first.owner.unwrap_or(first.function))
-    })
+    Some(Finding { remedies, ..finding.about(filtered, first.owner.unwrap_or(first.function)) })
 }

@@ -59,6 +59,7 @@ fn write_transform(transform: &Transform) -> (&'static str, &str) {
         Transform::CollapseRecursion => ("collapse-recursion", "1"),
         Transform::OnlyMine => ("only-mine", "1"),
         Transform::HideWaiting => ("hide-waiting", "1"),
+        Transform::HideIdle => ("hide-idle", "1"),
     }
 }
 
@@ -73,6 +74,7 @@ fn read_transform(name: &str, text: String) -> Option<Transform> {
         "collapse-recursion" => Transform::CollapseRecursion,
         "only-mine" => Transform::OnlyMine,
         "hide-waiting" => Transform::HideWaiting,
+        "hide-idle" => Transform::HideIdle,
         _ => return None,
     })
 }

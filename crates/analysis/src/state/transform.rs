@@ -58,6 +58,8 @@ pub enum Transform {
     OnlyMine,
     /// Drop the time that threads spent idle, blocked or spinning.
     HideWaiting,
+    /// Drop only the time in which threads had nothing to do.
+    HideIdle,
 }
 
 impl Transform {
@@ -82,6 +84,7 @@ impl Transform {
             Self::CollapseRecursion => ("collapse recursion", String::new()),
             Self::OnlyMine => ("only my code", String::new()),
             Self::HideWaiting => ("hide waiting", String::new()),
+            Self::HideIdle => ("hide idle", String::new()),
         }
     }
 }

@@ -53,8 +53,11 @@ impl Scope {
         let hides = |other: &Transform| {
             matches!(other, Transform::Hide(_) | Transform::HideMatching(_) | Transform::OnlyMine)
         };
-        let before =
-            self.transforms.iter().position(hides).filter(|_| transform == Transform::HideWaiting);
+        let before = self
+            .transforms
+            .iter()
+            .position(hides)
+            .filter(|_| matches!(transform, Transform::HideWaiting | Transform::HideIdle));
         self.transforms.insert(before.unwrap_or(self.transforms.len()), transform);
     }
 

@@ -9,6 +9,9 @@ use super::{Flame, ProfileOrDiff, Window};
 use crate::derived::{FilteredProfile, StackTree, Timing, TreeFrame, thread_label};
 use crate::state::{TimeRange, View};
 
+/// A box reaches across a gap in which this many samples are missing.
+const BRIDGED_SAMPLES: f64 = 10.0;
+
 /// Where the rows of the chosen threads lie. Each thread has a row for its name, and then its frames.
 pub(crate) struct ChartRows {
     /// Per node, its row.
@@ -61,6 +64,12 @@ pub(crate) fn flame_chart(
     (painter.flame.rows, painter.flame.time) = (rows.end(), Some((timing.axis, whole.start)));
     let visible = whole.start + view.zoom.0 * length..whole.start + view.zoom.1 * length;
     let wanted = window.first_row..window.first_row.saturating_add(window.rows);
+    // A thread that was briefly off the CPU is still in the same call. A transform's gaps are real.
+    let pixels = (visible.end - visible.start) / f64::from(window.width.max(1)) * 3.0;
+    let is_sampled =
+        timing.axis.has_clock && filtered.scale().samples().is_some() && !filtered.has_transforms();
+    let bridged =
+        if is_sampled { pixels.max(BRIDGED_SAMPLES * timing.interval) } else { pixels / 30.0 };
     let (stacks, names) = (tree.stacks(), tree.stacks().thread_names());
     for (thread, own_rows) in
         rows.threads.iter().filter(|(_, own)| own.start < wanted.end && own.end > wanted.start)
@@ -81,8 +90,7 @@ pub(crate) fn flame_chart(
                     .flatten()
                     .filter(|&node| rows.of_nodes[node] < wanted.end),
             );
-            let follows = extent.start
-                <= std::mem::replace(&mut end, extent.end) + (visible.end - visible.start) * 1e-4;
+            let follows = extent.start <= std::mem::replace(&mut end, extent.end) + bridged;
             let shared = open
                 .iter()
                 .zip(path.iter().rev())

@@ -102,7 +102,7 @@ pub(crate) fn timeline(filtered: &FilteredProfile) -> Option<Timeline> {
             } else {
                 0.0
             },
-            0.0,
+            -(thread.id.unwrap_or(0) as f64),
         ]
     };
     let bins = if axis.has_clock { MOST_BINS } else { MOST_BINS.min(axis.length.ceil() as usize) };

@@ -16,7 +16,7 @@ use view_cache::ViewCache;
 use crate::Error;
 use crate::compare::{Obstacle, Verdict};
 use crate::derived::{Grouping, OpenProfile, line_sums};
-use crate::findings::{Finding, incomplete};
+use crate::findings::{Finding, Phase, incomplete, phases};
 use crate::state::{ProfileId, Scope, Tab, View};
 use crate::views::{
     Cell, Diagram, Flame, Fold, Overview, Page, Panel, Pool, Timeline, Window, diagram, find_box,
@@ -155,6 +155,26 @@ impl Workspace {
     pub fn timeline(&mut self, view: &View) -> Result<Option<Timeline>, Error> {
         let scope = Scope { range: None, ..view.scope.clone() };
         Ok(timeline(&*self.profiles.in_scope((scope.profile, false), &scope)?))
+    }
+
+    /// The phases of what the view shows, each as a function's name and when it runs.
+    pub fn phases(&mut self, view: &View) -> Result<Vec<String>, Error> {
+        let filtered = &self.cache(view)?.shown.filtered;
+        let Some(timing) = filtered
+            .opened
+            .timing()
+            .filter(|_| view.scope.range.is_none() && !view.scope.is_comparing())
+        else {
+            return Ok(Vec::new());
+        };
+        let worded = |Phase { range, function }| {
+            format!(
+                "{} in {}",
+                filtered.names().short(function),
+                timing.axis.range(range.from, range.to)
+            )
+        };
+        Ok(phases(filtered).into_iter().map(worded).collect())
     }
 
     /// The key of the match after or before the selection.

@@ -125,7 +125,7 @@ fn each_profiler_says_what_it_cannot_see() {
 #[test]
 fn hiding_a_pruned_leaf_leaves_its_callers_self_cost() {
     let tree = crate::support::parse(
-        "Thread: 1 (a) - 1000 samples\n+ 100.00% main\n  + 100.00% solve\n    + 40.00% step\n",
+        "Thread: 1 (a) - 10000 samples\n+ 100.00% main\n  + 100.00% solve\n    + 0.05% step\n",
     );
     let own = |mut viewer: Viewer| viewer.row("solve").cells[0].value;
     let hidden = Viewer::new(tree.clone()).with(Transform::Hide("step".to_owned()));

@@ -1,6 +1,6 @@
 //! Idle and blocked threads, and queues on locks.
 
-use callsight_analysis::ThreadState;
+use callsight_analysis::{ThreadState, Transform};
 
 use crate::support::{Viewer, dumps, fixture, json_of, parse, timed};
 
@@ -93,6 +93,14 @@ fn a_lock_built_on_a_futex_blocks_and_a_condition_variable_idles() {
         function == "get"
             && message.starts_with("Threads are blocked 20% of the time, and idle 60%"),
         "{message}"
+    );
+    assert_eq!(
+        ["futex_wait", "syscall"].map(|name| viewer.row(name).badges[0].text.clone()),
+        ["idle", "blocked"]
+    );
+    assert_eq!(
+        viewer.with(Transform::HideIdle).folded(),
+        "run;get;std::sys::Mutex::lock_contended;syscall 5, run;work 5"
     );
 }
 

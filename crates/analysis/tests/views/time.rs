@@ -120,7 +120,7 @@ fn a_longer_range_of_the_same_work_is_not_slower() {
 
 #[test]
 fn phases_are_named_and_a_loop_has_none() {
-    assert_eq!(phases(three_phases()), ["parse 0..0.1", "step 0.1..0.4", "save 0.4..0.5"]);
+    assert_eq!(phases(three_phases()), ["parse 0..0.1", "step 0.1..0.4", "deflate 0.4..0.5"]);
     for period in [4, 40, 160] {
         let turns = vec![format!("main;a {period}, main;b {period}"); 800 / period].join(", ");
         assert_eq!(phases(timed(&[&format!("app {turns}")])), [""; 0], "{period}");

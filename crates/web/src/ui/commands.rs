@@ -71,6 +71,7 @@ pub const TRANSFORMS: &[Command] = &[
         app.act(Change::Transform(Transform::CollapseRecursion))
     }),
     command("w", "Hide waiting", |app| app.act(Change::Transform(Transform::HideWaiting))),
+    command("W", "Hide only idle time", |app| app.act(Change::Transform(Transform::HideIdle))),
     command("H", "Hide what the search matches", hide_matches),
     command("Backspace", "Remove the last transform", remove_last_transform),
 ];

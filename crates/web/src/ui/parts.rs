@@ -134,9 +134,20 @@ pub fn cell(cell: &Cell, kind: ColumnKind, role: Option<&'static str>) -> Html {
     }
 }
 
-/// Round positions from `from` to `to`, as many as fit in `width` pixels.
-pub fn ruler(axis: Axis, from: f64, to: f64, width: f64) -> Html {
+/// Round positions from `from` to `to`, as many as fit in `width` pixels. Those that would run into a
+/// `covered` range of pixels are left out.
+pub fn ruler(axis: Axis, from: f64, to: f64, width: f64, covered: &[(f64, f64)]) -> Html {
     const TICK_PIXELS: f64 = 70.0;
+    let is_clear = |(share, label): &(f64, String)| {
+        let (left, right) = (share * width, share * width + text_pixels(label));
+        right < width && covered.iter().all(|&(start, end)| right < start || left > end)
+    };
     let tick = |(share, label): (f64, String)| html! { <span style={format!("left:{:.3}%", share * 100.0)}>{ label }</span> };
-    html! { <div class="ruler" aria-hidden="true">{ for axis.ticks(from, to, (width / TICK_PIXELS) as u32).into_iter().map(tick) }</div> }
+    let ticks = axis.ticks(from, to, (width / TICK_PIXELS) as u32);
+    html! { <div class="ruler" aria-hidden="true">{ for ticks.into_iter().filter(is_clear).map(tick) }</div> }
+}
+
+/// About how wide a label of the ruler is.
+pub fn text_pixels(text: &str) -> f64 {
+    7.0 * text.chars().count() as f64 + 4.0
 }

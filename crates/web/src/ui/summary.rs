@@ -48,8 +48,10 @@ pub fn Summary(Props { app }: &Props) -> Html {
 }
 
 fn finding(app: &App, finding: &Finding) -> Html {
-    let remedy =
-        finding.remedy.clone().filter(|remedy| !app.view().scope.transforms.contains(remedy));
+    let remedy = |remedy: &Transform| {
+        let text = if *remedy == Transform::HideIdle { "Hide idle" } else { "Hide waiting" };
+        html! { <>{ button(text, app.changing(Change::Transform(remedy.clone()))) }{ " " }</> }
+    };
     html! {
         <details class="finding" data-kind={finding.kind.clone()}>
             <summary>{ icon(Icon::Warning) }{ span("title", &finding.heading()) }{ " " }{ span("evidence", &finding.evidence) }</summary>
@@ -58,9 +60,7 @@ fn finding(app: &App, finding: &Finding) -> Html {
                 if let Some(function) = &finding.function {
                     <span class="about">{ "See " }{ function_link(app, function) }</span>
                 }
-                if let Some(remedy @ Transform::HideWaiting) = remedy {
-                    { button("Hide waiting", app.changing(Change::Transform(remedy))) }
-                }
+                { for finding.remedies.iter().filter(|remedy| !app.view().scope.transforms.contains(remedy)).map(remedy) }
             </p>
         </details>
     }

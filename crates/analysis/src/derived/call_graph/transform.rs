@@ -12,7 +12,7 @@ impl CallGraph {
     pub fn apply(&mut self, filter: &Filter) {
         match filter {
             Filter::Focus(targets) => self.focus(&self.visible_among(targets)),
-            Filter::Drop(targets) | Filter::DropWaits(targets) => {
+            Filter::Drop(targets) | Filter::DropWaits(targets, _) => {
                 let mut parts = self.parts_under(&self.visible_among(targets));
                 parts.iter_mut().for_each(|p| *p = if *p > 1.0 - NOTHING { 0.0 } else { 1.0 - *p });
                 self.keep(&parts);

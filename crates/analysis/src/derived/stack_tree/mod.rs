@@ -87,6 +87,10 @@ impl StackTree {
             .find(|samples| samples.add_to(self.metric) && !samples.time.is_empty())
     }
 
+    pub fn children(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.siblings(node as u32 + 1, self.end[node])
+    }
+
     /// The roots of the subtrees that fill `start..end`.
     fn siblings(&self, start: u32, end: u32) -> impl Iterator<Item = usize> {
         let within = move |node: u32| (node < end).then_some(node as usize);

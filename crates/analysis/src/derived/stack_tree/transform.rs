@@ -23,8 +23,8 @@ pub(crate) fn apply(
         Filter::Drop(targets) => copy.each_node(true, |copy, node, under| {
             if is(targets, node) { Ok(None) } else { copy.keep(node, under).map(Some) }
         }),
-        Filter::DropWaits(_) => {
-            let is_wait = |node: usize| waits.get(node).is_some_and(Option::is_some);
+        Filter::DropWaits(_, is_dropped) => {
+            let is_wait = |node: usize| waits.get(node).copied().flatten().is_some_and(is_dropped);
             let mut leads_to_work = vec![false; stacks.parent.len()];
             for (node, &parent) in
                 stacks.parent.iter().enumerate().rev().filter(|(_, parent)| **parent != NO_PARENT)

@@ -102,8 +102,24 @@ fn cells(filtered: &FilteredProfile, id: FunctionId, total: Figure) -> Vec<Cell>
     cells
 }
 
+fn waiting_badge(filtered: &FilteredProfile, id: FunctionId) -> Option<Badge> {
+    let waited = filtered
+        .waited()
+        .get(id.index())
+        .filter(|waited| waited.idle + waited.blocked > filtered.own(id) / 2.0)?;
+    Some(match waited.idle > waited.blocked {
+        true => Badge::plain("idle", "Threads wait here mostly because they have nothing to do."),
+        false => Badge::warning(
+            "blocked",
+            "Threads wait here mostly for a lock, for I/O or at a barrier.",
+        ),
+    })
+}
+
 fn badges(filtered: &FilteredProfile, id: FunctionId) -> Vec<Badge> {
-    let Some(call_graph) = filtered.call_graph() else { return Vec::new() };
+    let Some(call_graph) = filtered.call_graph() else {
+        return Vec::from_iter(waiting_badge(filtered, id));
+    };
     let mut badges = Vec::new();
     if filtered.is_doubtful(id) && filtered.names().misattribution(id).is_none() {
         badges.push(Badge::warning(

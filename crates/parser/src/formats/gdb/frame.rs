@@ -120,7 +120,7 @@ fn arguments_start(text: &[u8]) -> Option<usize> {
 pub(super) fn lock<'a>(frame: &Frame<'a>) -> Option<&'a [u8]> {
     /// Only the innermost frames can be taking a lock, and most frames are not searched at all.
     const FRAMES: u64 = 12;
-    if frame.number >= FRAMES || !frame.name.contains_str("ock") {
+    if frame.number >= FRAMES || !frame.name.windows(3).any(|part| part == b"ock") {
         return None;
     }
     let is_method = frame.name.contains_str("utex::");

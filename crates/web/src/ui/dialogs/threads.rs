@@ -132,7 +132,7 @@ pub fn Threads(Props { app }: &Props) -> Html {
     html! {
         <div class="thread-list">
             <div class="thread-tools">
-                <input type="search" aria-label="Filter threads" placeholder="Filter by name, function or state" value={(*filter).clone()} {oninput} />
+                <input type="search" aria-label="Filter threads" placeholder="Filter by name or function" value={(*filter).clone()} {oninput} />
                 if !filter.is_empty() && !matches.is_empty() {
                     { button("Only these", chooser.only(matches)) }
                 }

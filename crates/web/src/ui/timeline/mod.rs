@@ -3,14 +3,19 @@
 mod lanes;
 mod range;
 
-use callsight_analysis::{Answer, Axis, LANES_IN_SIGHT, Query, Scope, TimeRange, Timeline, View};
+use callsight_analysis::{
+    Answer, Axis, FunctionRef, LANES_IN_SIGHT, Query, Scope, TimeRange, Timeline, View,
+};
 use yew::prelude::*;
 
 use super::App;
 use super::answer::use_answer;
 use super::hooks::{use_is_mounted, use_size};
-use super::parts::{button, ruler, span};
+use super::parts::{button, ruler, span, text_pixels};
 use crate::state::Change;
+
+/// A phase that is narrower than this many pixels has its name only in a tooltip.
+const NARROWEST_NAME: f64 = 48.0;
 
 #[derive(Properties, PartialEq)]
 pub struct TimelineProps {
@@ -35,12 +40,19 @@ pub fn TimelineStrip(&TimelineProps { ref app, axis, lanes }: &TimelineProps) ->
     let (sheet, plot) = (use_node_ref(), use_node_ref());
     let (width, _) = use_size(&plot);
     let dragged = range::use_drag(app, axis, &sheet, &plot);
-    let phase = |(range, function): &(TimeRange, callsight_analysis::FunctionRef)| {
+    // Where a phase's name lies, in pixels, unless the phase is too narrow to show it.
+    let name_place = |(range, function): &(TimeRange, FunctionRef)| {
+        let [from, to] = [range.from, range.to].map(|position| position / axis.length * width);
+        let half = (text_pixels(&function.label.text()) + 14.0).min(to - from) / 2.0;
+        (to - from >= NARROWEST_NAME)
+            .then_some(((from + to) / 2.0 - half, (from + to) / 2.0 + half))
+    };
+    let phase = |phase @ (range, function): &(TimeRange, FunctionRef)| {
         let (name, when) = (function.label.text(), axis.range(range.from, range.to));
         html! {
             <button type="button" style={range::place(axis, *range)} aria-label={format!("Phase: {name}, {when}")}
                 title={format!("{name}, {when}. Click to show only this phase.")} onclick={app.changing(Change::Range(Some(*range)))}>
-                { span("text", &name) }
+                { span("text", name_place(phase).map_or("", |_| &name)) }
             </button>
         }
     };
@@ -51,7 +63,7 @@ pub fn TimelineStrip(&TimelineProps { ref app, axis, lanes }: &TimelineProps) ->
             <div class="track" tabindex={(lanes > LANES_IN_SIGHT).then_some("0")}>
                 <div ref={sheet} class="sheet-of-lanes">
                     <div class="above">
-                        { ruler(axis, 0.0, axis.length, width) }
+                        { ruler(axis, 0.0, axis.length, width, &phases.iter().filter_map(name_place).collect::<Vec<_>>()) }
                         <div class="phases">{ for phases.iter().map(phase) }</div>
                     </div>
                     { (*drawn).clone().unwrap_or_default() }

@@ -44,7 +44,7 @@ pub fn widths(page: &Page, letters: &mut Vec<usize>) -> String {
         let lengths = page.rows.iter().map(|row| {
             let Cell { text, trend, estimate, percent, .. } = &row.cells[at];
             let has_tilde = *estimate && percent.is_empty();
-            text.chars().count() + 3 * usize::from(trend.is_some()) + usize::from(has_tilde)
+            text.chars().count() + 4 * usize::from(trend.is_some()) + usize::from(has_tilde)
         });
         *letters = lengths.fold(*letters, usize::max);
         let longest_word = page.columns[at].title.split(' ').map(str::len).max();

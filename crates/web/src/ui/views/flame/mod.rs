@@ -76,7 +76,7 @@ pub fn FlameGraph(Props { app }: &Props) -> Html {
         <div class="graph-frame">
             if tab == Tab::Chart {
                 <div class="chart-ruler" style={format!("width:{}px", width as u32)}>
-                    { for controls.flame().and_then(|flame| flame.time_shown(zoom)).map(|(axis, from, to)| ruler(axis, from, to, width)) }
+                    { for controls.flame().and_then(|flame| flame.time_shown(zoom)).map(|(axis, from, to)| ruler(axis, from, to, width, &[])) }
                 </div>
             }
             <div ref={&controls.scroller.node} class="flame focus-target" tabindex="0" role="application" aria-roledescription={kind.to_lowercase()}
