@@ -1,15 +1,13 @@
 // Starts the page. The build puts this last, after the other scripts of this folder.
 
-/** Tells whoever times the page that the frame now being drawn shows a new profile. */
-function markShown() {
-  requestAnimationFrame(() => {
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      performance.mark("callsight:shown");
-      port1.close();
-    };
-    port2.postMessage(null);
-  });
+/** Tells whoever times the page that the frame now being drawn shows a new profile. It resolves after that frame. */
+async function markShown() {
+  await new Promise((resolve) => requestAnimationFrame(resolve));
+  const { port1, port2 } = new MessageChannel();
+  port2.postMessage(null);
+  await new Promise((resolve) => (port1.onmessage = resolve));
+  performance.mark("callsight:shown");
+  port1.close();
 }
 
 /** Asks the browser to keep the site for use offline. It waits until the download is in nobody's way. */

@@ -1,5 +1,7 @@
 //! A function at a place in its code.
 
+use std::hash::{Hash, Hasher};
+
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +9,7 @@ use crate::{FunctionId, Limit, PlaceId};
 
 /// One level of a stack: a function, and where in it the thread was. For a caller, that is the
 /// place of its call. Views merge the frames of one function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Frame {
     /// The function.
     pub function: FunctionId,
@@ -19,6 +21,15 @@ pub struct Frame {
     pub is_inlined: bool,
     /// The lock that its arguments name, as a position in [`crate::Stacks::locks`].
     pub lock: Option<u32>,
+}
+
+/// Hashes two words, and not each field and tag, since readers hash a frame for most lines that they read.
+impl Hash for Frame {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let line = self.line.map_or(0, |(file, line)| line ^ file.0.rotate_left(20));
+        state.write_u64(u64::from(self.function.0) << 32 | u64::from(line));
+        state.write_u64(self.address.unwrap_or(0) ^ u64::from(self.lock.unwrap_or(0)));
+    }
 }
 
 impl From<FunctionId> for Frame {

@@ -27,6 +27,7 @@ pub struct Samples {
 
 impl Samples {
     /// What the sample at `position` adds to a metric.
+    #[inline]
     pub fn cost(&self, position: usize, metric: usize) -> f64 {
         if self.weighed_in == Some(metric) {
             self.weight[position]
@@ -47,9 +48,15 @@ impl Samples {
         // A span may start before the range and reach into it, by more than a rounding error.
         let reaches_in = |at: usize| self.time[at] + self.weight[at] > range.start + 1e-9;
         first -= usize::from(self.are_spans && first > 0 && reaches_in(first - 1));
-        let mut kept = self.picked(first..end.max(first));
-        for (time, weight) in kept.time.iter_mut().zip(&mut kept.weight).filter(|_| self.are_spans)
-        {
+        let positions = first..end.max(first);
+        let mut kept = Self {
+            node: self.node[positions.clone()].to_vec(),
+            time: self.time[positions.clone()].to_vec(),
+            weight: self.weight.get(positions).unwrap_or_default().to_vec(),
+            ..*self
+        };
+        let spans = if self.are_spans { kept.time.len() } else { 0 };
+        for (time, weight) in kept.time.iter_mut().zip(&mut kept.weight).take(spans) {
             if *time < range.start || *time + *weight > range.end {
                 let end = range.end.min(*time + *weight);
                 *time = time.max(range.start);

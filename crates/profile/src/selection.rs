@@ -42,21 +42,25 @@ impl Stacks {
             moved[nodes.clone()].fill(0);
         }
         for &leaf in events.iter().flat_map(|samples| &samples.node) {
-            let mut node = leaf as usize;
-            while moved.get(node) == Some(&NO_PARENT) {
-                moved[node] = 0;
-                node = self.parent[node] as usize;
+            moved.get_mut(leaf as usize).into_iter().for_each(|flag| *flag = 0);
+        }
+        let mut kept = Vec::with_capacity(nodes.len());
+        for node in nodes.clone().rev() {
+            if moved[node] != NO_PARENT {
+                kept.push(node as u32);
+                moved.get_mut(self.parent[node] as usize).into_iter().for_each(|flag| *flag = 0);
             }
         }
-        let start = copy.parent.len() as u32;
-        for node in nodes.clone() {
-            if moved[node] != NO_PARENT {
-                moved[node] = copy.parent.len() as u32;
-                copy.parent.push(*moved.get(self.parent[node] as usize).unwrap_or(&NO_PARENT));
-                copy.function.push(self.function[node]);
-                copy.frames.extend(self.frames.get(node));
-                copy.marks.push(self.marks[node]);
-            }
+        let (start, kept) =
+            (copy.parent.len() as u32, kept.iter().rev().map(|&node| node as usize));
+        kept.clone().zip(start..).for_each(|(node, position)| moved[node] = position);
+        copy.parent.extend(
+            kept.clone().map(|node| *moved.get(self.parent[node] as usize).unwrap_or(&NO_PARENT)),
+        );
+        copy.function.extend(kept.clone().map(|node| self.function[node]));
+        copy.marks.extend(kept.clone().map(|node| self.marks[node]));
+        if !self.frames.is_empty() {
+            copy.frames.extend(kept.map(|node| self.frames[node]));
         }
         for node in events.iter_mut().flat_map(|samples| &mut samples.node) {
             *node = *moved.get(*node as usize).unwrap_or(&NO_PARENT);

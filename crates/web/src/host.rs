@@ -18,7 +18,7 @@ extern "C" {
     pub fn copy(text: &str) -> Promise;
     pub fn save(blob: &Blob, name: &str);
     #[wasm_bindgen(js_name = markShown)]
-    pub fn mark_shown();
+    pub fn mark_shown() -> Promise;
     #[wasm_bindgen(js_name = isSaved)]
     pub fn is_saved() -> bool;
 }

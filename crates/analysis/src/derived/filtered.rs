@@ -221,14 +221,9 @@ impl FilteredProfile {
 
     /// For a wall-clock profiler, the cost of a thread that was there all along.
     pub fn busiest_thread(&self) -> Option<f64> {
-        let stacks = self
-            .untransformed()
-            .stack_tree()
-            .filter(|_| self.opened.profile.source.wall_clock)?
-            .stacks();
-        let totals =
-            (0..stacks.threads.len()).map(|thread| stacks.thread_total(thread, self.metric));
-        totals.reduce(f64::max).filter(|&most| most > 0.0)
+        let tree =
+            self.untransformed().stack_tree().filter(|_| self.opened.profile.source.wall_clock)?;
+        tree.of_threads.iter().copied().reduce(f64::max).filter(|&most| most > 0.0)
     }
 
     /// How often a wall-clock profiler that counts bare samples looked at the threads.

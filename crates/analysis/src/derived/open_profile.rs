@@ -17,6 +17,8 @@ pub(crate) struct OpenProfile {
     pub names: Names,
     /// The profile's metrics, then calls if it has counts.
     pub metrics: Vec<Metric>,
+    /// The whole cost in each of the profile's metrics.
+    totals: Vec<OnceCell<f64>>,
     structure: OnceCell<GraphStructure>,
     timing: OnceCell<Option<Timing>>,
     waits: OnceCell<Vec<Option<Wait>>>,
@@ -34,8 +36,10 @@ impl OpenProfile {
         }
         let (structure, timing, waits) = Default::default();
         let can_own = vec![Cell::new(None); profile.functions.len()];
+        let totals = vec![OnceCell::new(); metrics.len()];
         Self {
             names: Names::new(profile.clone()),
+            totals,
             profile,
             metrics,
             structure,
@@ -81,7 +85,7 @@ impl OpenProfile {
     pub fn total(&self, metric: usize) -> f64 {
         match self.profile.graph().filter(|_| metric == self.profile.metrics.len()) {
             Some(graph) => graph.calls.iter().flatten().map(|&calls| calls as f64).sum(),
-            None => self.profile.total(metric),
+            None => *self.totals[metric].get_or_init(|| self.profile.total(metric)),
         }
     }
 
@@ -90,7 +94,7 @@ impl OpenProfile {
     pub fn metric_named(&self, name: Option<&str>) -> usize {
         let named = self.metrics.iter().position(|metric| Some(&*metric.name) == name);
         let calls = self.profile.metrics.len();
-        let only_calls = || calls < self.metrics.len() && self.profile.total(0) == 0.0;
+        let only_calls = || calls < self.metrics.len() && self.total(0) == 0.0;
         named.unwrap_or_else(|| if only_calls() { calls } else { 0 })
     }
 

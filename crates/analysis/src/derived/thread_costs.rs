@@ -1,6 +1,6 @@
 //! What each thread of a [`FilteredProfile`] spends, by function.
 
-use callsight_profile::{Figure, FunctionId, GraphThread, ThreadName};
+use callsight_profile::{Figure, FunctionId, GraphThread, Thread, ThreadName};
 
 use super::FilteredProfile;
 use crate::names::Wait;
@@ -95,10 +95,8 @@ impl FilteredProfile {
 
     /// The whole cost of the chosen thread at a position.
     pub fn thread_whole(&self, thread: usize) -> f64 {
-        self.stack_tree().map_or_else(
-            || self.thread_costs()[thread].sum(),
-            |tree| tree.stacks().thread_total(thread, self.metric),
-        )
+        self.stack_tree()
+            .map_or_else(|| self.thread_costs()[thread].sum(), |tree| tree.of_threads[thread])
     }
 
     /// What the chosen thread at a position spends in the waits that `counts` accepts.
@@ -131,7 +129,20 @@ impl FilteredProfile {
 
     /// There is none unless several threads are chosen.
     pub fn spread(&self, id: FunctionId) -> Option<Spread> {
-        let costs: Vec<f64> = self.thread_costs().iter().map(|tally| tally.of(id)).collect();
+        let costs: Vec<f64> = match self.stack_tree() {
+            // Only one function of stacks is ever asked about, so the others are not added up.
+            Some(tree) => {
+                let stacks = tree.stacks();
+                let is_its = |&node: &usize| stacks.function[node] == id;
+                let own = |thread: &Thread| {
+                    (thread.nodes.start as usize..thread.nodes.end as usize)
+                        .filter(is_its)
+                        .fold(0.0, |sum, node| sum + tree.own(node))
+                };
+                stacks.threads.iter().map(own).collect()
+            }
+            None => self.thread_costs().iter().map(|tally| tally.of(id)).collect(),
+        };
         let most_in = (0..costs.len())
             .rev()
             .max_by(|&a, &b| costs[a].total_cmp(&costs[b]))

@@ -20,6 +20,7 @@ pub(super) fn broken_share(recorded: &FilteredProfile) -> Option<(f64, FunctionI
     }
     let is_unknown = |node: usize| profile.functions.is_unknown(stacks.function[node]);
     let is_user = |node: usize| !is_kernel(&profile.functions, stacks.function[node]);
+    let mut entries = vec![None; names.ids().len()];
     let mut costs = vec![0.0; names.ids().len()];
     let mut add_subtree = |top: usize| {
         for node in top..tree.end[top] as usize {
@@ -28,7 +29,10 @@ pub(super) fn broken_share(recorded: &FilteredProfile) -> Option<(f64, FunctionI
     };
     for root in (0..stacks.parent.len()).filter(|&node| stacks.parent[node] == NO_PARENT) {
         let subtree = || root..tree.end[root] as usize;
-        let is_entry = |node: usize| is_entry_point(names.scope_and_name(stacks.function[node]).1);
+        let is_entry = |node: usize| {
+            let id = stacks.function[node];
+            *entries[id.index()].get_or_insert_with(|| is_entry_point(names.scope_and_name(id).1))
+        };
         let calls_user_code = || subtree().skip(1).any(|node| is_user(node) && !is_unknown(node));
         // These libraries start threads and have no frame pointers, so only their own callers are lost.
         let is_starter = |node: usize| {

@@ -60,13 +60,8 @@ pub(super) fn few_samples(filtered: &FilteredProfile) -> Option<Finding> {
     let (profile, scale) = (&filtered.opened.profile, filtered.scale());
     let mut samples = scale.effective_samples()?;
     // One look at a hundred threads is still one look.
-    if let Some(stacks) =
-        filtered.stack_tree().map(|tree| tree.stacks()).filter(|_| profile.source.wall_clock)
-    {
-        let busiest = (0..stacks.threads.len())
-            .map(|thread| stacks.thread_total(thread, filtered.metric))
-            .fold(0.0, f64::max);
-        samples *= scale.share(busiest);
+    if let Some(tree) = filtered.stack_tree().filter(|_| profile.source.wall_clock) {
+        samples *= scale.share(tree.of_threads.iter().copied().fold(0.0, f64::max));
     }
     (0.5..ENOUGH_SAMPLES - 0.5).contains(&samples).then(|| {
         Finding::new(

@@ -58,6 +58,8 @@ pub struct State {
     pub steps: u32,
     /// Counts the times that a newly opened profile was shown.
     pub showings: u32,
+    /// The last of those whose main view has been painted.
+    pub painted: u32,
     /// Whether the store is being refilled after a crash, and so cannot answer.
     pub is_recovering: bool,
     pub loading: Option<Loading>,
@@ -80,6 +82,7 @@ pub enum Action {
         intent: Intent,
         urls: Vec<String>,
     },
+    Painted(u32),
     Closed(ProfileId),
     Loading(Option<Loading>),
     Progress(f64),
@@ -156,6 +159,7 @@ impl State {
                     None => (self.view, self.urls, self.sources) = Default::default(),
                 }
             }
+            Action::Painted(showing) => self.painted = showing,
             Action::Loading(loading) => self.loading = loading,
             Action::Progress(bytes) => {
                 self.loading.iter_mut().for_each(|loading| loading.read = bytes)

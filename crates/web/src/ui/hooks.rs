@@ -169,13 +169,3 @@ fn wheel(event: &WheelEvent, at: (f64, f64)) -> Gesture {
         Gesture::Pan(-x, -y)
     }
 }
-
-/// False during the first render. The main view asks its question once it knows its size, and others
-/// wait for this so that it is answered first.
-#[hook]
-pub fn use_is_mounted() -> bool {
-    let is_mounted = use_state_eq(|| false);
-    let setter = is_mounted.setter();
-    use_effect_with((), move |()| setter.set(true));
-    *is_mounted
-}

@@ -21,6 +21,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use callsight_analysis::{Answer, Link, Overview, Query, Tab, View};
+use wasm_bindgen::JsValue;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::HtmlElement;
 use yew::prelude::*;
 
@@ -102,7 +104,12 @@ impl App {
     /// calls this when it has drawn the current profile.
     fn shown(&self) {
         if self.handles.marked.replace(self.state.showings) != self.state.showings {
-            host::mark_shown();
+            let (state, showings, painted) =
+                (self.state.dispatcher(), self.state.showings, host::mark_shown());
+            spawn_local(async move {
+                _ = host::settled::<JsValue>(painted).await;
+                state.dispatch(Action::Painted(showings));
+            });
         }
     }
 }

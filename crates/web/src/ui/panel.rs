@@ -3,11 +3,12 @@
 use callsight_analysis::{
     Answer, Cell, Column, ColumnKind, Listed, Location, Neighbour, Panel, Query, View, count,
 };
+use gloo_timers::callback::Timeout;
 use yew::prelude::*;
 
 use super::answer::use_answer;
 use super::commands::FOR_FUNCTION;
-use super::hooks::use_is_mounted;
+
 use super::parts::{Icon, badges, cell, function_link, icon_button, label, span};
 use super::{App, Props};
 use crate::state::Change;
@@ -21,7 +22,13 @@ pub fn SidePanel(Props { app }: &Props) -> Html {
         .find_map(|phrase| phrase.key.clone());
     let is_selected = app.view().selection.is_some();
     let view = View { selection: app.view().selection.clone().or(hottest), ..app.scoped() };
-    let is_mounted = use_is_mounted();
+    // The main view asks once it knows its size, and its question should be answered first.
+    let is_mounted = use_state_eq(|| false);
+    let setter = is_mounted.setter();
+    use_effect_with((), move |()| {
+        let timeout = Timeout::new(0, move || setter.set(true));
+        || drop(timeout)
+    });
     let answered = use_answer(app, is_mounted.then_some((view, Query::Panel)), 0);
     html! {
         <aside class={classes!("panel", is_selected.then_some("selected"))} aria-label="Selected function">

@@ -4,13 +4,13 @@
 //! once it has run for a while. Without a rehearsal the first profile pays for both, and a small
 //! one takes half as long again.
 
-use callsight_analysis::{ProfileId, Query, View, Window, Workspace};
+use callsight_analysis::{ProfileId, Query, Scope, TimeRange, View, Window, Workspace};
 
 /// A sample of each common format: its start, a part to repeat with a number for `#`, and its end.
 const SAMPLES: [[&str; 3]; 6] = [
     ["", "main;a::b#;c<int>::d#;e 1\n", ""],
     [
-        "",
+        "app 2 1.0: 1 cpu-clock: \n\t3 main+0x1 (/a.so)\n\n",
         "app 1 1.#: 1 cpu-clock: \n\t1# f#+0x1 (/a.so)\n\t2 g+0x1 (/a.so)\n\t3 main+0x1 (/a.so)\n\n",
         "",
     ],
@@ -49,9 +49,18 @@ pub fn rehearse() -> usize {
         let mut workspace = Workspace::default();
         workspace.open(ProfileId::default(), profile);
         let flame = Query::Flame(Window { width: 1000, first_row: 0, rows: 40 });
-        for query in [Query::Overview, Query::Rows { first: 0, count: 40 }, flame, Query::Panel] {
+        for query in [
+            Query::Overview,
+            Query::Rows { first: 0, count: 40 },
+            flame,
+            Query::Panel,
+            Query::Timeline,
+        ] {
             postcard::to_stdvec(&workspace.answer(&View::default(), &query).ok()?).ok()?;
         }
+        let scope = Scope { range: Some(TimeRange::WHOLE), ..Scope::default() };
+        // Most of the samples have no order, and refuse a range.
+        workspace.overview(&View { scope, ..View::default() }).ok();
         Some(())
     };
     SAMPLES.into_iter().filter_map(show).count()

@@ -36,7 +36,8 @@ pub(crate) struct StackTree {
     pub end: Vec<u32>,
     /// Per node, the cost in and under it.
     pub total: Vec<f64>,
-    whole: f64,
+    /// Per thread, its whole cost.
+    pub of_threads: Vec<f64>,
 }
 
 /// Cost on one caller-callee pair. A stack that has the pair twice counts once.
@@ -63,9 +64,9 @@ impl StackTree {
                 end[parent as usize] = end[parent as usize].max(end[node]);
             }
         }
-        let whole =
-            (0..stacks.threads.len()).fold(0.0, |sum, t| sum + stacks.thread_total(t, metric));
-        Self { held, metric, functions, end, total, whole }
+        let of_threads =
+            (0..stacks.threads.len()).map(|thread| stacks.thread_total(thread, metric)).collect();
+        Self { held, metric, functions, end, total, of_threads }
     }
 
     pub fn stacks(&self) -> &Stacks {
@@ -195,7 +196,7 @@ impl Paths for StackTree {
     }
 
     fn whole(&self) -> f64 {
-        self.whole
+        self.of_threads.iter().fold(0.0, |sum, cost| sum + cost)
     }
 }
 

@@ -120,7 +120,8 @@ fn arguments_start(text: &[u8]) -> Option<usize> {
 pub(super) fn lock<'a>(frame: &Frame<'a>) -> Option<&'a [u8]> {
     /// Only the innermost frames can be taking a lock, and most frames are not searched at all.
     const FRAMES: u64 = 12;
-    if frame.number >= FRAMES || !frame.name.windows(3).any(|part| part == b"ock") {
+    let ends_lock = |at: usize| matches!(frame.name[..at], [.., b'l' | b'L', b'o', b'c']);
+    if frame.number >= FRAMES || !memchr::memchr_iter(b'k', frame.name).any(ends_lock) {
         return None;
     }
     let is_method = frame.name.contains_str("utex::");

@@ -10,7 +10,7 @@ use yew::prelude::*;
 
 use super::App;
 use super::answer::use_answer;
-use super::hooks::{use_is_mounted, use_size};
+use super::hooks::use_size;
 use super::parts::{button, ruler, span, text_pixels};
 use crate::state::Change;
 
@@ -32,8 +32,9 @@ pub fn TimelineStrip(&TimelineProps { ref app, axis, lanes }: &TimelineProps) ->
         scope: Scope { range: None, baseline_range: None, ..scope.clone() },
         ..View::default()
     };
-    let is_mounted = use_is_mounted();
-    let answered = use_answer(app, is_mounted.then_some((whole, Query::Timeline)), 0);
+    // The lanes take a pass over every sample, which must not delay the first view.
+    let is_due = app.state.painted == app.state.showings;
+    let answered = use_answer(app, is_due.then_some((whole, Query::Timeline)), 0);
     let drawn =
         use_memo(answered.clone(), |answered| timeline_in(answered.answer()).map(lanes::lanes));
     let timeline = timeline_in(answered.answer());
