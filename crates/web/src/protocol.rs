@@ -12,8 +12,9 @@ use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 
 #[derive(Serialize, Deserialize)]
 pub enum Request {
-    /// Parse small samples, so that the browser optimises the code before a real file arrives.
-    Rehearse,
+    /// Parse the small sample with this number, so that the browser optimises the code before a real file
+    /// arrives. It fails after the last.
+    Rehearse(usize),
     /// Read the attached file. With `hold`, the worker keeps the profiles and becomes the store.
     Read {
         hold: bool,

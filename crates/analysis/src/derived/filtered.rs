@@ -58,6 +58,8 @@ pub(crate) struct FilteredProfile {
     sums: OnceCell<Sums>,
     waits: OnceCell<Vec<Option<Wait>>>,
     pub(super) waited: OnceCell<Vec<waiting::Waited>>,
+    /// What the finding about broken stacks worked out, which the headline needs too.
+    pub broken_share: OnceCell<Option<(f64, FunctionId)>>,
     pub(super) thread_costs: OnceCell<Vec<Tally>>,
     pub(super) least_totals: OnceCell<Option<LeastTotals>>,
     /// Per function, the part of its total that was charged to the wrong symbol.
@@ -120,6 +122,7 @@ impl FilteredProfile {
             range: None,
             waits: OnceCell::new(),
             waited: OnceCell::new(),
+            broken_share: OnceCell::new(),
             thread_costs: OnceCell::new(),
             metric,
             transformed: true,

@@ -22,11 +22,12 @@ pub(super) fn of_functions(opened: &OpenProfile) -> Vec<Option<Wait>> {
             }
         }
     }
+    let hints = ["ait", "arrier", "_lock", "rogress"].map(memchr::memmem::Finder::new);
     let wait = |id: FunctionId| {
         let full = opened.names.full(id);
         // Splitting every name of a large profile would delay its first view.
         let may_wait = profile.source.wall_clock
-            || ["ait", "arrier", "lock", "rogress"].iter().any(|part| full.contains(part));
+            || hints.iter().any(|hint| hint.find(full.as_bytes()).is_some());
         let named =
             (may_wait && !functions.is_unknown(id)).then(|| opened.names.scope_and_name(id));
         let by_name = named.and_then(|(scope, name)| {

@@ -13,6 +13,10 @@ const NOTABLE_SHARE: f64 = 0.3;
 /// The share of the cost whose stacks are broken, and the heaviest function on them, if that share
 /// is notable. Transforms cut stacks on purpose, so `recorded` must have none.
 pub(super) fn broken_share(recorded: &FilteredProfile) -> Option<(f64, FunctionId)> {
+    *recorded.broken_share.get_or_init(|| find_broken(recorded))
+}
+
+fn find_broken(recorded: &FilteredProfile) -> Option<(f64, FunctionId)> {
     let (tree, names) = (recorded.stack_tree()?, recorded.names());
     let (stacks, profile) = (tree.stacks(), &recorded.opened.profile);
     if !profile.source.records_callers {
@@ -31,7 +35,10 @@ pub(super) fn broken_share(recorded: &FilteredProfile) -> Option<(f64, FunctionI
         let subtree = || root..tree.end[root] as usize;
         let is_entry = |node: usize| {
             let id = stacks.function[node];
-            *entries[id.index()].get_or_insert_with(|| is_entry_point(names.scope_and_name(id).1))
+            *entries[id.index()].get_or_insert_with(|| {
+                // This spares splitting the long names of C++, none of which is an entry point.
+                names.full(id).len() < 48 && is_entry_point(names.scope_and_name(id).1)
+            })
         };
         let calls_user_code = || subtree().skip(1).any(|node| is_user(node) && !is_unknown(node));
         // These libraries start threads and have no frame pointers, so only their own callers are lost.

@@ -48,7 +48,7 @@ impl Client {
             Self { me: me.clone(), dispatch, store, layout, opening, origins }
         });
         client.prepare_loader();
-        client.rehearse();
+        wasm_bindgen_futures::spawn_local(client.clone().rehearse());
         client
     }
 

@@ -85,9 +85,20 @@ impl Client {
 
     /// Warms up the spare worker on small samples. Once is enough, because all workers of a module
     /// share its compiled code.
-    pub(super) fn rehearse(&self) {
-        let opening = self.opening.borrow();
-        opening.spare.iter().for_each(|spare| drop(spare.call(&Request::Rehearse, &JsValue::NULL)));
+    /// The samples go one at a time, so that a file which arrives meanwhile waits for only one.
+    pub(super) async fn rehearse(self: Rc<Self>) {
+        for number in 0.. {
+            let answer = self
+                .opening
+                .borrow()
+                .spare
+                .as_ref()
+                .map(|spare| spare.call(&Request::Rehearse(number), &JsValue::NULL));
+            let Some(answer) = answer else { return };
+            if !matches!(answer.await, Ok((Reply::Done, _))) {
+                return;
+            }
+        }
     }
 
     async fn run_queue(self: Rc<Self>) {

@@ -23,9 +23,8 @@ type Outcome = (Reply, JsValue);
 pub fn run_profiles() {
     let mut store = store::Store::default();
     serve(move |request, attachment| match request {
-        Request::Rehearse => {
-            std::hint::black_box(warm_up::rehearse());
-            bare(Reply::Done)
+        Request::Rehearse(number) => {
+            bare(warm_up::rehearse(number).map_or(Reply::Failed(String::new()), |()| Reply::Done))
         }
         Request::Read { hold } => {
             let loaded = loader::read(&attachment.unchecked_into());

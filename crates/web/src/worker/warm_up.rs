@@ -42,34 +42,28 @@ fn text([start, part, end]: [&str; 3]) -> String {
     [start, &parts.collect::<String>(), end].concat()
 }
 
-/// Parses each sample and asks for the first views of it. Returns how many samples worked.
-pub fn rehearse() -> usize {
-    let show = |sample| {
-        let profile = callsight_parser::read(text(sample).as_bytes()).ok()?.pop()?;
-        let mut workspace = Workspace::default();
-        workspace.open(ProfileId::default(), profile);
-        let flame = Query::Flame(Window { width: 1000, first_row: 0, rows: 40 });
-        for query in [
-            Query::Overview,
-            Query::Rows { first: 0, count: 40 },
-            flame,
-            Query::Panel,
-            Query::Timeline,
-        ] {
-            postcard::to_stdvec(&workspace.answer(&View::default(), &query).ok()?).ok()?;
-        }
-        let scope = Scope { range: Some(TimeRange::WHOLE), ..Scope::default() };
-        // Most of the samples have no order, and refuse a range.
-        workspace.overview(&View { scope, ..View::default() }).ok();
-        Some(())
-    };
-    SAMPLES.into_iter().filter_map(show).count()
+/// Parses one sample, if there is one of that number, and asks for the first views of it.
+pub fn rehearse(number: usize) -> Option<()> {
+    let sample = *SAMPLES.get(number)?;
+    let profile = callsight_parser::read(text(sample).as_bytes()).ok()?.pop()?;
+    let mut workspace = Workspace::default();
+    workspace.open(ProfileId::default(), profile);
+    let flame = Query::Flame(Window { width: 1000, first_row: 0, rows: 40 });
+    for query in
+        [Query::Overview, Query::Rows { first: 0, count: 40 }, flame, Query::Panel, Query::Timeline]
+    {
+        postcard::to_stdvec(&workspace.answer(&View::default(), &query).ok()?).ok()?;
+    }
+    let scope = Scope { range: Some(TimeRange::WHOLE), ..Scope::default() };
+    // Most of the samples have no order, and refuse a range.
+    workspace.overview(&View { scope, ..View::default() }).ok();
+    Some(())
 }
 
 #[cfg(test)]
 mod tests {
     #[test]
     fn every_sample_is_a_profile() {
-        assert_eq!(super::rehearse(), super::SAMPLES.len());
+        assert_eq!((0..).map_while(super::rehearse).count(), super::SAMPLES.len());
     }
 }
