@@ -3,7 +3,9 @@
 use callsight_profile::{Evidence, FunctionId, Graph, Stacks};
 
 use super::{FilteredProfile, OpenProfile, Owners};
-use crate::names::{Wait, file_name, is_lock_call, is_parallel_runtime, spin_of, wait_of};
+use crate::names::{
+    Wait, file_name, is_kernel, is_lock_call, is_parallel_runtime, says_it_waits, spin_of, wait_of,
+};
 
 /// Per function, what it waits for. It is empty if none does.
 ///
@@ -22,19 +24,23 @@ pub(super) fn of_functions(opened: &OpenProfile) -> Vec<Option<Wait>> {
             }
         }
     }
-    let hints = ["ait", "arrier", "_lock", "rogress"].map(memchr::memmem::Finder::new);
+    let hints = ["ait", "arrier", "_lock", "pinLock", "pinlock", "rogress", "yield"]
+        .map(memchr::memmem::Finder::new);
     let wait = |id: FunctionId| {
         let full = opened.names.full(id);
         // Splitting every name of a large profile would delay its first view.
         let may_wait = profile.source.wall_clock
             || hints.iter().any(|hint| hint.find(full.as_bytes()).is_some());
-        let named =
-            (may_wait && !functions.is_unknown(id)).then(|| opened.names.scope_and_name(id));
+        let named = (may_wait && !functions.is_unknown(id) && !is_kernel(functions, id))
+            .then(|| opened.names.scope_and_name(id));
         let by_name = named.and_then(|(scope, name)| {
             let blocks = wait_of(name, is_leaf[id.index()]).filter(|_| scope.is_empty());
             blocks
                 .filter(|&wait| profile.source.wall_clock || wait == Wait::Lock)
                 .or_else(|| spin_of(scope, name))
+                .or_else(|| {
+                    (!profile.source.wall_clock && says_it_waits(name)).then_some(Wait::Runtime)
+                })
         });
         let in_runtime = || {
             functions.module(id).is_some_and(|module| is_parallel_runtime(file_name(&module.path)))
@@ -76,8 +82,11 @@ pub(super) fn of_nodes(opened: &OpenProfile, stacks: &Stacks) -> Vec<Option<Wait
         states.push(match (above, waits[function.index()]) {
             (_, Some(Wait::Lock)) => Some(Wait::Lock),
             (Some(Wait::Runtime), _) if owners.can_own(function) => None,
-            (None | Some(Wait::System), Some(wait @ (Wait::Signal | Wait::System))) => {
-                // Locks are built from futexes and condition variables.
+            (
+                None | Some(Wait::System),
+                Some(wait @ (Wait::Signal | Wait::System | Wait::Barrier)),
+            ) => {
+                // Locks are built from futexes, condition variables and spin loops.
                 let mut wrappers = owners
                     .wrappers(node)
                     .map(|node| opened.names.scope_and_name(stacks.function[node]));

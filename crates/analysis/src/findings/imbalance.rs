@@ -198,7 +198,12 @@ impl<'a> Loads<'a> {
             && (shares[0] - shares[1]).abs() < 0.1;
         (!may_be_repeat || peers_wait || load.sum >= NOTABLE_RATIO_OF_REPEATS * median.sum).then(
             || Imbalance {
-                thread: thread_label(self.names[slow]),
+                thread: match self.names[slow] {
+                    thread @ ThreadName { name, id: Some(_) } if !name.is_empty() => {
+                        format!("thread {}", thread_label(thread))
+                    }
+                    thread => thread_label(thread),
+                },
                 function,
                 loads: [load.sum, median.sum, pool / (peers.len() + 1) as f64],
                 extra: in_function,

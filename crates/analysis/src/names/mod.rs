@@ -19,7 +19,7 @@ pub(crate) use kinds::{
 };
 use short::Detail;
 pub use short::Label;
-pub(crate) use waits::{Wait, is_lock_call, is_parallel_runtime, spin_of, wait_of};
+pub(crate) use waits::{Wait, is_lock_call, is_parallel_runtime, says_it_waits, spin_of, wait_of};
 
 /// A longer name is cut in a key, and a hash takes the place of the rest.
 const KEY_BYTES: usize = 160;

@@ -10,7 +10,7 @@ pub(crate) enum Wait {
     Io,
     /// The other threads or ranks, at a barrier or in a spin loop.
     Barrier,
-    /// The same inside OpenMP or MPI, which may call back into the program meanwhile.
+    /// The same in code, such as OpenMP's or MPI's, that may call back into the program meanwhile.
     Runtime,
     /// Work or word from another thread.
     Signal,
@@ -141,7 +141,7 @@ pub(crate) fn wait_of(name: &str, is_leaf: bool) -> Option<Wait> {
     by_start.or_else(by_word)
 }
 
-/// The wait that a function stands for if it is a barrier or a spin loop, which use the CPU.
+/// The wait that a function stands for if it is a barrier, a spin lock or a spin loop, which use the CPU.
 pub(crate) fn spin_of(scope: &str, name: &str) -> Option<Wait> {
     const RUNTIMES: &[&str] = &[
         "gomp_barrier_wait",
@@ -169,9 +169,20 @@ pub(crate) fn spin_of(scope: &str, name: &str) -> Option<Wait> {
         return Some(Wait::Runtime);
     }
     let has = |word: &str| words(name).any(|other| other.eq_ignore_ascii_case(word));
+    if is_lock_call(scope, name)
+        && words(class_of(scope)).chain(words(name)).any(|word| is_in("spin spinlock", word))
+    {
+        return Some(Wait::Lock);
+    }
     let is_barrier = (has("barrier") || ends_in(class_of(scope), "barrier"))
         && words(name).all(|word| is_in(BESIDE_BARRIER, word));
-    (is_barrier || has("wait") && (has("spin") || has("busy"))).then_some(Wait::Barrier)
+    let is_loop = has("wait") && (has("spin") || has("busy")) || name.ends_with("sched_yield");
+    (is_barrier || is_loop).then_some(Wait::Barrier)
+}
+
+/// Whether a function says by its name that it waits, like `wait_for_others`. CPU time in it is spinning.
+pub(crate) fn says_it_waits(name: &str) -> bool {
+    words(name).next().is_some_and(|word| is_in("wait await", word))
 }
 
 /// Whether an executable or library of this name is an OpenMP or MPI runtime. They often lack symbols,

@@ -120,7 +120,12 @@ fn a_brief_wait_is_no_queue_until_its_range_is_chosen() {
 
 #[test]
 fn perf_sees_threads_that_spin_on_a_lock() {
-    let thread = "app run;push;pthread_spin_lock@libc.so.6 150, run;push 50";
-    let (function, message) = Viewer::new(timed(&[thread; 3])).finding("contention").unwrap();
-    assert!(function == "push" && message.contains("75% of the time of 3 threads"), "{message}");
+    for lock in ["pthread_spin_lock@libc.so.6", "SpinLock::lock", "spin_lock"] {
+        let thread = &*format!("app run;push;{lock} 150, run;push 50");
+        let (function, message) = Viewer::new(timed(&[thread; 3])).finding("contention").unwrap();
+        assert!(
+            function == "push" && message.contains("75% of the time of 3 threads"),
+            "{message}"
+        );
+    }
 }

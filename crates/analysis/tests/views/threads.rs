@@ -71,6 +71,12 @@ fn spinning_at_a_barrier_is_waiting() {
             && message.contains("save about 0.150 s, or 50%"),
         "{message}"
     );
+    let spinning = imbalance(&[
+        "r main;step 100, main;wait_for_others 200",
+        "r main;step 100, main;extra 200",
+        "r main;step 100, main;sched_yield 200",
+    ]);
+    assert_eq!(spinning.unwrap().0, "extra");
     let mut work = Viewer::new(timed(&[fast, slow])).with(Transform::HideWaiting);
     assert_eq!(work.folded(), "[libgomp.so.1];loop 400000");
 }
