@@ -165,6 +165,7 @@ fn opening(busy: &Busy, hottest: FunctionId) -> String {
         Unit::Seconds | Unit::Samples | Unit::Percent => "the time".to_owned(),
         _ => format!("all {}", metric.name),
     };
+    let is = if what == "the samples" { "are" } else { "is" };
     match scale.samples().filter(|&samples| samples < FEW_SAMPLES && metric.spread < 1.1) {
         _ if filtered.counts_calls() => format!("{percent} of all calls go to "),
         Some(..1.5) => "Too few samples to tell: the only one is in ".to_owned(),
@@ -175,9 +176,9 @@ fn opening(busy: &Busy, hottest: FunctionId) -> String {
             format!("{about}{part} of only {} {verb} in ", counted(samples, "sample"))
         }
         None if share < 0.1 => {
-            format!("No function stands out: the most, {percent} of {what}, is in ")
+            format!("No function stands out: the most, {percent} of {what}, {is} in ")
         }
-        None => format!("{percent} of {what} is in "),
+        None => format!("{percent} of {what} {is} in "),
     }
 }
 

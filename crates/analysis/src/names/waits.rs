@@ -33,7 +33,7 @@ impl Wait {
 
     pub fn words(self) -> &'static str {
         match self {
-            Self::Lock => "on a mutex",
+            Self::Lock => "on a lock",
             Self::Io => "on I/O",
             Self::Barrier | Self::Runtime => "at a barrier",
             Self::Signal => "for another thread",

@@ -107,10 +107,7 @@ fn waiting() {
         message.contains("Idle: 50% waits for events (__io_getevents_0_4) under fetch"),
         "{message}"
     );
-    assert!(
-        message.contains("5.0% waits on a mutex (__lll_lock_wait) under did_read"),
-        "{message}"
-    );
+    assert!(message.contains("5.0% waits on a lock (__lll_lock_wait) under did_read"), "{message}");
     assert_eq!(kinds(&stacks("main;epoll_wait 400")), [""; 0], "perf samples only running code");
 }
 

@@ -66,6 +66,12 @@ fn switches(app: &App, overview: &Overview) -> Html {
     let inlined = |text, hint, wanted| {
         toggle(text, hint, view.by_inlined == wanted, app.changing(Change::ByInlined(wanted)))
     };
+    let offered = overview
+        .groups
+        .iter()
+        .copied()
+        .filter(|&group| group != Group::Thread || overview.threads.is_some());
+    let groups: Vec<_> = [None].into_iter().chain(offered.map(Some)).collect();
     let group = |group: Option<Group>| {
         let text = match group {
             None => "By function",
@@ -96,9 +102,9 @@ fn switches(app: &App, overview: &Overview) -> Html {
                     { direction("Bottom-up", "Inverted: from self cost to its callers (i)", Direction::Up) }
                 </div>
             }
-            if view.tab == Tab::Functions && !view.scope.is_comparing() && (!overview.groups.is_empty() || view.group.is_some()) {
+            if view.tab == Tab::Functions && !view.scope.is_comparing() && (groups.len() > 1 || view.group.is_some()) {
                 <div class="segments" role="group" aria-label="Rows">
-                    { for [None].into_iter().chain(overview.groups.iter().copied().map(Some)).map(group) }
+                    { for groups.iter().copied().map(group) }
                 </div>
             }
             if view.tab == Tab::Source && overview.has_inlining {
