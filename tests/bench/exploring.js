@@ -65,7 +65,7 @@ const TIME_STEPS = [
 
 /** Steps without a title only prepare the next. @type {[string, (page: Page) => Promise<unknown>][]} */
 const STEPS = [
-  ["", press("ArrowDown", "ArrowDown")],
+  ["", press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowDown")],
   ["zoom", press("Enter")],
   ["invert flame graph", press("i")],
   ["", press("i")],

@@ -9,7 +9,7 @@ const GMON = "url=examples/planner&url=examples/planner.gmon&url=examples/planne
 const SHOTS = [
   ["functions", "url=examples/planner.txt&select=route::Search::minutes(int,+int)", 640, "light"],
   ["flame", "url=examples/server.txt.gz&view=flame&hide-regex=^std::", 500, "dark"],
-  ["timeline", "url=examples/server.txt.gz&view=chart&range=40..90&only-mine=1", 720, "light"],
+  ["timeline", "url=examples/server.txt.gz&view=chart&range=150..200&only-mine=1", 720, "light"],
   ["call-graph", "url=examples/planner.txt&view=graph", 760, "light"],
   ["source", `${GMON}&view=source`, 620, "light"],
   ["compare", "url=examples/planner-fixed.txt&url=examples/planner.txt&baseline=2", 440, "light"],

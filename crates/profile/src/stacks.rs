@@ -21,6 +21,21 @@ impl Marks {
     /// A transform hid this pruned frame. Its cost stays under its caller, as cost without frames.
     pub const HIDDEN: Self = Self(4);
 
+    /// The flags take the low bits. The high ones hold a tag.
+    const TAG_SHIFT: u8 = 4;
+
+    /// No flags, and a tag from 1 to 15. A transform uses it to note what frames it folded into a node. It
+    /// is not stored.
+    pub fn tagged(tag: u8) -> Self {
+        Self(tag << Self::TAG_SHIFT)
+    }
+
+    /// The tag, or 0 if there is none.
+    #[inline]
+    pub fn tag(self) -> u8 {
+        self.0 >> Self::TAG_SHIFT
+    }
+
     /// Whether the flag `mark` is set.
     #[inline]
     pub fn has(self, mark: Self) -> bool {
@@ -125,7 +140,7 @@ impl Stacks {
                 } else {
                     merged.push(parent, frame)
                 }?;
-                merged.mark(at, self.marks[node]);
+                merged.mark(at, Marks(self.marks[node].0 % (1 << Marks::TAG_SHIFT)));
                 self.own
                     .iter()
                     .enumerate()

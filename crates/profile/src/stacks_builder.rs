@@ -139,6 +139,13 @@ impl StacksBuilder {
         Ok(Cursor(self.entries.len() as u32 - 1))
     }
 
+    /// Adds a second node of the frame `at` beside it, with this lock.
+    pub fn push_twin(&mut self, at: Cursor, lock: Option<u32>) -> Result<Cursor, Limit> {
+        let Entry { frame, parent, .. } = self.entries[at.0 as usize];
+        let frame = self.frame(Frame { lock, ..frame.resolve(&self.frames.placed) })?;
+        self.push(Cursor(parent), frame)
+    }
+
     /// The function of a frame; `None` for a thread.
     #[inline]
     pub fn function(&self, at: Cursor) -> Option<FunctionId> {

@@ -34,3 +34,4 @@ pub(crate) use thread_costs::{Spread, Tally};
 pub use thread_names::threads_named;
 pub(crate) use thread_names::{pool_name, thread_label};
 pub(crate) use timing::Timing;
+pub(crate) use waiting::lock_of;

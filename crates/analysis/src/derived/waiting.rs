@@ -79,6 +79,10 @@ pub(super) fn of_nodes(opened: &OpenProfile, stacks: &Stacks) -> Vec<Option<Wait
     let mut states: Vec<Option<Wait>> = Vec::with_capacity(stacks.parent.len());
     for (node, (&function, &parent)) in stacks.function.iter().zip(&stacks.parent).enumerate() {
         let above = states.get(parent as usize).copied().flatten();
+        if let Some(folded) = Wait::in_marks(stacks.marks[node]) {
+            states.push(Some(folded));
+            continue;
+        }
         states.push(match (above, waits[function.index()]) {
             (_, Some(Wait::Lock)) => Some(Wait::Lock),
             (Some(Wait::Runtime), _) if owners.can_own(function) => None,
@@ -101,6 +105,14 @@ pub(super) fn of_nodes(opened: &OpenProfile, stacks: &Stacks) -> Vec<Option<Wait
         });
     }
     states
+}
+
+/// The lock that some nodes, innermost first, are taking. A name is preferred to an address, and the
+/// outermost frame has the lock as the program knows it, not a field within it.
+pub(crate) fn lock_of(stacks: &Stacks, nodes: impl Iterator<Item = usize>) -> Option<u32> {
+    nodes
+        .filter_map(|node| stacks.frame(node).lock)
+        .max_by_key(|&lock| !stacks.locks.get(lock).starts_with("0x"))
 }
 
 impl FilteredProfile {

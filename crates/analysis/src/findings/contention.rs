@@ -4,7 +4,7 @@ use callsight_profile::FunctionId;
 use hashbrown::{HashMap, HashSet};
 
 use super::Finding;
-use crate::derived::{FilteredProfile, Owners, StackTree, Tally};
+use crate::derived::{FilteredProfile, Owners, StackTree, Tally, lock_of};
 use crate::names::Wait;
 use crate::text::{counted, rough_percent};
 
@@ -44,12 +44,7 @@ struct Waiter {
 fn waiters(filtered: &FilteredProfile, tree: &StackTree) -> Vec<Waiter> {
     let (stacks, owners) = (tree.stacks(), Owners::new(tree.stacks(), &filtered.opened));
     let waiter = |node: usize| {
-        // The outermost frame has the lock as the program knows it, and not a field within it.
-        let locks = || owners.wrappers(node).filter_map(|node| stacks.frame(node).lock);
-        let lock = locks()
-            .filter(|&lock| !stacks.locks.get(lock).starts_with("0x"))
-            .last()
-            .or_else(|| locks().last());
+        let lock = lock_of(stacks, [node].into_iter().chain(owners.wrappers(node)));
         Waiter { node, owner: owners.of(node), lock, cost: stacks.own[filtered.metric][node] }
     };
     let is_waiter = |&node: &usize| {

@@ -38,8 +38,12 @@ fn places(filtered: &FilteredProfile) -> Option<Vec<(Place, f64)>> {
             .take(32)
             .take_while(|&above| filtered.wait(above) == Some(wait))
             .last()?;
-        let place =
-            Place { wait, function: stacks.function[outermost], owner: owners.above(outermost) };
+        let function = stacks.function[outermost];
+        let place = Place {
+            wait,
+            function,
+            owner: Some(owners.of(outermost)).filter(|&owner| owner != function),
+        };
         let at = *positions.entry(place).or_insert_with(|| {
             places.push((place, 0.0));
             places.len() - 1

@@ -1,5 +1,7 @@
 //! The functions in which a thread waits, and what for.
 
+use callsight_profile::Marks;
+
 use super::kinds::starts_with_any;
 
 /// What a thread waits for.
@@ -21,6 +23,26 @@ pub(crate) enum Wait {
 }
 
 impl Wait {
+    /// The marks of a node that a hidden wait was folded into.
+    pub fn marks(self) -> Marks {
+        Marks::tagged(self as u8 + 1)
+    }
+
+    /// The inverse of [`Wait::marks`].
+    pub fn in_marks(marks: Marks) -> Option<Self> {
+        let all = [
+            Self::Lock,
+            Self::Io,
+            Self::Barrier,
+            Self::Runtime,
+            Self::Signal,
+            Self::Events,
+            Self::Sleep,
+            Self::System,
+        ];
+        all.get(usize::from(marks.tag()).checked_sub(1)?).copied()
+    }
+
     /// Whether the thread has nothing to do, as against work that it cannot get on with.
     pub fn is_idle(self) -> bool {
         matches!(self, Self::Signal | Self::Events | Self::Sleep | Self::System)
@@ -219,7 +241,10 @@ fn ends_in(name: &str, listed: &str) -> bool {
 }
 
 fn is_in(listed: &str, word: &str) -> bool {
-    listed.split(' ').any(|other| other.eq_ignore_ascii_case(word))
+    listed
+        .as_bytes()
+        .split(|&byte| byte == b' ')
+        .any(|other| other.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// The words of a name in snake case or camel case.

@@ -48,7 +48,7 @@ pub struct Scope {
 
 impl Scope {
     /// Adds a transform. It goes last, except that waiting is hidden before any function is: once a
-    /// wait has been folded into its caller, it can no longer be told from work.
+    /// graph's wait has been folded into its caller, it can no longer be told from work.
     pub fn add_transform(&mut self, transform: Transform) {
         let hides = |other: &Transform| {
             matches!(other, Transform::Hide(_) | Transform::HideMatching(_) | Transform::OnlyMine)

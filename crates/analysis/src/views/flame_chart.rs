@@ -5,6 +5,7 @@ use std::ops::Range;
 use callsight_profile::{FunctionId, Samples, Thread};
 
 use super::flame::Painter;
+use super::timeline::thread_order;
 use super::{Flame, ProfileOrDiff, Window};
 use crate::derived::{FilteredProfile, StackTree, Timing, TreeFrame, thread_label};
 use crate::state::{TimeRange, View};
@@ -24,12 +25,14 @@ impl ChartRows {
     pub fn new(filtered: &FilteredProfile) -> Self {
         let mut rows = Self { of_nodes: Vec::new(), threads: Vec::new() };
         let Some(tree) = filtered.stack_tree() else { return rows };
-        for (position, thread) in tree.stacks().threads.iter().enumerate() {
+        rows.of_nodes = vec![0; tree.total.len()];
+        for position in thread_order(filtered, tree.stacks()) {
+            let thread = &tree.stacks().threads[position];
             let (first, mut last) = (rows.end(), rows.end());
             for node in thread.nodes.clone().map(|node| node as usize) {
                 let row =
                     rows.of_nodes.get(tree.stacks().parent[node] as usize).unwrap_or(&first) + 1;
-                rows.of_nodes.push(row);
+                rows.of_nodes[node] = row;
                 last = if tree.total[node] > 0.0 { last.max(row) } else { last };
             }
             rows.threads.extend(tree.samples(thread).map(|_| (position, first..last + 1)));

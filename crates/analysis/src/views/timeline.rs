@@ -1,6 +1,6 @@
 //! The timeline: what each thread does over the whole recording.
 
-use callsight_profile::{FunctionId, Samples};
+use callsight_profile::{FunctionId, Samples, Stacks};
 use serde::{Deserialize, Serialize};
 
 use crate::derived::{FilteredProfile, Owners, Tally, Timing, thread_label};
@@ -66,6 +66,18 @@ fn activities() -> impl Iterator<Item = Activity> {
     ])
 }
 
+/// The positions of the threads by their numbers or, if there are many, the busiest first.
+pub(super) fn thread_order(
+    filtered: &FilteredProfile,
+    stacks: &Stacks,
+) -> std::vec::IntoIter<usize> {
+    let busy = |at: usize| filtered.thread_whole(at) - filtered.thread_waits(at, Wait::is_idle);
+    let is_crowded = stacks.threads.len() > LANES_IN_SIGHT;
+    heaviest_first(stacks.threads.iter().enumerate(), |(at, thread)| {
+        [if is_crowded { busy(at) } else { 0.0 }, -(thread.id.unwrap_or(0) as f64)]
+    })
+}
+
 /// `filtered` must cover the whole recording.
 pub(crate) fn timeline(filtered: &FilteredProfile) -> Option<Timeline> {
     let (tree, timing) = filtered.stack_tree().zip(filtered.opened.timing())?;
@@ -90,21 +102,6 @@ pub(crate) fn timeline(filtered: &FilteredProfile) -> Option<Timeline> {
         })
         .collect();
 
-    let busy = |thread: &callsight_profile::Thread| {
-        let nodes = thread
-            .nodes
-            .clone()
-            .map(|node| node as usize)
-            .filter(|&node| !filtered.wait(node).is_some_and(Wait::is_idle));
-        [
-            if stacks.threads.len() > LANES_IN_SIGHT {
-                nodes.map(|node| own[node]).sum()
-            } else {
-                0.0
-            },
-            -(thread.id.unwrap_or(0) as f64),
-        ]
-    };
     let bins = if axis.has_clock { MOST_BINS } else { MOST_BINS.min(axis.length.ceil() as usize) };
     let names = stacks.thread_names();
     let lane = |at: usize| Lane {
@@ -116,7 +113,7 @@ pub(crate) fn timeline(filtered: &FilteredProfile) -> Option<Timeline> {
     };
     let reference = |id| filtered.names().reference(id, false);
     Some(Timeline {
-        lanes: heaviest_first(&stacks.threads, busy).take(MOST_LANES).map(lane).collect(),
+        lanes: thread_order(filtered, tree.stacks()).take(MOST_LANES).map(lane).collect(),
         left_out: stacks.threads.len().saturating_sub(MOST_LANES),
         legend: legend.into_iter().map(reference).collect(),
         phases: phases(filtered)

@@ -129,3 +129,13 @@ fn perf_sees_threads_that_spin_on_a_lock() {
         );
     }
 }
+
+#[test]
+fn a_wait_stays_a_wait_when_its_frames_are_hidden() {
+    let viewer = || Viewer::new(fixture("parallel/lock-planted.gdb.gz"));
+    let mut mine = viewer().with(Transform::OnlyMine);
+    assert_eq!(mine.headline(), viewer().headline());
+    assert_eq!(mine.row("spare").badges[0].text, "idle");
+    let hidden_first = viewer().with(Transform::HideWaiting).with(Transform::OnlyMine).folded();
+    assert_eq!(mine.with(Transform::HideWaiting).folded(), hidden_first);
+}

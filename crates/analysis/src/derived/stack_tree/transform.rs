@@ -2,7 +2,7 @@
 
 use callsight_profile::{Cursor, FunctionId, Limit, Marks, NO_PARENT, Stacks, StacksBuilder};
 
-use crate::derived::Filter;
+use crate::derived::{Filter, lock_of};
 use crate::names::Wait;
 
 /// Copies the stacks with a filter applied. `functions` is how many the profile has, and `waits` says
@@ -15,6 +15,7 @@ pub(crate) fn apply(
 ) -> Result<Stacks, Limit> {
     let mut copy = Copy::new(stacks);
     let is = |targets: &[bool], node: usize| targets[stacks.function[node].index()];
+    let has_own = |node: usize| stacks.own.iter().any(|own| own[node] > 0.0);
     match filter {
         Filter::Focus(targets) => copy.each_node(false, |copy, node, under| {
             let outside = copy.builder.function(under).is_none() && !is(targets, node);
@@ -44,9 +45,22 @@ pub(crate) fn apply(
                 // What lay under a pruned frame is unknown, and must not become its caller's self cost.
                 let kept = copy.keep(node, under)?;
                 copy.builder.mark(kept, Marks::HIDDEN);
+            } else if let Some(&Some(wait)) =
+                waits.get(node).filter(|_| has_own(node) && copy.builder.function(under).is_some())
+            {
+                // A wait that is folded into its caller stays a wait, in a node apart from the caller's work.
+                let twin = copy.builder.push_twin(
+                    under,
+                    lock_of(
+                        stacks,
+                        stacks.upwards(node).take(32).take_while(|&node| is(targets, node)),
+                    ),
+                )?;
+                copy.builder.mark(twin, wait.marks());
+                copy.add_own(node, twin);
             } else if copy.builder.function(under).is_some() {
                 copy.add_own(node, under);
-            } else if stacks.own.iter().any(|own| own[node] > 0.0) {
+            } else if has_own(node) {
                 // No caller is left to take the cost, so the frame stays for that alone.
                 copy.keep(node, under)?;
             }

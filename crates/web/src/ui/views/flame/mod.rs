@@ -25,7 +25,8 @@ pub fn FlameGraph(Props { app }: &Props) -> Html {
     let window = Window {
         width: scroller.size.0 as u32,
         first_row: rows.start as u32,
-        rows: rows.len() as u32,
+        // Rounded up, so that a row of chips can come or go without a second question.
+        rows: rows.len().next_multiple_of(16) as u32,
     };
     let question =
         (View { tab, direction, search, full_names, zoom, ..app.scoped() }, Query::Flame(window));
