@@ -19,7 +19,7 @@ test("the main job works in Firefox", async ({ site }) => {
     await page.keyboard.press("3");
     await input.uploadFile(fixture("gdb/tree.txt"));
     await expect.poll(() => page.evaluate(() => performance.getEntriesByName("callsight:shown").length)).toBe(2);
-    expect(await texts(".headline")).toContain("50% of the time is in __libc_pause");
+    expect(await texts(".headline")).toContain("Idle threads aside, 45% of the time is in __random");
   } finally {
     await browser.close();
   }

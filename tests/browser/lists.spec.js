@@ -99,7 +99,7 @@ test("threads are merged, and can be chosen by name", async ({ app, page }) => {
 test("a finding gives its next step, and waiting can be hidden", async ({ app, page }) => {
   await app.open(fixture("gdb/tree.txt"));
   const findings = page.getByRole("region", { name: "Findings" });
-  await findings.getByText("50% of the time is spent waiting").click();
+  await findings.getByText("Threads are idle 50% of the time").click();
   await findings.getByRole("button", { name: "Hide waiting" }).click();
   await expect(page.locator(".facts")).toContainText("40 samples (50.0% of the whole)");
 });
