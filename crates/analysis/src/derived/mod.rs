@@ -13,6 +13,7 @@ mod lines;
 mod open_profile;
 mod owners;
 mod paths;
+mod selection;
 mod stack_tree;
 mod thread_costs;
 mod thread_names;
@@ -22,13 +23,14 @@ mod waiting;
 pub(crate) use call_graph::{CallGraph, GraphStructure};
 pub(crate) use call_tree::{CallTree, Node, ROOT};
 pub(crate) use filter::Filter;
-pub(crate) use filtered::{FilteredProfile, Selection};
+pub(crate) use filtered::FilteredProfile;
 pub(crate) use lines::{Grouping, LineSum, line_sums};
 pub(crate) use open_profile::OpenProfile;
 pub(crate) use owners::Owners;
 pub(crate) use paths::{
     Connection, Paths, Position, ProfileCosts, Relative, Step, Sums, TreeFrame, add_known,
 };
+pub(crate) use selection::Selection;
 pub(crate) use stack_tree::{HeldStacks, StackTree};
 pub(crate) use thread_costs::{Spread, Tally};
 pub use thread_names::threads_named;

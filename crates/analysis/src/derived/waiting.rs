@@ -24,7 +24,7 @@ pub(super) fn of_functions(opened: &OpenProfile) -> Vec<Option<Wait>> {
             }
         }
     }
-    let hints = ["ait", "arrier", "_lock", "pinLock", "pinlock", "rogress", "yield"]
+    let hints = ["ait", "arrier", "_lock", "pinLock", "pinlock", "ntil", "rogress", "yield"]
         .map(memchr::memmem::Finder::new);
     let wait = |id: FunctionId| {
         let full = opened.names.full(id);

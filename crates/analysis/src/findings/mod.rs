@@ -6,6 +6,7 @@ mod contention;
 mod coverage;
 mod headline;
 mod imbalance;
+mod loads;
 mod phases;
 mod verdict;
 mod waiting;

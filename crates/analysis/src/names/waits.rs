@@ -185,8 +185,8 @@ pub(crate) fn spin_of(scope: &str, name: &str) -> Option<Wait> {
         "MPID_Progress",
     ];
     /// With any other word, a barrier is more likely one of finance, optimisation or garbage collection.
-    const BESIDE_BARRIER: &str =
-        "barrier spin busy wait await arrive and at for on sync thread threads team enter my mpi";
+    const BESIDE_BARRIER: &str = "barrier spin busy wait await arrive and at for on sync until do enter reach end \
+        thread threads rank ranks all team group node world global local shared shm my simple central tree sense mpi omp";
     if scope.is_empty() && starts_with_any(name.trim_start_matches('_'), RUNTIMES) {
         return Some(Wait::Runtime);
     }
@@ -198,7 +198,8 @@ pub(crate) fn spin_of(scope: &str, name: &str) -> Option<Wait> {
     }
     let is_barrier = (has("barrier") || ends_in(class_of(scope), "barrier"))
         && words(name).all(|word| is_in(BESIDE_BARRIER, word));
-    let is_loop = has("wait") && (has("spin") || has("busy")) || name.ends_with("sched_yield");
+    let is_loop = (has("wait") || has("until")) && (has("spin") || has("busy"))
+        || name.ends_with("sched_yield");
     (is_barrier || is_loop).then_some(Wait::Barrier)
 }
 
@@ -288,7 +289,7 @@ mod tests {
     #[test]
     fn barriers_are_told_from_other_uses_of_the_word() {
         let is_spin = |scope: &str, name: &str| spin_of(scope, name).is_some();
-        let spins = "spin_barrier wait_at_barrier SpinBarrier::wait busyWait gomp_team_barrier_wait_end PMPI_Barrier";
+        let spins = "global_barrier spin_until_done spin_barrier wait_at_barrier SpinBarrier::wait busyWait gomp_team_barrier_wait_end PMPI_Barrier";
         assert_eq!(which(spins, is_spin).join(" "), spins);
         assert_eq!(which("log_barrier gcWriteBarrier Barrier::price spin wait", is_spin), [""; 0]);
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use callsight_profile::{FunctionId, Samples, Thread};
 
-use super::flame::Painter;
+use super::flame_painter::Painter;
 use super::timeline::thread_order;
 use super::{Flame, ProfileOrDiff, Window};
 use crate::derived::{FilteredProfile, StackTree, Timing, TreeFrame, thread_label};

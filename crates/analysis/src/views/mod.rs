@@ -3,6 +3,7 @@
 mod expanded_tree;
 mod flame;
 mod flame_chart;
+mod flame_painter;
 mod graph;
 mod overview;
 mod panel;

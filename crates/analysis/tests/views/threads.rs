@@ -153,6 +153,21 @@ fn a_rank_can_be_chosen_and_each_function_has_its_spread() {
 }
 
 #[test]
+fn every_view_works_on_some_ranks_or_none() {
+    for profile in [
+        ranks("planted"),
+        fixture("parallel/omp-planted.callgrind.gz"),
+        fixture("parallel/omp-planted.perf.gz"),
+    ] {
+        crate::tour::tour(&profile);
+        let mut viewer = Viewer::new(profile);
+        viewer.view.scope.threads = Some(Vec::new());
+        assert!(viewer.rows().is_empty() && viewer.finding_kinds().contains(&"no-time".to_owned()));
+        assert_eq!(parse(viewer.export(Format::Json)).total(0), 0.0);
+    }
+}
+
+#[test]
 fn hiding_a_function_keeps_each_ranks_whole() {
     let whole = grouped(Viewer::new(ranks("planted")), Group::Thread);
     let hidden = grouped(
