@@ -31,13 +31,22 @@ function streamed(file) {
 
 /**
  * @param {Blob} file
+ * @param {number} start
+ * @param {number} end
+ */
+function readSlice(file, start, end) {
+  return new Uint8Array(new FileReaderSync().readAsArrayBuffer(file.slice(start, end)));
+}
+
+/**
+ * @param {Blob} file
  * @returns {() => Uint8Array}
  */
 function sliced(file) {
   // Each slice costs a round trip to the browser, so they are large.
   const size = 16 << 20;
   let offset = 0;
-  return () => new Uint8Array(new FileReaderSync().readAsArrayBuffer(file.slice(offset, (offset += size))));
+  return () => readSlice(file, offset, (offset += size));
 }
 
 /** @type {() => Uint8Array | Promise<Uint8Array>} */
@@ -59,6 +68,7 @@ const host = {
     }
   },
   takeChunk: () => chunk,
+  readSlice,
   takeMessage: () => message,
 };
 Object.assign(self, { callsight: host });

@@ -1,5 +1,5 @@
 // Generated inputs, and the timing of programs.
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { closeSync, mkdtempSync, openSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -49,4 +49,18 @@ export function timeGprof2dot(path) {
   const script = "import sys,time,gprof2dot as g;t=time.time();g.GprofParser(open(sys.argv[1])).parse();print(time.time()-t)";
   const { status, stdout } = spawnSync("python3", ["-c", script, path], { encoding: "utf8", timeout: 300_000 });
   return status === 0 ? Number(stdout) : null;
+}
+
+/**
+ * Builds SQLite from the sources in the folder `SQLITE`, records it in both ways, and lends each recording to `use`.
+ * @param {(title: string, path: string, program: string) => Promise<void>} use
+ */
+export async function withRecordings(use) {
+  const [sources, program, path] = [process.env.SQLITE, join(folder, "sqlite"), join(folder, "perf.data")];
+  const files = [`${sources}/sqlite3.c`, `${ROOT}tests/programs/sqlite_workload.c`];
+  execFileSync("cc", ["-O2", "-g", "-fno-omit-frame-pointer", `-I${sources}`, ...files, "-lm", "-o", program]);
+  for (const [title, options] of [["DWARF", "-F 3000 --call-graph dwarf"], ["Frame pointers", "-F 14000 -g"]]) {
+    execFileSync("perf", ["record", "--quiet", "-e", "cpu-clock", ...options.split(" "), "-o", path, program, "26"]);
+    await use(title, path, program);
+  }
 }

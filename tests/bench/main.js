@@ -5,7 +5,7 @@ import { basename } from "node:path";
 import { parseArgs } from "node:util";
 import { SPEEDSCOPE, serve } from "../browser/server.js";
 import { explore, watchWorkers } from "./exploring.js";
-import { ROOT, timeGprof2dot, timeProgram, withInput } from "./inputs.js";
+import { ROOT, timeGprof2dot, timeProgram, withInput, withRecordings } from "./inputs.js";
 import { timeOpening, watchSpeedscope } from "./tab.js";
 
 const { values: options, positionals: realFiles } = parseArgs({
@@ -98,6 +98,20 @@ const SECTIONS = {
       const folded = await medianSeconds(() => timeProgram([COMMAND, "export", path, "--to", "folded", "--profile", "1"]));
       const peer = kind === "perf" ? await medianSeconds(() => timeProgram(["inferno-collapse-perf", path])) : undefined;
       row(title, ...[top, folded, peer].map((seconds) => figure(seconds, 3, " s")), ratio(peer, folded));
+    });
+  },
+
+  async "perf-data"() {
+    table("perf.data of SQLite", "Input", "`top`", "samply", "Ratio", "`perf report`", "Ratio", "`export`", "The page", "Without binaries", "Memory");
+    await withRecordings(async (title, path, program) => {
+      const commands = [[COMMAND, "top", path], ["samply", "import", "-s", "-o", `${path}.json`, path], ["perf", "report", "--stdio", "-i", path], [COMMAND, "export", path]];
+      const times = [];
+      for (const command of commands) times.push(await medianSeconds(() => timeProgram(command)));
+      const [top, samply, report, exported] = times;
+      const [named, bare] = [await median(() => timeOpening(FLAME, [path, program])), await median(() => timeOpening(FLAME, [path]))];
+      const pages = [named, bare].map((opening) => figure(opening && opening.seconds, 2, " s"));
+      const peers = [samply, report].flatMap((peer) => [figure(peer, 3, " s"), ratio(peer, top)]);
+      row(`${title}, ${figure(statSync(path).size / 1e6, 0, " MB")}`, figure(top, 3, " s"), ...peers, figure(exported, 3, " s"), ...pages, figure(named?.mebibytes, 0, " MiB"));
     });
   },
 

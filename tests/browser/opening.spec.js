@@ -65,7 +65,7 @@ test("a bad file is named with its cause, and what was open stays", async ({ app
     [text("empty.txt", ""), /empty\.txt: the file is empty/],
     [text("photo.png", Buffer.alloc(5000)), /photo\.png: this is binary data/],
     [text("letter.txt", "Dear reader,\nhello.\n"), /letter\.txt: no profile was found.*Open a gprof report/],
-    [text("perf.data", "PERFILE2".padEnd(200, "\0")), /perf script/],
+    [text("perf.data", "PERFILE2".padEnd(200, "\0")), /cut off or damaged/],
   ]) {
     await app.pick(file);
     await expect(app.alert).toHaveText(message);

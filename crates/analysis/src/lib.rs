@@ -39,18 +39,19 @@ pub use compare::Verdict;
 pub use derived::threads_named;
 pub use error::Error;
 pub use export::{Attachment, Export, FORMATS, Format, FormatInfo, PageIndex, PageParts};
-pub use findings::{Finding, Phrase, Side};
-pub use names::{FunctionRef, Label, file_name};
+pub use findings::{Finding, Lack, Phrase, Side};
+pub use names::{FunctionRef, Label, Origin, file_name};
 pub use state::{
     DEFAULT_GRAPH_NODES, Direction, GROUPS, Group, Link, Pattern, ProfileId, Scope, Sort, SortKey,
     TABS, Tab, TimeRange, Transform, View,
 };
 pub use text::{Axis, Scale, count, counted, printable};
 pub use views::{
-    Activity, Area, Badge, BoxChange, Cell, Chip, Column, ColumnKind, Diagram, DiagramNode,
-    Drawing, FULL_HEIGHT, Flame, FlameBox, FlameName, Fold, Found, LANES_IN_SIGHT, Lane, Listed,
-    Location, MOST_GRAPH_NODES, Neighbour, Nesting, Overview, Page, Panel, Pool, Row, ThreadInfo,
-    ThreadState, Timeline, Tint, Trend, Window,
+    Activity, Area, Assembly, Badge, BoxChange, Call, Cell, Chip, Column, ColumnKind, Decode,
+    Diagram, DiagramNode, Drawing, FULL_HEIGHT, Flame, FlameBox, FlameName, Fold, Found, HotLine,
+    Instruction, LANES_IN_SIGHT, Lane, Listed, Location, MOST_GRAPH_NODES, Neighbour, Nesting,
+    Overview, Page, Panel, PanelLine, Pool, Row, Spot, ThreadInfo, ThreadState, Timeline, Tint,
+    Trend, Window,
 };
 pub use workspace::{Answer, Query, Workspace};
 

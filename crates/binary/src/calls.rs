@@ -48,6 +48,17 @@ impl<'a> CallDecoder<'a> {
         image.has_instructions().then_some(Self { image, forms, alignment })
     }
 
+    /// The call at the end of `code`, which ends at `address`, if it says where it goes. This is quick
+    /// enough to try at every byte.
+    #[inline]
+    pub fn direct_call_before(&self, address: u64, code: &[u8]) -> Option<Call> {
+        let may_be_one = self.alignment > 1 || matches!(code, [.., 0xe8 | 0x15, _, _, _, _]);
+        may_be_one
+            .then(|| self.call_before(address))
+            .flatten()
+            .filter(|&call| call != Call::Computed)
+    }
+
     /// The call that returns to `address`, if there is one.
     pub fn call_before(&self, address: u64) -> Option<Call> {
         if !address.is_multiple_of(self.alignment) {

@@ -9,7 +9,7 @@ use addr2line::gimli::{
 use addr2line::{Context, Location};
 use object::{CompressedData, Object, ObjectSection};
 
-use crate::image::Image;
+use crate::{Image, Kind, Program};
 
 /// The highest believable compression ratio. A section that claims more is treated as damaged.
 const MOST_COMPRESSION: u64 = 1024;
@@ -46,7 +46,8 @@ impl<'a> DebugSections<'a> {
     }
 
     /// Prepares the sections for look-ups. `None` if the list of compilation units is damaged.
-    pub fn parse(&self, has_function_at_zero: bool) -> Option<DebugInfo<'_>> {
+    pub fn parse(&self, program: &Program) -> Option<DebugInfo<'_>> {
+        let has_function_at_zero = program.spans.symbol(0).kind == Kind::Function;
         let dwarf = self.sections.borrow(|(id, bytes)| {
             // Leave address 0 alone in these two, where it can be a base address or end a list.
             let is_needed = matches!(id, SectionId::DebugInfo | SectionId::DebugRanges);
@@ -75,21 +76,27 @@ impl Relocate for Zero {
     }
 }
 
-fn unpack(section: CompressedData<'_>) -> Option<Cow<'_, [u8]>> {
+pub(crate) fn unpack(section: CompressedData<'_>) -> Option<Cow<'_, [u8]>> {
     let is_credible = section.uncompressed_size / MOST_COMPRESSION <= section.data.len() as u64;
     is_credible.then(|| section.decompress().ok())?
 }
 
 /// Instructions that come from one line.
 pub struct LineRun<'a> {
-    /// The length of the instructions, in bytes.
-    pub bytes: u64,
+    /// Where the instructions lie.
+    pub addresses: Range<u64>,
     /// The path of the source file.
     pub file: &'a str,
     /// The line number, or 0 if it is not known.
     pub line: u32,
-    /// The symbol or name of the innermost function that was inlined here.
-    pub inlined: Option<&'a [u8]>,
+}
+
+/// A function and the line that it is at. Inlining puts several at one address.
+pub struct SourceFrame<'a> {
+    /// The function's symbol or name. It is empty if that is not known.
+    pub name: &'a [u8],
+    /// The path of the source file, and the line or 0.
+    pub line: Option<(&'a str, u32)>,
 }
 
 /// Maps addresses to source lines. It parses only the compilation units that are asked about.
@@ -105,8 +112,7 @@ impl DebugInfo<'_> {
             // Skip addresses already covered: a merged function is described by every compilation
             // unit that had a copy of it.
             if let (Location { file: Some(file), line, .. }, true) = (location, start < end) {
-                let inlined = self.frames(start)?.0;
-                runs.push(LineRun { bytes: end - start, file, line: line.unwrap_or(0), inlined });
+                runs.push(LineRun { addresses: start..end, file, line: line.unwrap_or(0) });
                 next = end;
             }
         }
@@ -115,18 +121,19 @@ impl DebugInfo<'_> {
 
     /// The file of the function that starts at `address`, even if it starts with inlined code.
     pub fn file(&self, address: u64) -> gimli::Result<Option<&str>> {
-        Ok(self.frames(address)?.1)
+        Ok(self.frames(address)?.pop().and_then(|outermost| Some(outermost.line?.0)))
     }
 
-    /// The innermost inlined function at `address`, and the file of the outermost function.
-    fn frames(&self, address: u64) -> gimli::Result<(Option<&[u8]>, Option<&str>)> {
-        let mut frames = self.0.find_frames(address).skip_all_loads()?;
-        let Some(innermost) = frames.next()? else { return Ok((None, None)) };
-        let (mut inlined, mut location) = (None, innermost.location);
-        while let Some(outer) = frames.next()? {
-            inlined = innermost.function.as_ref().map(|function| function.name.inner().slice());
-            location = outer.location;
+    /// The functions at `address`, innermost first. All but the last were inlined.
+    pub fn frames(&self, address: u64) -> gimli::Result<Vec<SourceFrame<'_>>> {
+        let mut found = self.0.find_frames(address).skip_all_loads()?;
+        let mut frames = Vec::new();
+        while let Some(frame) = found.next()? {
+            frames.push(SourceFrame {
+                name: frame.function.map_or(&[], |function| function.name.inner().slice()),
+                line: frame.location.and_then(|at| Some((at.file?, at.line.unwrap_or(0)))),
+            });
         }
-        Ok((inlined, location.and_then(|location| location.file)))
+        Ok(frames)
     }
 }

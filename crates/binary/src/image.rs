@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use object::{Architecture, Object, ObjectKind, ObjectSection, SectionFlags, elf, pe};
+use object::{
+    Architecture, Object, ObjectKind, ObjectSection, ObjectSegment, SectionFlags, elf, pe,
+};
 
 use crate::layout::Layout;
-use crate::magic::is_mach_o;
+use crate::magic::{hexadecimal, is_mach_o};
 use crate::{Error, Fault};
 
 /// A whole file.
@@ -37,7 +39,8 @@ pub struct Image<'a> {
 }
 
 impl<'a> Image<'a> {
-    pub(crate) fn open(file: File<'a>) -> Result<Self, Error> {
+    /// Reads the headers of a file.
+    pub fn open(file: File<'a>) -> Result<Self, Error> {
         if is_mach_o(file.bytes) {
             return Err(Fault::MachO.of(file.name));
         }
@@ -92,7 +95,8 @@ impl<'a> Image<'a> {
         }
     }
 
-    pub(crate) fn has_instructions(&self) -> bool {
+    /// Whether it has the bytes of its code, which a separate debug file has not.
+    pub fn has_instructions(&self) -> bool {
         self.code.iter().any(|section| !section.bytes.is_empty())
     }
 
@@ -114,13 +118,51 @@ impl<'a> Image<'a> {
         section.bytes.get(..usize::try_from(address - section.range.start).ok()?)
     }
 
-    /// What shows that `other` comes from another build, if anything does.
-    pub(crate) fn differs_from(&self, other: &Self) -> Option<String> {
-        let id = |image: &Self| {
-            let bytes = image.object.build_id().ok()??;
-            Some(bytes.iter().take(32).map(|byte| format!("{byte:02x}")).collect::<String>())
+    /// The bytes of code in `range`, as far as they lie in one section.
+    pub fn code_in(&self, range: &Range<u64>) -> Option<&'a [u8]> {
+        let section = self.section_at(range.start)?;
+        let offset = |address: u64| {
+            usize::try_from(address.min(section.range.end) - section.range.start).ok()
         };
-        if let (Some(own), Some(others)) = (id(self), id(other)) {
+        section.bytes.get(offset(range.start)?..offset(range.end)?)
+    }
+
+    /// The parts of the file that are loaded and hold code: the offsets of each, and its address. The
+    /// offsets in a separate debug file are not those of its executable.
+    pub fn code_segments(&self) -> Vec<(Range<u64>, u64)> {
+        let has_code = |start: u64, size: u64| {
+            self.code.iter().any(|section| section.range.start.wrapping_sub(start) < size)
+        };
+        let segments =
+            self.object.segments().filter(|segment| has_code(segment.address(), segment.size()));
+        let placed = |segment: object::Segment| {
+            let (offset, _) = segment.file_range();
+            (offset..offset.saturating_add(segment.size()), segment.address())
+        };
+        segments.map(placed).collect()
+    }
+
+    /// Its build ID in hexadecimal.
+    pub fn build_id(&self) -> Option<String> {
+        self.object.build_id().ok()?.map(hexadecimal)
+    }
+
+    /// The name that it gives for its separate debug file.
+    pub fn debug_link(&self) -> Option<String> {
+        self.object
+            .gnu_debuglink()
+            .ok()?
+            .map(|(name, _)| String::from_utf8_lossy(name).into_owned())
+    }
+
+    /// Whether it has source lines.
+    pub fn has_debug_info(&self) -> bool {
+        self.object.has_debug_symbols()
+    }
+
+    /// What shows that `other` comes from another build, if anything does.
+    pub fn differs_from(&self, other: &Self) -> Option<String> {
+        if let (Some(own), Some(others)) = (self.build_id(), other.build_id()) {
             return (own != others).then(|| format!("its build ID is {own}, not {others}"));
         }
         let (own, others) = (self.code_range(), other.code_range());

@@ -23,6 +23,13 @@ impl Layout {
     /// Decodes an unsigned number of at most eight bytes.
     #[inline]
     pub fn number(self, bytes: &[u8]) -> u64 {
+        if let Ok(word) = bytes.try_into() {
+            return if self.big_endian {
+                u64::from_be_bytes(word)
+            } else {
+                u64::from_le_bytes(word)
+            };
+        }
         let append = |number: u64, &byte: &u8| number << 8 | u64::from(byte);
         if self.big_endian {
             bytes.iter().fold(0, append)
@@ -54,16 +61,19 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// The next `count` bytes.
+    #[inline]
     pub fn bytes(&mut self, count: u64) -> Option<&'a [u8]> {
         self.rest.split_off(..usize::try_from(count).ok()?)
     }
 
     /// The next four bytes as a number.
+    #[inline]
     pub fn u32(&mut self) -> Option<u32> {
         self.bytes(4).map(|bytes| self.layout.number(bytes) as u32)
     }
 
     /// The next address.
+    #[inline]
     pub fn word(&mut self) -> Option<u64> {
         self.bytes(self.layout.word as u64).map(|bytes| self.layout.number(bytes))
     }

@@ -1,5 +1,7 @@
 //! Recognises an executable by its first bytes.
 
+use bstr::ByteSlice;
+
 /// Whether a file that starts with `head` is an ELF, PE or Mach-O file.
 pub fn is_executable(head: &[u8]) -> bool {
     head.starts_with(b"\x7fELF") || is_pe(head) || is_mach_o(head)
@@ -22,4 +24,18 @@ pub(crate) fn is_mach_o(head: &[u8]) -> bool {
             // more.
             | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, 1..45, ..]
     )
+}
+
+/// The build ID among the first bytes of a little-endian ELF file, or among a kernel's notes. Linkers
+/// put it in the first page, so that a file can be told without being read.
+pub fn build_id_in(head: &[u8]) -> Option<String> {
+    // A note is the length of its owner's name, the length of its content, its type, then those two.
+    let (before, content) = head.split_once_str(b"\x03\0\0\0GNU\0")?;
+    let length = u32::from_le_bytes(*before.last_chunk()?);
+    content.get(..length as usize).map(hexadecimal)
+}
+
+/// A build ID as it is written.
+pub fn hexadecimal(build_id: &[u8]) -> String {
+    build_id.iter().take(32).map(|byte| format!("{byte:02x}")).collect()
 }

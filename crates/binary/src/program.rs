@@ -4,7 +4,7 @@ use object::Object;
 
 use crate::File;
 use crate::image::Image;
-use crate::spans::Spans;
+use crate::spans::{Naming, Spans};
 use crate::stubs::{self, Slots};
 use crate::symbols::{Kind, Linked, Symbols};
 use crate::{Error, Fault};
@@ -22,6 +22,8 @@ pub struct Program<'a> {
     pub slots: Slots<'a>,
     /// The symbols that `is_landmark` picked in [`Program::open`], and how each is linked.
     pub landmarks: hashbrown::HashMap<&'a [u8], Linked>,
+    /// Whether its table of symbols was removed.
+    pub is_stripped: bool,
 }
 
 impl<'a> Program<'a> {
@@ -45,24 +47,41 @@ impl<'a> Program<'a> {
             }
             others.push(other);
         }
-        let tables =
-            others.iter().chain([&image]).map(|with| Symbols::read(with, &image, is_landmark));
+        let program = Self::of(image, others, is_landmark, Naming::Familiar);
+        if (0..program.spans.count())
+            .all(|span| !matches!(program.spans.symbol(span).kind, Kind::Function | Kind::Label))
+        {
+            return Err(Fault::Stripped { debug_file: program.image.debug_link() }.of(program.name));
+        }
+        Ok(program)
+    }
+
+    /// Joins files of one build, which may have no symbols. `image` has the instructions, if any does.
+    pub fn of(
+        image: Image<'a>,
+        others: Vec<Image<'a>>,
+        is_landmark: fn(&[u8]) -> bool,
+        naming: Naming,
+    ) -> Self {
+        let tables = others
+            .iter()
+            .chain([&image])
+            .map(|with| Symbols::read(with.object.symbols(), &image, is_landmark));
         let Symbols { mut code, landmarks } =
             tables.max_by_key(|table| table.code.len()).unwrap_or_default();
-        if code.iter().all(|symbol| symbol.kind == Kind::Stub) {
-            let link = image.object.gnu_debuglink().ok().flatten();
-            let debug_file = link.map(|(name, _)| String::from_utf8_lossy(name).into_owned());
-            return Err(Fault::Stripped { debug_file }.of(image.name));
+        let is_stripped = code.is_empty();
+        if is_stripped && naming == Naming::Perf {
+            code = Symbols::read(image.object.dynamic_symbols(), &image, is_landmark).code;
         }
         let slots = stubs::slots(&image, &code);
         code.extend(stubs::stubs(&image, &slots));
-        let spans = Spans::new(code, &image);
-        Ok(Self { name: image.name, image, others, spans, slots, landmarks })
+        let spans = Spans::new(code, &image, naming);
+        Self { name: image.name, image, others, spans, slots, landmarks, is_stripped }
     }
 
     /// The file that has debug information, if any has.
     pub fn debug_image(&self) -> Option<&Image<'a>> {
-        self.others.iter().chain([&self.image]).find(|image| image.object.has_debug_symbols())
+        self.others.iter().chain([&self.image]).find(|image| image.has_debug_info())
     }
 
     /// How the program defines or imports `name`, if it does and `is_landmark` picked that name.

@@ -7,6 +7,16 @@ use hashbrown::HashMap;
 use crate::image::Image;
 use crate::symbols::{Kind, Symbol};
 
+/// How to name the functions of a program.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Naming {
+    /// Of several names for one function, the one that a programmer would know.
+    Familiar,
+    /// As perf does, so that a recording agrees with perf's text of it. A stripped file still names what
+    /// it exports.
+    Perf,
+}
+
 /// A position in [`Spans`].
 pub type SpanId = usize;
 
@@ -19,9 +29,12 @@ pub struct Spans<'a> {
 }
 
 impl<'a> Spans<'a> {
-    pub(crate) fn new(mut symbols: Vec<Symbol<'a>>, image: &Image) -> Self {
+    pub(crate) fn new(mut symbols: Vec<Symbol<'a>>, image: &Image, naming: Naming) -> Self {
         let fragments = cold_fragments(&symbols);
-        symbols.sort_by_key(|symbol| (symbol.address, preference(symbol)));
+        match naming {
+            Naming::Familiar => symbols.sort_by_key(|symbol| (symbol.address, preference(symbol))),
+            Naming::Perf => symbols.sort_by_key(|symbol| (symbol.address, perf_preference(symbol))),
+        }
         symbols.dedup_by_key(|symbol| symbol.address);
         let mut spans = Self { symbols: with_gaps(symbols, image), parents: HashMap::new() };
         for (fragment, parent) in fragments {
@@ -80,6 +93,18 @@ fn preference(symbol: &Symbol) -> impl Ord + use<> {
     let underscores = symbol.name.iter().take(2).take_while(|&&byte| byte == b'_').count();
     let is_alias = symbol.name.ends_with(b".localalias");
     (symbol.kind, symbol.size == 0, symbol.unit.is_some(), is_alias, underscores)
+}
+
+fn perf_preference(symbol: &Symbol) -> impl Ord + use<> {
+    let underscores = symbol.name.iter().take_while(|&&byte| byte == b'_').count();
+    (
+        symbol.kind,
+        symbol.size == 0,
+        symbol.is_weak,
+        symbol.unit.is_some(),
+        underscores,
+        std::cmp::Reverse(symbol.name.len()),
+    )
 }
 
 /// Adds a gap wherever a symbol's size, or else its section, ends before the next symbol.

@@ -2,7 +2,7 @@
 
 use bstr::ByteSlice;
 use hashbrown::HashMap;
-use object::{Architecture, Object, ObjectSection, ObjectSymbol, SymbolKind};
+use object::{Architecture, Object, ObjectSection, ObjectSymbol, SymbolIterator, SymbolKind};
 
 use crate::image::Image;
 
@@ -32,6 +32,8 @@ pub struct Symbol<'a> {
     pub address: u64,
     /// Its size in bytes, or 0 if that is not stated.
     pub size: u64,
+    /// Whether another definition may replace it.
+    pub is_weak: bool,
     /// The object file that a local symbol comes from; `None` for a global one.
     pub unit: Option<Unit<'a>>,
 }
@@ -47,7 +49,7 @@ pub struct Unit<'a> {
 
 impl<'a> Symbol<'a> {
     pub(crate) fn new(name: &'a [u8], kind: Kind, address: u64) -> Self {
-        Self { name, kind, address, size: 0, unit: None }
+        Self { name, kind, address, size: 0, is_weak: false, unit: None }
     }
 }
 
@@ -70,14 +72,18 @@ pub struct Symbols<'a> {
 }
 
 impl<'a> Symbols<'a> {
-    /// Reads the table in `file`, which is the executable `image` or its debug file.
-    pub fn read(file: &Image<'a>, image: &Image<'a>, wanted: impl Fn(&[u8]) -> bool) -> Self {
+    /// Reads a table of the executable `image`, or of its debug file.
+    pub fn read(
+        table: SymbolIterator<'a, '_>,
+        image: &Image<'a>,
+        wanted: impl Fn(&[u8]) -> bool,
+    ) -> Self {
         let architecture = image.object.architecture();
         let has_prefix = image.is_windows() && architecture == Architecture::I386;
         let descriptors = Descriptors::of(image);
         let mut symbols = Self::default();
         let mut unit = Unit::default();
-        for entry in file.object.symbols() {
+        for entry in table {
             let Ok(mut name) = entry.name_bytes() else { continue };
             let kind = match entry.kind() {
                 SymbolKind::File => {
@@ -115,7 +121,14 @@ impl<'a> Symbols<'a> {
             if is_placed && !is_data && !is_marker && !name.is_empty() {
                 let (name, kind) = powerpc_stub(name).map_or((name, kind), |to| (to, Kind::Stub));
                 let unit = entry.is_local().then_some(unit);
-                symbols.code.push(Symbol { name, kind, address, size: entry.size(), unit });
+                symbols.code.push(Symbol {
+                    name,
+                    kind,
+                    address,
+                    size: entry.size(),
+                    is_weak: entry.is_weak(),
+                    unit,
+                });
             }
         }
         symbols

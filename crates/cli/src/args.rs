@@ -24,6 +24,8 @@ pub enum Command {
     Open(Open),
     /// Print the hottest functions, and how far to trust them
     Top(Top),
+    /// Print one function: its callers, its callees, its hot lines and its instructions
+    Show(Show),
     /// Write a profile, its table or one of its graphs in another format
     Export(ExportArgs),
     /// Print what changed from one profile to another
@@ -71,6 +73,23 @@ pub struct Top {
     /// List source lines in place of functions
     #[arg(long, conflicts_with = "by")]
     pub lines: bool,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// The function's name, with or without its scope
+    pub function: String,
+    /// Profiles, or an executable and its gmon.out files; - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// How many callers, callees and lines to print
+    #[arg(short = 'n', long, default_value_t = 20)]
+    pub rows: usize,
+    /// Print its instructions too, with the cost of each
+    #[arg(long)]
+    pub asm: bool,
     #[command(flatten)]
     pub view: ViewArgs,
 }

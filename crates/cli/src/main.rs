@@ -1,11 +1,13 @@
 //! The `callsight` command: arguments and printing only.
 
 mod args;
+mod binaries;
 mod browser;
 mod failure;
 mod input;
 mod memory;
 mod session;
+mod show;
 mod viewer;
 
 use std::io::{self, BufWriter, Write};
@@ -15,7 +17,7 @@ use callsight_analysis::{Error, Export, Format, Tab, View, Workspace, counted, p
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 
-use args::{Cli, Command, Diff, ExportArgs, Open, Top};
+use args::{Cli, Command, Diff, ExportArgs, Open, Show, Top};
 use failure::Failure;
 use session::Session;
 
@@ -26,6 +28,7 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Open(args) => open(session, &args, &mut out),
         Command::Top(args) => top(session, &args, &mut out),
+        Command::Show(args) => show(session, &args, &mut out),
         Command::Export(args) => export(session, &args, &mut out),
         Command::Diff(args) => diff(session, &args, &mut out),
         Command::Completions { shell } => completions(shell, &mut out),
@@ -36,6 +39,8 @@ fn main() -> ExitCode {
 
 fn open(session: &mut Session, args: &Open, out: &mut dyn Write) -> Result<(), Failure> {
     let mut export = prepare(Format::Html)?;
+    // This page is for the user alone, unlike one that is exported.
+    export.page.has_machine_code = true;
     let mut opened = match &args.files[..] {
         [] => vec![session.compare(&args.sides.before, &args.sides.after, &args.view, true)?],
         files => session.open(files, &args.view, true)?,
@@ -84,7 +89,7 @@ fn top(session: &mut Session, args: &Top, out: &mut dyn Write) -> Result<(), Fai
         opened.view.tab = if args.lines { Tab::Source } else { Tab::Functions };
         let overview = session.workspace.overview(&opened.view)?;
         if args.lines && !overview.has_lines {
-            let advice = "it has no costs by line. Give gmon.out with an executable built with -g";
+            let advice = "it has no costs by line. Build with -g, and give perf.data, or gmon.out with its executable";
             return Err(Failure::Input(format!("{}: {advice}.", opened.label)));
         }
         let gap = if position > 0 { "\n" } else { "" };
@@ -96,6 +101,53 @@ fn top(session: &mut Session, args: &Top, out: &mut dyn Write) -> Result<(), Fai
         print_table(&mut session.workspace, &opened.view, args.rows, out)?;
     }
     Ok(())
+}
+
+fn show(session: &mut Session, args: &Show, out: &mut dyn Write) -> Result<(), Failure> {
+    let recorded = args.files.iter().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
+    let mut printer = show::Printer { out, rows: args.rows, recorded, sources: Default::default() };
+    let (mut is_found, all) = (false, session.open(&args.files, &args.view, true)?);
+    for opened in &all {
+        session.check(opened)?;
+        session.warn_of_problems(&opened.view)?;
+        for key in session.workspace.functions_named(&opened.view, &args.function)? {
+            let view = View { selection: Some(key), ..opened.view.clone() };
+            let gap = if std::mem::replace(&mut is_found, true) { "\n" } else { "" };
+            write!(
+                printer.out,
+                "{gap}{}",
+                if all.len() > 1 {
+                    format!("{}: ", printable(&opened.label))
+                } else {
+                    String::new()
+                }
+            )?;
+            session.workspace.panel(&view)?.iter().try_for_each(|panel| printer.panel(panel))?;
+            if args.asm {
+                let advice = "Give perf.data or gmon.out, with a binary for x86 or AArch64";
+                let lacks = || {
+                    Failure::Input(format!(
+                        "{}: it has no machine code for {}. {advice}.",
+                        opened.label, args.function
+                    ))
+                };
+                printer.instructions(
+                    &session
+                        .workspace
+                        .assembly(&view)?
+                        .ok_or_else(lacks)?
+                        .instructions(callsight_parser::disassemble),
+                )?;
+            }
+        }
+    }
+    match is_found {
+        true => Ok(()),
+        false => Err(Failure::Input(format!(
+            "{}: no function is named {}. Look for it with top --search.",
+            all[0].label, args.function
+        ))),
+    }
 }
 
 /// Prints the headline, the table, the findings and what the profiler cannot see.
@@ -143,9 +195,7 @@ fn export(session: &mut Session, args: &ExportArgs, out: &mut dyn Write) -> Resu
     let view = opened.remove(0).view;
     export.others = opened.into_iter().map(|other| other.view).collect();
     if !args.to.stores_profiles() {
-        for problem in session.workspace.problems(&view)? {
-            eprintln!("callsight: {}", printable(&problem.message()));
-        }
+        session.warn_of_problems(&view)?;
     }
     Ok(session.export(&view, export, out)?)
 }

@@ -71,6 +71,14 @@ impl Session {
         Ok(shown)
     }
 
+    /// Says on standard error what could not be read, for output that has no room for it.
+    pub fn warn_of_problems(&mut self, view: &View) -> Result<(), Error> {
+        for problem in self.workspace.problems(view)? {
+            eprintln!("callsight: {}", printable(&problem.message()));
+        }
+        Ok(())
+    }
+
     /// Writes an export. A saved page gets the same profile labels that the command prints.
     pub fn export(
         &mut self,

@@ -25,9 +25,17 @@ pub enum Error {
          or the output of perf script or callgrind."
     )]
     Unknown,
+    /// A list of symbols, with no recording for it to name.
+    #[error(
+        "this is a list of symbols, not a profile. Open it together with the perf.data whose addresses it names."
+    )]
+    OnlySymbols,
     /// A known kind of input that cannot be used. The text gives the cause and the next step.
     #[error("{0}")]
     Unusable(String),
+    /// This part of a binary file is not as its format has it.
+    #[error("{0} is cut off or damaged. Copy or record it again.")]
+    Damaged(&'static str),
     /// The input is too large in some way.
     #[error("{0}. Record a shorter run, or split the file.")]
     Limit(#[from] Limit),

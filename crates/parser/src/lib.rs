@@ -6,8 +6,8 @@
 //! # Ok::<(), callsight_parser::Error>(())
 //! ```
 //!
-//! [`read`] is for a stream that holds profiles. [`open`] also recognises a gmon file and its
-//! executable, which make a profile only together.
+//! [`read`] is for a stream that holds profiles. [`open`] also recognises the files that make a
+//! profile only together: a gmon file or a perf recording, and the binaries that name their addresses.
 
 mod error;
 mod formats;
@@ -16,7 +16,8 @@ mod open;
 mod pasted;
 mod split_runs;
 
+pub use callsight_binary::{build_id_in, disassemble};
 pub use error::Error;
-pub use formats::{gmon, read, source_of};
+pub use formats::{gmon, perf_data, read, source_of};
 pub use open::{Content, Labelled, Pair, Pairing, open};
 pub use split_runs::SplitRun;

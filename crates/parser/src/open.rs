@@ -8,7 +8,8 @@ use std::io::Read;
 use callsight_profile::Profile;
 
 use crate::gmon::{self, File, Options, Part, Refusal};
-use crate::{Error, read};
+use crate::io::packed::unpacked_head;
+use crate::{Error, perf_data, read};
 
 /// A profile, and what to call it.
 pub struct Labelled {
@@ -24,6 +25,10 @@ pub enum Content {
     Profiles(Vec<Labelled>),
     /// It is half of a [`Pair`]. Only these first bytes have been read.
     Part(Part, Vec<u8>),
+    /// It is for [`perf_data::read`]. Only these first bytes have been read.
+    Recording(Vec<u8>),
+    /// It is a list of symbols, which names the addresses of a recording.
+    Symbols,
 }
 
 /// Reads the file `name`, whose length is `length`, or 0 if that is not known.
@@ -32,6 +37,11 @@ pub fn open(name: &str, mut input: impl Read, length: u64) -> Result<Content, Er
     input.by_ref().take(Part::HEAD as u64).read_to_end(&mut head)?;
     if let Some(part) = Part::of(&head, length.max(head.len() as u64)) {
         return Ok(Content::Part(part, head));
+    }
+    if perf_data::claims(&unpacked_head(&head)) {
+        return Ok(Content::Recording(head));
+    } else if perf_data::names_addresses(name, &head) {
+        return Ok(Content::Symbols);
     }
     let profiles = read(head.chain(input))?;
     let is_alone = profiles.len() == 1;
@@ -139,6 +149,15 @@ impl<F> Pairing<F> {
         !(self.programs_used && blamed == Part::Program)
     }
 
+    /// Takes the programs that no gmon file is waiting for, since a perf recording has come for them.
+    pub fn take_programs(&mut self) -> Vec<F> {
+        if self.files.counts.is_empty() && !self.programs_used {
+            std::mem::take(&mut self.files.programs)
+        } else {
+            Vec::new()
+        }
+    }
+
     /// What to ask the user for, if anything is missing.
     pub fn request(&self, name: impl Fn(&F) -> String) -> Option<String> {
         let names = |files: &[F]| files.iter().map(&name).collect::<Vec<_>>().join(", ");
@@ -150,7 +169,7 @@ impl<F> Pairing<F> {
             )),
             (_, []) if self.programs_used => None,
             (programs, []) => Some(format!(
-                "Now open the gmon.out that {} wrote. Several are added up.",
+                "Now open the gmon.out that {} wrote, or a perf.data of it. Several gmon files are added up.",
                 names(programs)
             )),
             (programs, _) => Some(format!("Now open the debug file of {}.", names(programs))),

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{FunctionId, Limit, PlaceId};
+use crate::{FunctionId, InliningId, Limit, PlaceId};
 
 /// One level of a stack: a function, and where in it the thread was. For a caller, that is the
 /// place of its call. Views merge the frames of one function.
@@ -19,6 +19,8 @@ pub struct Frame {
     pub address: Option<u64>,
     /// Whether the compiler inlined this function into the frame above it.
     pub is_inlined: bool,
+    /// The inlined call that `line` lies in, if the function at this address has one.
+    pub inlining: Option<InliningId>,
     /// The lock that its arguments name, as a position in [`crate::Stacks::locks`].
     pub lock: Option<u32>,
 }
@@ -35,7 +37,7 @@ impl Hash for Frame {
 impl From<FunctionId> for Frame {
     /// A frame of which only the function is known.
     fn from(function: FunctionId) -> Self {
-        Self { function, line: None, address: None, is_inlined: false, lock: None }
+        Self { function, line: None, address: None, is_inlined: false, inlining: None, lock: None }
     }
 }
 

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Interner, Limit, Strings};
+use crate::{Inlining, InliningId, Interner, Limit, Strings};
 
 /// A row of [`Functions`]. This, not the name, is a function's identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -32,6 +32,8 @@ pub struct Module {
     pub path: String,
     /// The build ID in hexadecimal, if the profile gives it.
     pub build_id: Option<String>,
+    /// The file that would name its functions, if the profile was read without that.
+    pub lacks: Option<String>,
 }
 
 /// What is known about a function besides its name.
@@ -52,6 +54,7 @@ pub struct Functions {
     details: Vec<Details>,
     places: Strings,
     modules: Vec<Module>,
+    pub(crate) inlinings: Vec<Inlining>,
 }
 
 impl Functions {
@@ -106,6 +109,26 @@ impl Functions {
         self.places.get(place.0)
     }
 
+    /// Every module.
+    pub fn modules(&self) -> &[Module] {
+        &self.modules
+    }
+
+    /// A table of only these functions, each under the name given. Places keep their ids.
+    pub fn only<'a>(
+        &self,
+        kept: impl Iterator<Item = (FunctionId, &'a str)>,
+    ) -> Result<Self, Limit> {
+        let (places, modules, inlinings) =
+            (self.places.clone(), self.modules.clone(), self.inlinings.clone());
+        let mut only = Self { places, modules, inlinings, ..Self::default() };
+        for (function, name) in kept {
+            only.names.push(name)?;
+            only.details.push(Details { unknown: false, under: None, ..self.details(function) });
+        }
+        Ok(only)
+    }
+
     fn details(&self, function: FunctionId) -> Details {
         self.details.get(function.index()).copied().unwrap_or_default()
     }
@@ -121,6 +144,8 @@ pub struct FunctionsBuilder {
     module_paths: Interner,
     modules: Vec<Module>,
     unknown: HashMap<Option<FunctionId>, FunctionId>,
+    inlinings: Vec<Inlining>,
+    inlining_ids: HashMap<Inlining, InliningId>,
 }
 
 impl FunctionsBuilder {
@@ -162,13 +187,26 @@ impl FunctionsBuilder {
         let row = self.module_paths.intern(path)?;
         if row as usize == self.modules.len() {
             let path = self.module_paths.strings().get(row).to_owned();
-            self.modules.push(Module { path, build_id: None });
+            self.modules.push(Module { path, build_id: None, lacks: None });
         }
         let known = &mut self.modules[row as usize].build_id;
         if known.is_none() {
             *known = build_id.map(str::to_owned);
         }
         Ok(ModuleId(row))
+    }
+
+    /// States which file would name the functions of a module.
+    pub fn set_lacking(&mut self, module: ModuleId, file: String) {
+        self.modules[module.0 as usize].lacks = Some(file);
+    }
+
+    /// Interns an inlined call.
+    pub fn inlining(&mut self, inlining: Inlining) -> InliningId {
+        *self.inlining_ids.entry(inlining).or_insert_with(|| {
+            self.inlinings.push(inlining);
+            InliningId(self.inlinings.len() as u32 - 1)
+        })
     }
 
     /// States the source file of a function.
@@ -204,6 +242,7 @@ impl FunctionsBuilder {
             details: self.details,
             places: self.places.finish(),
             modules: self.modules,
+            inlinings: self.inlinings,
         }
     }
 

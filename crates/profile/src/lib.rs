@@ -18,6 +18,7 @@
 //! ```
 
 mod bytes;
+mod code;
 mod demangle;
 mod figure;
 mod frames;
@@ -25,6 +26,7 @@ mod functions;
 mod graph;
 mod graph_threads;
 mod growth;
+mod inlining;
 mod limits;
 mod lines;
 mod metric;
@@ -40,6 +42,7 @@ mod strings;
 mod units;
 
 pub use bytes::{common_prefix, same_bytes};
+pub use code::Code;
 pub use demangle::demangle;
 pub use figure::{Basis, Bounds, Figure};
 pub use frames::{Frame, FrameId};
@@ -47,8 +50,9 @@ pub use functions::{FunctionId, Functions, FunctionsBuilder, Module, ModuleId, P
 pub use graph::{Arc, Estimate, Graph, GraphCosts, Inclusive};
 pub use graph_threads::{GraphThread, ThreadKind};
 pub use growth::push_row;
+pub use inlining::{Inlining, InliningId};
 pub use limits::Limit;
-pub use lines::{Line, LineCosts, LineList};
+pub use lines::{CallSite, Line, LineCosts, LineList};
 pub use metric::{Metric, Unit};
 pub use profile::{Evidence, Problem, Profile, ThreadName};
 pub use profiler::is_profiler;

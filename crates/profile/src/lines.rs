@@ -90,13 +90,45 @@ impl FromIterator<Line> for LineList {
     }
 }
 
-/// Self cost by line, in any order. A line may appear more than once; its costs then add.
+/// A line that calls a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CallSite {
+    /// The function that makes the calls.
+    pub caller: FunctionId,
+    /// The file and the line.
+    pub line: (PlaceId, u32),
+    /// The function that is called.
+    pub callee: FunctionId,
+}
+
+/// Cost by line, for a profile that has no frames to give it. Lines and call sites are in any order,
+/// and may appear more than once; their costs then add.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LineCosts {
-    /// The lines.
+    /// The lines that have self cost.
     pub lines: LineList,
     /// Per metric, then per line. Empty if there are no lines.
     pub costs: Vec<Vec<f64>>,
+    /// The call sites whose cost was measured.
+    pub calls: Vec<CallSite>,
+    /// Per metric, then per call site: the cost of its calls. A column may end before the last site.
+    pub call_costs: Vec<Vec<f64>>,
+}
+
+impl LineCosts {
+    /// Adds a call site, with its cost in each metric that has any.
+    #[inline]
+    pub fn push_call(&mut self, site: CallSite, costs: impl Iterator<Item = (usize, f64)>) {
+        for (metric, cost) in costs {
+            if self.call_costs.len() <= metric {
+                self.call_costs.resize(metric + 1, Vec::new());
+            }
+            let column = &mut self.call_costs[metric];
+            column.resize(self.calls.len(), 0.0);
+            push_row(column, cost);
+        }
+        push_row(&mut self.calls, site);
+    }
 }
 
 #[cfg(test)]

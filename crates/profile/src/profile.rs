@@ -1,8 +1,10 @@
 //! One report or run.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Functions, Graph, LineCosts, Metric, Source, Stacks};
+use crate::{Code, Functions, Graph, LineCosts, Metric, PlaceId, Source, Stacks};
 
 /// What was measured.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +35,13 @@ pub enum Problem {
     },
     /// A binary or packed file ends early. A whole sentence that says so, and what to do.
     EndsEarly(String),
+    /// The profiler could not keep up, and dropped samples.
+    Lost {
+        /// How many it dropped.
+        lost: u64,
+        /// How many it kept.
+        kept: u64,
+    },
     /// Something else is missing. A whole sentence that says what, and what to do.
     Missing(String),
 }
@@ -66,8 +75,10 @@ pub struct Profile {
     pub functions: Functions,
     /// The measurements.
     pub evidence: Evidence,
-    /// Self cost by source line, where known.
+    /// Cost by source line, unless frames give it.
     pub lines: LineCosts,
+    /// The machine code of the functions, if the profile was read with their binaries.
+    pub code: Arc<[Code]>,
     /// What could not be read.
     pub problems: Vec<Problem>,
 }
@@ -87,6 +98,7 @@ impl Profile {
             functions,
             evidence,
             lines: LineCosts::default(),
+            code: Arc::default(),
             problems: Vec::new(),
         }
     }
@@ -97,6 +109,7 @@ impl Profile {
         Self {
             title: self.title.clone(),
             lines: self.lines.clone(),
+            code: self.code.clone(),
             problems: self.problems.clone(),
             ..Self::new(self.source.clone(), self.metrics.clone(), self.functions.clone(), evidence)
         }
@@ -128,6 +141,24 @@ impl Profile {
                 .collect(),
             Evidence::Stacks(stacks) => stacks.thread_names(),
         }
+    }
+
+    /// Whether it has costs by source line.
+    pub fn has_lines(&self) -> bool {
+        !self.lines.lines.is_empty() || self.stacks().is_some_and(Stacks::has_lines)
+    }
+
+    /// Whether some of its lines were inlined into other functions.
+    pub fn has_inlining(&self) -> bool {
+        !self.functions.inlinings.is_empty()
+            || self.lines.lines.runs().any(|(line, _)| line.inlined.is_some())
+    }
+
+    /// The files that it has lines in. One may come more than once.
+    pub fn source_files(&self) -> impl Iterator<Item = PlaceId> {
+        let frames = self.stacks().into_iter().flat_map(|stacks| &stacks.placed);
+        let of_frames = frames.flat_map(|&frame| self.functions.lines_of(frame));
+        self.lines.lines.runs().map(|(line, _)| line).chain(of_frames).map(|line| line.file)
     }
 
     /// The whole cost in one metric.

@@ -36,6 +36,11 @@ impl Marks {
         self.0 >> Self::TAG_SHIFT
     }
 
+    /// The flags without the tag.
+    pub(crate) fn stored(self) -> Self {
+        Self(self.0 % (1 << Self::TAG_SHIFT))
+    }
+
     /// Whether the flag `mark` is set.
     #[inline]
     pub fn has(self, mark: Self) -> bool {
@@ -120,6 +125,11 @@ impl Stacks {
     /// The same costs with the frames of each function merged, unless they name different locks.
     /// `renumber` gives each function's id in the result.
     pub fn by_function(&self, renumber: impl Fn(FunctionId) -> FunctionId) -> Result<Self, Limit> {
+        self.with_frames(|frame| Frame { lock: frame.lock, ..renumber(frame.function).into() })
+    }
+
+    /// The same costs with each frame changed. Siblings that become equal are merged.
+    pub fn with_frames(&self, change: impl Fn(Frame) -> Frame) -> Result<Self, Limit> {
         let mut merged = StacksBuilder::like(self);
         let mut cursors = Vec::with_capacity(self.parent.len());
         for thread in &self.threads {
@@ -131,8 +141,7 @@ impl Stacks {
                 .for_each(|(metric, &cost)| merged.add(top, metric, cost));
             for node in thread.nodes.clone().map(|node| node as usize) {
                 let parent = cursors.get(self.parent[node] as usize).copied().unwrap_or(top);
-                let lock = self.frame(node).lock;
-                let frame = merged.frame(Frame { lock, ..renumber(self.function[node]).into() })?;
+                let frame = merged.frame(change(self.frame(node)))?;
                 // If frames are only functions, the file itself kept any equal siblings apart, so
                 // they are not merged.
                 let at = if self.has_places() {
@@ -140,7 +149,7 @@ impl Stacks {
                 } else {
                     merged.push(parent, frame)
                 }?;
-                merged.mark(at, Marks(self.marks[node].0 % (1 << Marks::TAG_SHIFT)));
+                merged.mark(at, self.marks[node].stored());
                 self.own
                     .iter()
                     .enumerate()

@@ -66,7 +66,9 @@ impl Profile {
 }
 
 fn for_each_figure(profile: &mut Profile, metric: usize, change: &dyn Fn(&mut f64)) {
-    profile.lines.costs.get_mut(metric).into_iter().flatten().for_each(change);
+    for columns in [&mut profile.lines.costs, &mut profile.lines.call_costs] {
+        columns.get_mut(metric).into_iter().flatten().for_each(change);
+    }
     match &mut profile.evidence {
         Evidence::Stacks(stacks) => {
             stacks.own[metric].iter_mut().for_each(change);

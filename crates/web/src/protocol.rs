@@ -21,6 +21,11 @@ pub enum Request {
     },
     /// Read the attached files. The number says how many executables precede the gmon files.
     ReadPair(usize),
+    /// Read the attached perf recording, with the files after it for its names. If a number is given, it has
+    /// been read before with that many of them, and the answer is `Done` unless one of the others can help.
+    ReadRecording(Option<usize>),
+    /// Decode the attached machine code.
+    Disassemble,
     /// Store the attached profiles, or else the held ones, with ids counting up from this one.
     Keep(ProfileId),
     Close(ProfileId),
@@ -42,6 +47,13 @@ pub enum Reply {
     Loaded,
     /// The file is a gmon file or an executable, and needs its counterpart.
     Part(Part),
+    /// The file is a perf recording, which the `native` module reads.
+    Recording,
+    /// The file is a list of symbols.
+    Symbols,
+    /// As `Loaded`, for a recording. Among the files that came with it, these are the positions of those that
+    /// gave names, and of those that were unfit, each with whether it is damaged and a message.
+    Named(Vec<usize>, Vec<(usize, bool, String)>),
     /// The file is not in any known profile format.
     NoProfile(String),
     /// A gmon pair could not be read. The fields are the message, which kind of file is at fault,
@@ -59,6 +71,7 @@ pub struct Summary {
     pub threads: u32,
     /// The names, without folders, of the source files that have costs by line.
     pub source_names: Vec<String>,
+    pub has_code: bool,
 }
 
 pub fn to_buffer<T: Serialize + ?Sized>(value: &T) -> JsValue {

@@ -27,7 +27,7 @@ pub(super) struct LeastTotals {
 }
 
 impl FilteredProfile {
-    fn observed(&self, cost: f64) -> Figure {
+    pub fn observed(&self, cost: f64) -> Figure {
         self.scale().observed(cost)
     }
 
@@ -134,7 +134,12 @@ impl FilteredProfile {
     /// The cost of some source lines. Unless frames have lines, filtering scales those of a function all
     /// alike.
     pub fn line_figure(&self, cost: f64) -> Figure {
-        self.observed(cost).estimated_if(self.transformed && self.stacks_with_lines().is_none())
+        self.observed(cost).estimated_if(self.transformed && self.tree_with_lines().is_none())
+    }
+
+    /// The cost of a line of `function`, of which `in_calls` lies in the calls that it makes.
+    pub fn call_site_figure(&self, function: FunctionId, cost: f64, in_calls: f64) -> Figure {
+        self.line_figure(cost).estimated_if(in_calls > 0.0 && self.is_recursive(function))
     }
 
     /// The cost in or under any of some functions, counted once. If the file lacks their callees it

@@ -24,7 +24,7 @@ pub(crate) use call_graph::{CallGraph, GraphStructure};
 pub(crate) use call_tree::{CallTree, Node, ROOT};
 pub(crate) use filter::Filter;
 pub(crate) use filtered::FilteredProfile;
-pub(crate) use lines::{Grouping, LineSum, line_sums};
+pub(crate) use lines::{Callee, Grouping, LineCall, LineSum, line_calls, line_sums};
 pub(crate) use open_profile::OpenProfile;
 pub(crate) use owners::Owners;
 pub(crate) use paths::{

@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use callsight_profile::{Evidence, Graph, Metric, Profile};
+use callsight_profile::{Evidence, Graph, Metric, Profile, Stacks};
 
 use super::{GraphStructure, Timing, waiting};
 use crate::names::{Names, Wait};
@@ -21,6 +21,7 @@ pub(crate) struct OpenProfile {
     totals: Vec<OnceCell<f64>>,
     structure: OnceCell<GraphStructure>,
     timing: OnceCell<Option<Timing>>,
+    has_frame_lines: OnceCell<bool>,
     waits: OnceCell<Vec<Option<Wait>>>,
     /// Per function, whether it is the user's own, once that has been asked.
     pub(super) can_own: Vec<Cell<Option<bool>>>,
@@ -34,7 +35,7 @@ impl OpenProfile {
         {
             metrics.push(Metric::count(CALLS));
         }
-        let (structure, timing, waits) = Default::default();
+        let (structure, timing, has_frame_lines, waits) = Default::default();
         let can_own = vec![Cell::new(None); profile.functions.len()];
         let totals = vec![OnceCell::new(); metrics.len()];
         Self {
@@ -44,6 +45,7 @@ impl OpenProfile {
             metrics,
             structure,
             timing,
+            has_frame_lines,
             waits,
             can_own,
         }
@@ -71,6 +73,11 @@ impl OpenProfile {
     /// How its samples lie in time, if it has their order.
     pub fn timing(&self) -> Option<&Timing> {
         self.timing.get_or_init(|| Timing::of(&self.profile)).as_ref()
+    }
+
+    /// Whether it has stacks whose frames have source lines.
+    pub fn has_frame_lines(&self) -> bool {
+        *self.has_frame_lines.get_or_init(|| self.profile.stacks().is_some_and(Stacks::has_lines))
     }
 
     pub fn structure(&self, graph: &Graph) -> &GraphStructure {

@@ -4,7 +4,8 @@ use callsight_profile::{Evidence, FunctionId, Graph, Stacks};
 
 use super::{FilteredProfile, OpenProfile, Owners};
 use crate::names::{
-    Wait, file_name, is_kernel, is_lock_call, is_parallel_runtime, says_it_waits, spin_of, wait_of,
+    Wait, file_name, is_idle_loop, is_kernel, is_lock_call, is_parallel_runtime, says_it_waits,
+    spin_of, wait_of,
 };
 
 /// Per function, what it waits for. It is empty if none does.
@@ -28,6 +29,9 @@ pub(super) fn of_functions(opened: &OpenProfile) -> Vec<Option<Wait>> {
         .map(memchr::memmem::Finder::new);
     let wait = |id: FunctionId| {
         let full = opened.names.full(id);
+        if is_kernel(functions, id) && is_idle_loop(full) {
+            return Some(Wait::Sleep);
+        }
         // Splitting every name of a large profile would delay its first view.
         let may_wait = profile.source.wall_clock
             || hints.iter().any(|hint| hint.find(full.as_bytes()).is_some());
@@ -85,6 +89,8 @@ pub(super) fn of_nodes(opened: &OpenProfile, stacks: &Stacks) -> Vec<Option<Wait
         }
         states.push(match (above, waits[function.index()]) {
             (_, Some(Wait::Lock)) => Some(Wait::Lock),
+            // An interrupt of an idle CPU is work.
+            (Some(Wait::Sleep), None) if !opened.profile.source.wall_clock => None,
             (Some(Wait::Runtime), _) if owners.can_own(function) => None,
             (
                 None | Some(Wait::System),

@@ -1,11 +1,11 @@
 //! Turns a filtered profile back into a [`Profile`], so that it can be stored.
 
 use callsight_profile::{
-    Arc, Estimate, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, GraphThread, Limit,
+    Arc, CallSite, Estimate, Evidence, Frame, FunctionId, Graph, GraphCosts, GraphThread, Limit,
     Line, LineCosts, Profile,
 };
 
-use crate::derived::{FilteredProfile, Grouping, Tally, line_sums};
+use crate::derived::{Callee, FilteredProfile, Grouping, LineCall, Tally, line_calls, line_sums};
 use crate::state::Direction;
 
 /// Builds a profile of what is left after filtering. Stacks keep every metric. A graph keeps only
@@ -17,37 +17,28 @@ pub(crate) fn to_profile(filtered: &FilteredProfile) -> Result<Profile, Limit> {
     stacks.iter().flat_map(|stacks| &stacks.function).for_each(|id| is_left[id.index()] = true);
     let left: Vec<FunctionId> = filtered.names().ids().filter(|id| is_left[id.index()]).collect();
 
-    let mut functions = FunctionsBuilder::default();
+    let old = &recorded.functions;
+    let name = |id| if old.is_unknown(id) { filtered.names().full(id) } else { old.name(id) };
+    let functions = old.only(left.iter().map(|&id| (id, name(id))))?;
     let mut new_id = vec![FunctionId(0); is_left.len()];
-    for &id in &left {
-        let old = &recorded.functions;
-        let name = if old.is_unknown(id) { filtered.names().full(id) } else { old.name(id) };
-        new_id[id.index()] = functions.push(name.as_bytes())?;
-        if let Some(file) = old.file(id) {
-            let file = functions.place(file.as_bytes())?;
-            functions.set_file(new_id[id.index()], file);
-        }
-        if let Some(module) = old.module(id) {
-            let module = functions.module(module.path.as_bytes(), module.build_id.as_deref())?;
-            functions.set_module(new_id[id.index()], module);
-        }
-    }
+    left.iter().zip(0..).for_each(|(id, position)| new_id[id.index()] = FunctionId(position));
     let (metrics, evidence, lines) = match stacks {
         Some(stacks) => {
-            let stacks = stacks.by_function(|id| new_id[id.index()])?;
+            let stacks = stacks
+                .with_frames(|frame| Frame { function: new_id[frame.function.index()], ..frame })?;
             (recorded.metrics.clone(), Evidence::Stacks(stacks), LineCosts::default())
         }
         None => (
             vec![filtered.measure().clone()],
             Evidence::Graph(graph(filtered, &left, &new_id)),
-            lines(filtered, &new_id, &mut functions)?,
+            lines(filtered, &new_id),
         ),
     };
     Ok(Profile {
         title: recorded.title.clone(),
         lines,
         problems: recorded.problems.clone(),
-        ..Profile::new(recorded.source.clone(), metrics, functions.finish(), evidence)
+        ..Profile::new(recorded.source.clone(), metrics, functions, evidence)
     })
 }
 
@@ -116,24 +107,24 @@ fn threads(filtered: &FilteredProfile, new_id: &[FunctionId]) -> Vec<GraphThread
     threads.zip(filtered.thread_costs()).map(part).collect()
 }
 
-fn lines(
-    filtered: &FilteredProfile,
-    new_id: &[FunctionId],
-    functions: &mut FunctionsBuilder,
-) -> Result<LineCosts, Limit> {
+fn lines(filtered: &FilteredProfile, new_id: &[FunctionId]) -> LineCosts {
     let sums = line_sums(filtered, Grouping::LineInFunction, &|_| true);
-    let mut place = |old| functions.place(filtered.opened.profile.functions.place(old).as_bytes());
     let mut lines = LineCosts::default();
-    for sum in &sums {
-        let (file, inlined) =
-            (place(sum.line.file)?, sum.line.inlined.map(&mut place).transpose()?);
-        lines.lines.push(Line {
-            function: new_id[sum.line.function.index()],
-            file,
-            inlined,
-            ..sum.line
-        });
-    }
+    lines.lines.extend(
+        sums.iter().map(|sum| Line { function: new_id[sum.line.function.index()], ..sum.line }),
+    );
     lines.costs.extend((!sums.is_empty()).then(|| sums.iter().map(|sum| sum.cost).collect()));
-    Ok(lines)
+    for LineCall { line, callee, cost } in line_calls(filtered, Grouping::LineInFunction, &|_| true)
+    {
+        if let Callee::Function(callee) = callee
+            && filtered.is_present(callee)
+        {
+            let [caller, callee] = [line.function, callee].map(|id| new_id[id.index()]);
+            lines.push_call(
+                CallSite { caller, line: (line.file, line.number), callee },
+                [(0, cost)].into_iter(),
+            );
+        }
+    }
+    lines
 }

@@ -39,6 +39,8 @@ pub struct PageParts {
     pub labels: Vec<(ProfileId, String)>,
     /// Source code to include.
     pub sources: Vec<Attachment>,
+    /// Whether to include the machine code of the functions.
+    pub has_machine_code: bool,
 }
 
 /// A saved page's table of contents, and the view that it opens with.

@@ -4,14 +4,15 @@ use std::io::{self, Write};
 use std::rc::Rc;
 
 use callsight_profile::saved::{
-    Document, SavedFinding, SavedHeadline, SavedPhase, SavedProfile, VERSION,
+    Document, SavedFinding, SavedHeadline, SavedLine, SavedPhase, SavedProfile, VERSION,
 };
-use callsight_profile::{Evidence, Limit, Profile};
+use callsight_profile::{Evidence, Limit, Line, Profile};
+use hashbrown::HashMap;
 use serde::Serialize;
 
 use crate::Error;
 use crate::compare::{AFTER, BEFORE, Comparison, Figures, Verdict};
-use crate::derived::{FilteredProfile, OpenProfile, Selection};
+use crate::derived::{FilteredProfile, Grouping, LineSum, OpenProfile, Selection, line_sums};
 use crate::findings::{
     self, Finding, Headline, Phrase, findings, phases, what_changed, where_it_goes,
 };
@@ -19,11 +20,24 @@ use crate::findings::{
 /// Ranges are left out above this many functions, because finding them all takes quadratic time.
 const MOST_RANGES: usize = 20_000;
 
-/// Writes profiles in Callsight's stored format, with their totals and findings.
-pub(crate) fn write_json(profiles: &[Rc<Profile>], out: &mut dyn Write) -> Result<(), Error> {
+/// Writes profiles in Callsight's stored format, with their totals and findings. Their machine code is
+/// left out, unless `with_code`.
+pub(crate) fn write_json(
+    profiles: &[Rc<Profile>],
+    with_code: bool,
+    out: &mut dyn Write,
+) -> Result<(), Error> {
     let save = |profile: &Rc<Profile>| -> Result<_, Error> {
         let opened = Rc::new(OpenProfile::new(by_function(profile)?));
-        Ok(saved(&FilteredProfile::new(opened, &Selection::default())?))
+        let mut saved = saved(&FilteredProfile::new(opened, &Selection::default())?);
+        saved.code = profile.code.iter().filter(|_| with_code).cloned().collect();
+        if profile.has_lines() {
+            saved.lines = saved_lines(profile)?;
+        }
+        if profile.has_lines() || !saved.code.is_empty() {
+            saved.keep_frames(profile)?;
+        }
+        Ok(saved)
     };
     let profiles = profiles.iter().map(save).collect::<Result<_, _>>()?;
     serde_json::to_writer(&mut *out, &Document { version: VERSION, profiles })
@@ -32,12 +46,59 @@ pub(crate) fn write_json(profiles: &[Rc<Profile>], out: &mut dyn Write) -> Resul
 }
 
 /// Merges stack frames that differ only in line or address. The stored format has one node for each
-/// function on a path, and lists lines separately.
+/// function on a path, and keeps the frames separately.
 fn by_function(profile: &Rc<Profile>) -> Result<Rc<Profile>, Limit> {
     let Some(stacks) = profile.stacks().filter(|stacks| stacks.has_places()) else {
         return Ok(profile.clone());
     };
     Ok(Rc::new(profile.with_evidence(Evidence::Stacks(stacks.by_function(|id| id)?))))
+}
+
+/// Each line that has cost in any metric.
+fn saved_lines(profile: &Rc<Profile>) -> Result<Vec<SavedLine>, Error> {
+    let (opened, metrics) = (Rc::new(OpenProfile::new(profile.clone())), profile.metrics.len());
+    let text = |place| profile.functions.place(place).to_owned();
+    let (mut lines, mut rows): (Vec<SavedLine>, HashMap<Line, usize>) = Default::default();
+    for metric in 0..metrics {
+        let filtered =
+            FilteredProfile::new(opened.clone(), &Selection { metric, ..Selection::default() })?;
+        for LineSum { line, cost, total, .. } in
+            line_sums(&filtered, Grouping::LineInFunction, &|_| true)
+        {
+            let row = *rows.entry(line).or_insert_with(|| {
+                lines.push(SavedLine {
+                    function: line.function.0,
+                    file: text(line.file),
+                    line: line.number,
+                    own: 0.0,
+                    total: filtered.knows_call_sites().then_some(if metric == 0 {
+                        total
+                    } else {
+                        0.0
+                    }),
+                    more: vec![0.0; metrics - 1],
+                    inlined: line.inlined.map(text),
+                    calls: Vec::new(),
+                });
+                lines.len() - 1
+            });
+            let SavedLine { own, more, .. } = &mut lines[row];
+            *metric.checked_sub(1).map_or(own, |other| &mut more[other]) = cost;
+        }
+    }
+    for (position, site) in profile.lines.calls.iter().enumerate() {
+        let line =
+            Line { function: site.caller, file: site.line.0, number: site.line.1, inlined: None };
+        let costs = profile
+            .lines
+            .call_costs
+            .iter()
+            .map(|column| column.get(position).copied().unwrap_or(0.0));
+        rows.get(&line)
+            .into_iter()
+            .for_each(|&row| lines[row].calls.push((site.callee.0, costs.clone().collect())));
+    }
+    Ok(lines)
 }
 
 fn saved(filtered: &FilteredProfile) -> SavedProfile {

@@ -3,6 +3,7 @@
 use callsight_profile::{FunctionId, NO_PARENT};
 
 use super::Finding;
+use super::unnamed::{lacking, unnamed_share};
 use crate::derived::{FilteredProfile, StackTree};
 use crate::names::{Names, file_name, is_entry_point, is_kernel, is_parallel_runtime};
 use crate::text::rough_percent;
@@ -91,6 +92,10 @@ fn skipped_main(tree: &StackTree, names: &Names, root: usize) -> Vec<usize> {
 
 pub(super) fn broken_stacks(filtered: &FilteredProfile) -> Option<Finding> {
     let (share, heaviest) = broken_share(filtered.untransformed())?;
+    // Without names and unwind tables, there is no telling whether the recording is at fault.
+    if unnamed_share(&lacking(filtered.untransformed())) >= NOTABLE_SHARE {
+        return None;
+    }
     let finding = Finding::new(
         "broken-stacks",
         format!("{} of the stacks are broken", rough_percent(share)),

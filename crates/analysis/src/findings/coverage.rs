@@ -109,6 +109,12 @@ pub(crate) fn incomplete(profile: &Profile) -> impl Iterator<Item = Finding> {
                 "Check the file there for damage, or save the profiler's output again.",
             )
         }
+        &Problem::Lost { lost, kept } => Finding::new(
+            "lost-samples",
+            format!("The profiler lost {} of its samples", rough_percent(lost as f64 / (lost as f64 + kept as f64))),
+            format!("It could not keep up, and dropped {}. They came in bursts, so what ran then is undercounted.", count(lost as f64)),
+            "Sample less often (perf record -F), or give it a larger buffer (-m).",
+        ),
         Problem::EndsEarly(sentence) => Finding::new("incomplete", "The file is cut off", sentence, ""),
         Problem::Missing(sentence) => Finding::new("incomplete", "Something is missing", sentence, ""),
     })

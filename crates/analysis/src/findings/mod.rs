@@ -8,6 +8,7 @@ mod headline;
 mod imbalance;
 mod loads;
 mod phases;
+mod unnamed;
 mod verdict;
 mod waiting;
 
@@ -21,6 +22,8 @@ pub(crate) use coverage::incomplete;
 pub use headline::Phrase;
 pub(crate) use headline::{Headline, where_it_goes};
 pub(crate) use phases::{Phase, phases};
+pub use unnamed::Lack;
+pub(crate) use unnamed::lacking;
 pub(crate) use verdict::what_changed;
 
 /// One side of a comparison.
@@ -102,6 +105,7 @@ pub(crate) fn findings(filtered: &FilteredProfile) -> Vec<Finding> {
     findings.extend(contention::Convoy::of(filtered).map(|convoy| convoy.finding(filtered)));
     findings
         .extend(imbalance::Imbalance::of(filtered).map(|imbalance| imbalance.finding(filtered)));
+    findings.extend(unnamed::no_symbols(filtered));
     findings.extend(broken_stacks::broken_stacks(filtered));
     findings.extend(attribution::cycle_blame(filtered));
     findings.extend(coverage::few_samples(filtered));

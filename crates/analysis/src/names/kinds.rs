@@ -2,6 +2,8 @@
 
 use callsight_profile::{FunctionId, Functions, Profile};
 
+use serde::{Deserialize, Serialize};
+
 use super::waits::{is_lock_call, spin_of, wait_of};
 
 /// Code that the linker adds, which runs once or never.
@@ -57,6 +59,33 @@ impl Misattribution {
         match self {
             Self::StartUp => "unnamed code near ",
             Self::Stubs => "library-call stubs near ",
+        }
+    }
+}
+
+/// Whose code a function is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Origin {
+    /// The program that was profiled.
+    Own,
+    /// A language's runtime, or a library that the system has installed.
+    Library,
+    /// The operating system.
+    Kernel,
+}
+
+impl Origin {
+    pub(super) fn of(functions: &Functions, id: FunctionId, scope: &str, name: &str) -> Self {
+        let is_installed = functions.module(id).is_some_and(|module| {
+            starts_with_any(&module.path, &["/usr/lib", "/lib"]) && module.path.contains(".so")
+        });
+        // The tools that fold perf's stacks put this mark on the kernel's functions.
+        if is_kernel(functions, id) || functions.name(id).ends_with("_[k]") {
+            Self::Kernel
+        } else if is_installed || is_library(scope, name) || is_from_system(functions, id) {
+            Self::Library
+        } else {
+            Self::Own
         }
     }
 }

@@ -13,13 +13,16 @@ use callsight_profile::{FunctionId, Profile, demangle};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
+pub use kinds::Origin;
 pub(crate) use kinds::{
     Misattribution, is_entry_point, is_from_system, is_kernel, is_library, is_plumbing,
     without_clone,
 };
 use short::Detail;
 pub use short::Label;
-pub(crate) use waits::{Wait, is_lock_call, is_parallel_runtime, says_it_waits, spin_of, wait_of};
+pub(crate) use waits::{
+    Wait, is_idle_loop, is_lock_call, is_parallel_runtime, says_it_waits, spin_of, wait_of,
+};
 
 /// A longer name is cut in a key, and a hash takes the place of the rest.
 const KEY_BYTES: usize = 160;
@@ -166,9 +169,9 @@ impl Names {
         self.ids().map(is_meant).collect()
     }
 
-    /// A hue from 0 to 11 that a namespace or module shares, and a shade from 0 to 2.
+    /// Whose code a function is, a number that a namespace or module shares, and a shade from 0 to 2.
     /// An unknown frame has none.
-    pub fn colour(&self, id: FunctionId) -> Option<(u8, u8)> {
+    pub fn colour(&self, id: FunctionId) -> Option<(Origin, u8, u8)> {
         if self.profile.functions.is_unknown(id) {
             return None;
         }
@@ -181,7 +184,11 @@ impl Names {
         } else {
             scope.trim_start_matches('<').split([':', '<']).next().unwrap_or(scope)
         };
-        Some(((stable_hash(family) % 12) as u8, (stable_hash(name) % 3) as u8))
+        Some((
+            Origin::of(&self.profile.functions, id, scope, name),
+            (stable_hash(family) % 12) as u8,
+            (stable_hash(name) % 3) as u8,
+        ))
     }
 
     fn spelling(&self, id: FunctionId) -> Spelling {

@@ -203,6 +203,24 @@ pub(crate) fn spin_of(scope: &str, name: &str) -> Option<Wait> {
     (is_barrier || is_loop).then_some(Wait::Barrier)
 }
 
+/// Whether the kernel halts a CPU that has nothing to run in a function of this name.
+pub(crate) fn is_idle_loop(name: &str) -> bool {
+    name.ends_with("safe_halt")
+        || starts_with_any(
+            name,
+            &[
+                "intel_idle",
+                "mwait_idle",
+                "poll_idle",
+                "default_idle",
+                "acpi_idle",
+                "cpuidle_",
+                "io_idle",
+            ],
+        )
+        || matches!(name, "do_idle" | "arch_cpu_idle" | "cpu_do_idle")
+}
+
 /// Whether a function says by its name that it waits, like `wait_for_others`. CPU time in it is spinning.
 pub(crate) fn says_it_waits(name: &str) -> bool {
     words(name).next().is_some_and(|word| is_in("wait await", word))

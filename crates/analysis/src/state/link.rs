@@ -139,6 +139,7 @@ impl Link {
         put(view.graph_nodes != default.graph_nodes, "nodes", &view.graph_nodes.to_string());
         view.graph_around.iter().for_each(|key| put(true, "around", key));
         put(view.by_inlined, "inlined", "1");
+        put(view.assembly, "asm", "1");
         pairs.finish()
     }
 
@@ -173,6 +174,7 @@ impl Link {
                 "nodes" => view.graph_nodes = value.parse().unwrap_or(view.graph_nodes),
                 "around" => view.graph_around = Some(value),
                 "inlined" => view.by_inlined = true,
+                "asm" => view.assembly = true,
                 name => scope.transforms.extend(read_transform(name, value)),
             }
         }

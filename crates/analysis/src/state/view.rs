@@ -166,6 +166,8 @@ pub struct View {
     pub graph_around: Option<String>,
     /// Whether the Source view lists inlined functions in place of lines.
     pub by_inlined: bool,
+    /// Whether the Source view shows instructions.
+    pub assembly: bool,
 }
 
 impl Default for View {
@@ -183,6 +185,7 @@ impl Default for View {
             graph_nodes: DEFAULT_GRAPH_NODES,
             graph_around: None,
             by_inlined: false,
+            assembly: false,
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::flame_painter::Painter;
 use crate::compare::{AFTER, BEFORE};
 use crate::derived::{CallTree, ROOT};
-use crate::names::FunctionRef;
+use crate::names::{FunctionRef, Origin};
 use crate::state::View;
 use crate::text::{Axis, Scale, duration, percent};
 use crate::views::ProfileOrDiff;
@@ -33,8 +33,8 @@ pub struct Window {
 pub struct FlameName {
     /// The name. Its key is empty if the box is not a function.
     pub function: FunctionRef,
-    /// A hue from 0 to 11 and a shade from 0 to 2; `None` for grey.
-    pub colour: Option<(u8, u8)>,
+    /// Whose code it is, and numbers for its hue and its shade. It is grey without these.
+    pub colour: Option<(Origin, u8, u8)>,
     /// Whether it matches the search.
     pub matched: bool,
 }
@@ -99,6 +99,20 @@ impl Tint {
     /// For what has no colour of its own, or should not draw the eye.
     pub const GREY: Self = Self { hue: 220, saturation: 10, depth: 0 };
 
+    /// The user's code is warm, libraries are blue or green, and the kernel is purple.
+    pub fn of(origin: Origin, hue: u8, shade: u8) -> Self {
+        let (hues, saturation): (&[u16], _) = match origin {
+            Origin::Own => (&[28, 6, 17, 38, 47, 56], 80),
+            Origin::Library => (&[195, 160, 178, 212], 50),
+            Origin::Kernel => (&[275], 58),
+        };
+        Self {
+            hue: hues[usize::from(hue) % hues.len()],
+            saturation,
+            depth: 4 + u16::from(shade) * 4,
+        }
+    }
+
     /// As CSS and SVG write it.
     pub fn css(self, dark: bool) -> String {
         let Self { hue, saturation, depth } = self;
@@ -113,7 +127,6 @@ impl Flame {
     /// The colour of a box. Changes run from blue to orange-red, which stay apart for
     /// colour-blind eyes; noise is pale.
     pub fn tint(&self, part: &FlameBox) -> Tint {
-        const HUES: [u16; 12] = [4, 22, 36, 50, 84, 130, 164, 188, 208, 232, 272, 326];
         match (part.change, self.names[part.name as usize].colour) {
             (Some(BoxChange { costs: [before, after], significant }), _) => {
                 let (change, hue) = ((after - before).abs(), if after > before { 14 } else { 212 });
@@ -129,11 +142,7 @@ impl Flame {
                     false => Tint::GREY,
                 }
             }
-            (None, Some((hue, shade))) => Tint {
-                hue: HUES[usize::from(hue)],
-                saturation: 72,
-                depth: 4 + u16::from(shade) * 4,
-            },
+            (None, Some((origin, hue, shade))) => Tint::of(origin, hue, shade),
             _ => Tint::GREY,
         }
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::compare::Verdict;
 use crate::derived::thread_label;
-use crate::findings::{Finding, Phrase, what_changed, where_it_goes};
+use crate::findings::{Finding, Lack, Phrase, lacking, what_changed, where_it_goes};
 use crate::sorting::by_weight;
 use crate::state::{Group, Transform, View};
 use crate::text::{Axis, Scale, count, counted, percent, percent_range};
@@ -68,6 +68,10 @@ pub struct Overview {
     pub has_callers: bool,
     /// Whether the profile has costs by line.
     pub has_lines: bool,
+    /// Whether it has machine code.
+    pub has_code: bool,
+    /// The files that would name more of its functions, those that matter most first.
+    pub lacking: Vec<Lack>,
     /// Whether any line was inlined.
     pub has_inlining: bool,
     /// Whether the samples include waiting.
@@ -183,8 +187,10 @@ pub(crate) fn overview(
         found: found.unwrap_or_else(|error| Some(Found::Invalid(error.to_string()))),
         is_unfolded: shown.is_unfolded(),
         has_callers: profile.graph().is_none_or(|graph| !graph.arcs.is_empty()),
-        has_lines: !profile.lines.lines.is_empty(),
-        has_inlining: profile.lines.lines.runs().any(|(line, _)| line.inlined.is_some()),
+        has_lines: profile.has_lines(),
+        has_code: !profile.code.is_empty(),
+        lacking: lacking(&shown.filtered),
+        has_inlining: profile.has_inlining(),
         has_waits: profile.source.wall_clock || !opened.waits().is_empty(),
         axis: opened.timing().map(|timing| timing.axis),
         lanes: shown.filtered.threads().len(),

@@ -4,7 +4,8 @@ use callsight_profile::{Figure, FunctionId, Line};
 use serde::{Deserialize, Serialize};
 
 use crate::derived::{FilteredProfile, Grouping, Relative, line_sums, thread_label};
-use crate::names::FunctionRef;
+use crate::names::{FunctionRef, folded};
+use crate::sorting::by_weight;
 use crate::state::Direction;
 use crate::text::{Scale, count};
 use crate::views::{
@@ -23,6 +24,19 @@ pub struct Neighbour {
     pub cost: Cell,
     /// The number of calls, if the profile counts them.
     pub calls: Option<Cell>,
+}
+
+/// One of a function's source lines.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PanelLine {
+    /// The file and the line.
+    pub location: Location,
+    /// The inlined function that it was written in.
+    pub inlined: Option<String>,
+    /// Its self cost.
+    pub own: Cell,
+    /// That with the cost of its calls, if the profile knows call sites.
+    pub total: Option<Cell>,
 }
 
 /// The heaviest items of a list that may be longer.
@@ -60,7 +74,7 @@ pub struct Panel {
     /// What it calls.
     pub callees: Listed<Neighbour>,
     /// Its source lines.
-    pub lines: Listed<(Location, Cell)>,
+    pub lines: Listed<PanelLine>,
 }
 
 pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
@@ -98,6 +112,7 @@ pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
         })
     };
     let lines = line_sums(filtered, Grouping::Line, &|line: &Line| Some(line.function) == present);
+    let lines = by_weight(&lines, |sum| [sum.total, sum.cost]);
     let spread =
         present.filter(|&id| filtered.own(id) > 0.0).and_then(|id| spread_cells(filtered, id));
     Some(Panel {
@@ -109,7 +124,12 @@ pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
         spread: spread.map(|(cells, most_in)| (cells, thread_label(filtered.threads()[most_in]))),
         callers: neighbours(Direction::Up),
         callees: neighbours(Direction::Down),
-        lines: Listed::of(&lines, |sum| (sum.location(filtered), sum.cell(filtered))),
+        lines: Listed::of(&lines, |sum| PanelLine {
+            location: sum.location(filtered),
+            inlined: sum.inlined(filtered).map(folded),
+            own: sum.cell(filtered),
+            total: sum.total_cell(filtered),
+        }),
     })
 }
 

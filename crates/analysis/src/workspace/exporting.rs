@@ -30,7 +30,13 @@ impl Workspace {
                     .iter()
                     .map(|&id| Ok(self.profiles.opened(id, &Scope::default())?.profile.clone()));
                 let whole = whole.collect::<Result<Vec<_>, Error>>()?;
-                export::html(&export.page, view, &ids, |out| export::write_json(&whole, out), out)?;
+                export::html(
+                    &export.page,
+                    view,
+                    &ids,
+                    |out| export::write_json(&whole, export.page.has_machine_code, out),
+                    out,
+                )?;
             }
             Format::Json => {
                 let mut profiles = Vec::new();
@@ -42,7 +48,7 @@ impl Workspace {
                         profiles.push(self.filtered_profile(run, scope)?);
                     }
                 }
-                export::write_json(&profiles, out)?;
+                export::write_json(&profiles, false, out)?;
             }
             Format::Csv => {
                 let view = View { full_names: true, ..view.clone() };

@@ -15,12 +15,14 @@ use view_cache::ViewCache;
 
 use crate::Error;
 use crate::compare::{Obstacle, Verdict};
-use crate::derived::{Grouping, OpenProfile, line_sums};
+use crate::derived::OpenProfile;
 use crate::findings::{Finding, Phase, incomplete, phases};
+use crate::sorting::by_weight;
 use crate::state::{ProfileId, Scope, Tab, View};
 use crate::views::{
-    Cell, Diagram, Flame, Fold, Overview, Page, Panel, Pool, Timeline, Window, diagram, find_box,
-    find_stretch, flame, flame_chart, next_match, overview, panel, pools, timeline,
+    Assembly, Diagram, Flame, Fold, HotLine, Overview, Page, Panel, Pool, Timeline, Window,
+    assembly, diagram, find_box, find_stretch, flame, flame_chart, hot_lines, next_match, overview,
+    panel, pools, timeline,
 };
 
 /// Holds the open profiles, and answers questions about views of them.
@@ -135,14 +137,32 @@ impl Workspace {
         Ok((diagram, ids.iter().map(is_match).collect()))
     }
 
-    /// The cost of each line of a source file that has any, heaviest first.
-    pub fn heat(&mut self, view: &View, file: &str) -> Result<Vec<(u32, Cell)>, Error> {
+    /// The lines of a source file that have cost, with their calls.
+    pub fn heat(&mut self, view: &View, file: &str) -> Result<Vec<HotLine>, Error> {
+        Ok(hot_lines(&self.cache(view)?.shown.filtered, file))
+    }
+
+    /// The machine code of the selected function with its costs, if the profile has that.
+    pub fn assembly(&mut self, view: &View) -> Result<Option<Assembly>, Error> {
         let filtered = &self.cache(view)?.shown.filtered;
-        let in_file = |line: &callsight_profile::Line| {
-            filtered.opened.profile.functions.place(line.file) == file
-        };
-        let sums = line_sums(filtered, Grouping::Line, &in_file);
-        Ok(sums.iter().map(|sum| (sum.line.number, sum.cell(filtered))).collect())
+        Ok(view
+            .selection
+            .as_deref()
+            .and_then(|key| assembly(filtered, filtered.names().find(key)?)))
+    }
+
+    /// The keys of the functions that a user may mean by `name`, heaviest first.
+    pub fn functions_named(&mut self, view: &View, name: &str) -> Result<Vec<String>, Error> {
+        let filtered = &self.cache(view)?.shown.filtered;
+        let (names, is_meant) = (filtered.names(), filtered.names().meant_by(name));
+        let ids: Vec<_> = filtered
+            .functions()
+            .filter(|&id| is_meant[id.index()] || names.full(id) == name)
+            .collect();
+        Ok(by_weight(&ids, |&id| [filtered.weight(id), 0.0])
+            .into_iter()
+            .map(|id| names.key(id))
+            .collect())
     }
 
     /// The threads of the profile shown, grouped into pools.

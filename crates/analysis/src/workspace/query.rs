@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::state::View;
-use crate::views::{Cell, Diagram, Flame, Fold, Overview, Page, Panel, Pool, Timeline, Window};
+use crate::views::{
+    Assembly, Diagram, Flame, Fold, HotLine, Overview, Page, Panel, Pool, Timeline, Window,
+};
 use crate::workspace::Workspace;
 
 /// A question about a [`View`]. Each is answered by the method of [`Workspace`] that it is named after.
@@ -20,6 +22,7 @@ pub enum Query {
     LocateBox,
     Diagram,
     Heat { file: String },
+    Assembly,
     Pools,
     Timeline,
     NextMatch { forward: bool },
@@ -37,7 +40,8 @@ pub enum Answer {
     Flame(Flame),
     LocateBox(Option<(u32, f64, f64)>),
     Diagram(Diagram, Vec<bool>),
-    Heat(Vec<(u32, Cell)>),
+    Heat(Vec<HotLine>),
+    Assembly(Option<Assembly>),
     Pools(Vec<Pool>),
     Timeline(Option<Timeline>),
     NextMatch(Option<String>),
@@ -59,6 +63,7 @@ impl Workspace {
                 Answer::Diagram(diagram, matched)
             }
             Query::Heat { file } => Answer::Heat(self.heat(view, file)?),
+            Query::Assembly => Answer::Assembly(self.assembly(view)?),
             Query::Pools => Answer::Pools(self.pools(view)?),
             Query::Timeline => Answer::Timeline(self.timeline(view)?),
             Query::NextMatch { forward } => Answer::NextMatch(self.next_match(view, *forward)?),

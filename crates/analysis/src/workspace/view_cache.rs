@@ -16,7 +16,7 @@ const FLAME_NODES_KEPT: usize = 3_000_000;
 enum TableKey {
     Functions(Pattern, Option<Sort>, Option<Group>),
     Tree(Direction),
-    Source(Pattern, bool),
+    Source(Pattern, Option<Sort>, bool),
 }
 
 /// What was worked out for one [`Scope`]. Each part is kept until what it depends on changes.
@@ -69,7 +69,7 @@ impl ViewCache {
     pub fn table(&mut self, view: &View) -> (&ProfileOrDiff, &mut (dyn Table + 'static)) {
         let key = match view.tab {
             Tab::Tree => TableKey::Tree(view.direction),
-            Tab::Source => TableKey::Source(view.search.clone(), view.by_inlined),
+            Tab::Source => TableKey::Source(view.search.clone(), view.sort, view.by_inlined),
             _ => TableKey::Functions(view.search.clone(), view.sort, view.group),
         };
         let position = self.tables.iter().position(|(kept, _)| *kept == key).unwrap_or_else(|| {

@@ -1,5 +1,7 @@
 //! Exports keep every figure, and keep names as text.
 
+use std::collections::BTreeMap;
+
 use callsight_analysis::{Format, Transform};
 use callsight_profile::Profile;
 
@@ -30,15 +32,36 @@ fn every_fixture_comes_back_from_json_whole() {
     {
         let reopened = parse(json_of(&profile));
         match profile.stacks() {
-            Some(stacks) => {
-                assert_eq!(reopened.stacks(), Some(&stacks.by_function(|id| id).unwrap()))
-            }
+            Some(stacks) => assert_eq!(
+                reopened.stacks().unwrap().by_function(|id| id),
+                stacks.by_function(|id| id)
+            ),
             None => assert_eq!(reopened.evidence, profile.evidence),
         }
         assert_eq!(saved(&reopened), saved(&profile));
         checked += 1;
     }
     assert!(checked > 40);
+}
+
+/// The costs in every metric of each line that has any. A line may be listed in several parts.
+fn line_costs(profile: &serde_json::Value) -> BTreeMap<String, f64> {
+    let mut sums = BTreeMap::new();
+    for line in profile["lines"].as_array().into_iter().flatten() {
+        let costs =
+            [&line["self"]].into_iter().chain(line["more"].as_array().into_iter().flatten());
+        for (metric, cost) in
+            costs.map(|cost| cost.as_f64().unwrap()).enumerate().filter(|&(_, cost)| cost > 0.0)
+        {
+            *sums
+                .entry(format!(
+                    "{} {} {} {} {metric}",
+                    line["function"], line["file"], line["line"], line["inlined"]
+                ))
+                .or_default() += cost;
+        }
+    }
+    sums
 }
 
 /// This file is what users saved with the first release. It is never recorded again.
@@ -50,19 +73,12 @@ fn version_1_opens_whole() {
     assert_eq!(profiles.len(), 6);
     for (profile, stored) in profiles.iter().zip(stored["profiles"].as_array().unwrap()) {
         let again = saved(profile);
-        for field in [
-            "format",
-            "title",
-            "total",
-            "metrics",
-            "arcs",
-            "threads",
-            "lines",
-            "problems",
-            "wall_clock",
-        ] {
+        for field in
+            ["format", "title", "total", "metrics", "arcs", "threads", "problems", "wall_clock"]
+        {
             assert_eq!(again[field], stored[field], "{field}");
         }
+        assert_eq!(line_costs(&again), line_costs(stored));
         for (position, function) in stored["functions"].as_array().unwrap().iter().enumerate() {
             for field in
                 ["name", "self", "calls", "more", "inclusive", "file", "module", "unknown", "under"]

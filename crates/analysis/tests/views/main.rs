@@ -6,10 +6,13 @@ mod conclusions;
 mod exports;
 mod findings;
 mod graphs;
+mod lines;
 mod locks;
 mod names;
 mod planted;
 mod properties;
+#[path = "../../../parser/tests/perf_data/recordings.rs"]
+mod recordings;
 mod simulation;
 mod stacks;
 mod support;

@@ -138,5 +138,9 @@ fn lines_are_listed_heaviest_first() {
     let shares: Vec<f64> = rows.iter().map(|row| row.cells[0].share).collect();
     assert!(shares.is_sorted_by(|a, b| a >= b) && (shares.iter().sum::<f64>() - 1.0).abs() < 1e-9);
     let hottest = rows[0].location.clone().unwrap();
-    assert_eq!(viewer.workspace.heat(&viewer.view, &hottest.file).unwrap()[0].0, hottest.line);
+    let heat = viewer.workspace.heat(&viewer.view, &hottest.file).unwrap();
+    assert_eq!(
+        heat.iter().max_by(|a, b| a.own.share.total_cmp(&b.own.share)).unwrap().number,
+        hottest.line
+    );
 }

@@ -70,6 +70,12 @@ fn visit(workspace: &mut Workspace, view: &mut View) {
     for query in [Query::Overview, Query::Panel, Query::Pools, Query::LocateBox] {
         workspace.answer(view, &query).unwrap();
     }
+    for line in workspace.panel(view).unwrap().iter().flat_map(|panel| panel.lines.items.first()) {
+        workspace.heat(view, &line.location.file).unwrap();
+    }
+    if let Some(assembly) = workspace.assembly(view).unwrap() {
+        assembly.instructions(callsight_parser::disassemble);
+    }
     workspace.export(view, &Format::Dot.into(), &mut sink()).unwrap();
     workspace.profile(view).unwrap();
 }

@@ -8,7 +8,7 @@ pub mod gmon;
 mod gprof;
 mod json_kind;
 mod perf;
-mod perf_data;
+pub mod perf_data;
 mod pprof;
 mod saved;
 mod shared;
@@ -22,7 +22,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::Error;
 use crate::io::Lines;
-use crate::io::gzip;
+use crate::io::packed::Unpacked;
 use crate::pasted::{self, Reader};
 pub use sources::source_of;
 
@@ -33,16 +33,9 @@ const BINARY_HEAD: u64 = 4 << 10;
 /// How many leading bytes are examined to recognise a text format that fills a whole file.
 const HEAD: usize = 64 << 10;
 
-/// Reads every profile in `input`.
+/// Reads every profile in `input`, which may be compressed.
 pub fn read(mut input: impl Read) -> Result<Vec<Profile>, Error> {
-    read_packed(&mut input)
-}
-
-/// Reads input that may be compressed with gzip.
-fn read_packed(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
-    let head = binary_head(input)?;
-    let input: &mut dyn Read = &mut head.chain(input);
-    if gzip::claims(&head) { gzip::read(input, read_unpacked) } else { read_unpacked(input) }
+    Unpacked::new(&mut input as &mut dyn Read)?.read_profiles(read_unpacked)
 }
 
 fn read_unpacked(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
@@ -53,7 +46,7 @@ fn read_unpacked(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
     } else if pprof::claims(&head) {
         pprof::read(input)
     } else if perf_data::claims(&head) {
-        Err(perf_data::refusal())
+        Err(Error::Unusable("this is perf's binary recording, which is read together with its binaries. Open it as a file of its own.".into()))
     } else {
         let mut decoder = DecodeReaderBytesBuilder::new();
         read_text(Lines::new(decoder.utf8_passthru(true).strip_bom(true).build(input)))

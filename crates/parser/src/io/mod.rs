@@ -3,10 +3,10 @@
 //! A browser switches a hot WebAssembly function to optimised code only at its next call. So a
 //! reader keeps the body of its main loop in a function that is marked `#[inline(never)]`.
 
-pub(crate) mod gzip;
 pub(crate) mod json;
 mod lines;
 mod numbers;
+pub(crate) mod packed;
 pub(crate) mod tokens;
 mod unread;
 

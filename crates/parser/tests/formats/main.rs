@@ -44,6 +44,17 @@ fn self_costs(profile: &Profile, metric: usize) -> BTreeMap<&str, f64> {
 
 /// The first metric's cost by `file:line`.
 fn line_costs(profile: &Profile) -> BTreeMap<String, f64> {
+    if let Some(stacks) = profile.stacks().filter(|stacks| stacks.has_lines()) {
+        let place = |node| {
+            stacks
+                .frame(node)
+                .line
+                .map(|(file, number)| format!("{}:{number}", profile.functions.place(file)))
+        };
+        return sums(
+            stacks.own[0].iter().enumerate().filter_map(|(node, &own)| Some((place(node)?, own))),
+        );
+    }
     let places = profile.lines.lines.iter();
     let places =
         places.map(|line| format!("{}:{}", profile.functions.place(line.file), line.number));

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use callsight_profile::Profile;
 
 use crate::support::*;
-use crate::{assert_close, line_costs, metrics, refusal, self_costs, sums};
+use crate::{assert_close, line_costs, metrics, self_costs, sums};
 
 fn recorded(name: &str) -> Profile {
     let profile = one(fixture(&format!("perf/{name}.txt")));
@@ -139,9 +139,4 @@ fn a_cut_line_without_a_stack_is_not_a_new_function() {
         (paths(&profile), profile.problems),
         (vec!["main 2".into()], vec![cut_off(3, "a sample")])
     );
-}
-
-#[test]
-fn perf_data_gets_the_command_that_converts_it() {
-    assert!(refusal(b"PERFILE2\x68\0\0\0\0\0\0\0").contains("perf script -i perf.data"));
 }

@@ -11,12 +11,12 @@ const DAMAGED_COPIES: u64 = 60;
 /// Other tools' answers, and notes.
 const NOT_PROFILES: [&str; 4] = ["inferno", "annotate", "top", "md"];
 
-/// Each profile under `tests/fixtures`, but for gmon.out, which cannot be read on its own.
+/// Each profile under `tests/fixtures`, but for gmon.out and perf.data, which need their binaries.
 fn fixtures() -> Vec<(PathBuf, Vec<u8>)> {
     let mut waiting = vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures")];
     let mut found = Vec::new();
     while let Some(path) = waiting.pop() {
-        if path.is_dir() && !path.ends_with("gmon") {
+        if path.is_dir() && !path.ends_with("gmon") && !path.ends_with("perf-data") {
             waiting.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
         } else if path.is_file()
             && !NOT_PROFILES.iter().any(|kind| path.extension() == Some(kind.as_ref()))

@@ -38,7 +38,10 @@ fn each_backtrace_is_a_sample_of_its_thread() {
         Some("/lib/libc.so.6")
     );
     assert_eq!(functions.file(functions.find("step").unwrap()), Some("solver.c"));
-    assert_eq!((profile.lines.lines.number(0), profile.lines.costs), (57, vec![vec![2.0]]));
+    let stacks = profile.stacks().unwrap();
+    let on_line = (0..stacks.parent.len())
+        .filter(|&node| stacks.frame(node).line.is_some_and(|line| line.1 == 57));
+    assert_eq!(on_line.map(|node| stacks.own[0][node]).sum::<f64>(), 2.0);
 }
 
 #[test]

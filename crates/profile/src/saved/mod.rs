@@ -4,12 +4,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Problem;
+use crate::{Code, Module, Problem};
 
+mod frames;
 mod open;
 mod save;
 mod threads;
 
+use frames::SavedFrame;
 pub use open::Flaw;
 use threads::SavedThread;
 
@@ -58,8 +60,19 @@ pub struct SavedProfile {
     threads: Vec<SavedThread>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     thread_kind: Option<crate::ThreadKind>,
+    /// The code that saves the profile fills these in.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    lines: Vec<SavedLine>,
+    pub lines: Vec<SavedLine>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    frames: Vec<SavedFrame>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    texts: Vec<String>,
+    /// The modules of which more than the path is known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    modules: Vec<Module>,
+    /// Machine code is the user's program, so it is saved only on request.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub code: Vec<Code>,
     #[serde(default)]
     problems: Vec<Problem>,
     /// Findings are written for other tools. Callsight ignores them and works them out again.
@@ -139,17 +152,30 @@ struct SavedArc {
     costs: Vec<f64>,
 }
 
+/// One source line, as part of one function.
 #[derive(Serialize, Deserialize)]
-struct SavedLine {
-    function: u32,
-    file: String,
-    line: u32,
+pub struct SavedLine {
+    /// A position in `functions`.
+    pub function: u32,
+    /// The path of the file.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// Self cost.
     #[serde(rename = "self")]
-    own: f64,
+    pub own: f64,
+    /// Its cost with the calls that it makes, if the profile knows call sites.
+    #[serde(skip_deserializing)]
+    pub total: Option<f64>,
+    /// Self cost in the second and later metrics.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    more: Vec<f64>,
+    pub more: Vec<f64>,
+    /// The inlined function that it was written in.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    inlined: Option<String>,
+    pub inlined: Option<String>,
+    /// For a graph, each function that it calls, with the cost of those calls in each metric.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub calls: Vec<(u32, Vec<f64>)>,
 }
 
 /// Something that a user should know about the figures.

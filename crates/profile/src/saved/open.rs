@@ -3,8 +3,8 @@
 
 use super::{EvidenceKind, SavedProfile};
 use crate::{
-    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit, Line,
-    LineCosts, Metric, Profile, Source, Unit,
+    Arc, CallSite, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit,
+    Line, LineCosts, Metric, Profile, Source, Unit,
 };
 
 /// Figures must be below this, so that their sums cannot overflow.
@@ -25,6 +25,9 @@ pub enum Flaw {
     /// The columns of a thread's samples disagree with each other, or with the profile.
     #[error("the samples of a thread do not fit its nodes and metrics")]
     Samples,
+    /// The frames disagree with each other, or with the profile.
+    #[error("its frames do not fit its texts and metrics")]
+    Frames,
     /// A figure is negative or absurd.
     #[error("{0} is not a possible cost")]
     Figure(f64),
@@ -41,11 +44,20 @@ impl SavedProfile {
         let is_stacks =
             self.evidence.map_or(!self.threads.is_empty(), |kind| kind == EvidenceKind::Stacks);
         let evidence = if is_stacks {
-            Evidence::Stacks(self.open_stacks(metrics.len())?)
+            Evidence::Stacks(self.open_stacks(metrics.len(), &mut functions)?)
         } else {
             Evidence::Graph(self.open_graph(metrics.len())?)
         };
-        let lines = self.open_lines(metrics.len(), &mut functions)?;
+        let has_frames = matches!(&evidence, Evidence::Stacks(stacks) if stacks.has_lines());
+        let lines = if has_frames {
+            LineCosts::default()
+        } else {
+            self.open_lines(metrics.len(), &mut functions)?
+        };
+        for code in &self.code {
+            self.id(code.function.0)?;
+            code.costs.iter().try_for_each(|&(_, cost)| checked(cost).map(drop))?;
+        }
         let described = source_of(&self.format);
         let source = Source {
             wall_clock: self.wall_clock,
@@ -57,6 +69,7 @@ impl SavedProfile {
         Ok(Profile {
             title: self.title,
             lines,
+            code: self.code.into(),
             problems: self.problems,
             ..Profile::new(source, metrics, functions.finish(), evidence)
         })
@@ -84,6 +97,10 @@ impl SavedProfile {
 
     fn open_functions(&self) -> Result<FunctionsBuilder, Flaw> {
         let mut functions = FunctionsBuilder::default();
+        for saved in &self.modules {
+            let module = functions.module(saved.path.as_bytes(), saved.build_id.as_deref())?;
+            saved.lacks.iter().for_each(|file| functions.set_lacking(module, file.clone()));
+        }
         for saved in &self.functions {
             let id = functions.push(saved.name.as_bytes())?;
             if saved.unknown {
@@ -165,16 +182,21 @@ impl SavedProfile {
         check_cells(metrics, self.lines.len())?;
         let mut lines = LineCosts::default();
         for line in &self.lines {
-            lines.lines.push(Line {
-                function: self.id(line.function)?,
-                file: functions.place(line.file.as_bytes())?,
-                number: line.line,
-                inlined: line
-                    .inlined
-                    .as_ref()
-                    .map(|name| functions.place(name.as_bytes()))
-                    .transpose()?,
-            });
+            let (function, file) =
+                (self.id(line.function)?, functions.place(line.file.as_bytes())?);
+            let inlined =
+                line.inlined.as_ref().map(|name| functions.place(name.as_bytes())).transpose()?;
+            lines.lines.push(Line { function, file, number: line.line, inlined });
+            for (callee, costs) in &line.calls {
+                check_cells(metrics, lines.calls.len())?;
+                costs.iter().try_for_each(|&cost| checked(cost).map(drop))?;
+                let site = CallSite {
+                    caller: function,
+                    line: (file, line.line),
+                    callee: self.id(*callee)?,
+                };
+                lines.push_call(site, costs.iter().copied().enumerate().take(metrics));
+            }
             lines.costs.resize(metrics, Vec::new());
             for (metric, costs) in lines.costs.iter_mut().enumerate() {
                 costs.push(figure(line.own, &line.more, metric)?);

@@ -1,13 +1,14 @@
 //! From the model to the stored format.
 
+use hashbrown::HashSet;
+
 use super::{
-    EvidenceKind, SavedArc, SavedFunction, SavedHeadline, SavedLine, SavedMetric, SavedProfile,
-    SavedThread,
+    EvidenceKind, SavedArc, SavedFunction, SavedHeadline, SavedMetric, SavedProfile, SavedThread,
 };
-use crate::{FunctionId, Graph, Inclusive, Profile};
+use crate::{FunctionId, Graph, Inclusive, Module, Profile};
 
 impl SavedProfile {
-    /// Converts a profile. The caller fills in function totals, findings and, for stacks, the
+    /// Converts a profile. The caller fills in function totals, lines, findings and, for stacks, the
     /// functions' self costs.
     pub fn new(profile: &Profile) -> Self {
         let mut functions: Vec<_> =
@@ -37,7 +38,11 @@ impl SavedProfile {
             headline: SavedHeadline::default(),
             arcs: profile.graph().map(arcs).unwrap_or_default(),
             threads: SavedThread::all_of(profile),
-            lines: lines(profile),
+            lines: Vec::new(),
+            frames: Vec::new(),
+            texts: Vec::new(),
+            modules: modules(profile),
+            code: Vec::new(),
             problems: profile.problems.clone(),
             findings: Vec::new(),
         }
@@ -94,15 +99,12 @@ fn arcs(graph: &Graph) -> Vec<SavedArc> {
     saved.collect()
 }
 
-fn lines(profile: &Profile) -> Vec<SavedLine> {
-    let place = |place| profile.functions.place(place).to_owned();
-    let saved = profile.lines.lines.iter().enumerate().map(|(row, line)| SavedLine {
-        function: line.function.0,
-        file: place(line.file),
-        line: line.number,
-        own: profile.lines.costs[0][row],
-        more: more(&profile.lines.costs, row),
-        inlined: line.inlined.map(place),
-    });
-    saved.collect()
+fn modules(profile: &Profile) -> Vec<Module> {
+    let functions = &profile.functions;
+    let used: HashSet<&str> =
+        functions.ids().filter_map(|id| Some(&*functions.module(id)?.path)).collect();
+    let is_telling = |module: &&Module| {
+        (module.build_id.is_some() || module.lacks.is_some()) && used.contains(&*module.path)
+    };
+    functions.modules().iter().filter(is_telling).cloned().collect()
 }

@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::frames::SavedTree;
 use super::open::{check_cells, checked, figure};
 use super::save::more;
 use super::{Flaw, SavedProfile, is_false};
 use crate::{
-    Arc, Cursor, Evidence, Frame, FunctionId, GraphThread, Inclusive, Interner, Marks, NO_PARENT,
-    Profile, Samples, Stacks, StacksBuilder,
+    Arc, Cursor, Evidence, Frame, FrameId, FunctionId, FunctionsBuilder, GraphThread, Inclusive,
+    Interner, Marks, NO_PARENT, Profile, Samples, Stacks, StacksBuilder,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -22,6 +23,8 @@ pub(super) struct SavedThread {
     nodes: Vec<SavedNode>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     samples: Vec<SavedSamples>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by_frame: Option<SavedTree>,
     /// This and the rest are the fields of a [`GraphThread`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     own: Vec<Vec<(FunctionId, f64)>>,
@@ -147,10 +150,15 @@ impl SavedProfile {
         })
     }
 
-    pub(super) fn open_stacks(&self, metrics: usize) -> Result<Stacks, Flaw> {
+    pub(super) fn open_stacks(
+        &self,
+        metrics: usize,
+        functions: &mut FunctionsBuilder,
+    ) -> Result<Stacks, Flaw> {
         let (mut stacks, mut locks) = (StacksBuilder::new(metrics), Interner::default());
+        let frames = self.open_frames(functions, &mut stacks, &mut locks)?;
         for thread in &self.threads {
-            self.open_thread(thread, metrics, &mut stacks, &mut locks)?;
+            self.open_thread(thread, &frames, metrics, &mut stacks, &mut locks)?;
         }
         (stacks.locks, stacks.has_clock) = (locks.finish(), self.duration.is_some());
         Ok(stacks.finish()?)
@@ -159,17 +167,53 @@ impl SavedProfile {
     fn open_thread(
         &self,
         thread: &SavedThread,
+        frames: &[FrameId],
         metrics: usize,
         stacks: &mut StacksBuilder,
         locks: &mut Interner,
     ) -> Result<(), Flaw> {
         check_cells(metrics, self.threads.len() + thread.nodes.len())?;
         let top = stacks.numbered_thread(thread.name.as_deref().unwrap_or(""), thread.id)?;
-        // Each node's total minus its children's totals. The last cell is for the thread.
+        let cursors = match &thread.by_frame {
+            Some(tree) => tree.open(frames, metrics, top, stacks)?,
+            None => self.open_nodes(&thread.nodes, metrics, top, stacks, locks)?,
+        };
+        let roots = thread.nodes.iter().filter(|node| node.parent.is_none());
+        let unstated = [roots.fold(thread.total, |rest, root| rest - root.total).max(0.0)];
+        let frameless = if thread.frameless.is_empty() { &unstated[..] } else { &thread.frameless };
+        for (metric, &cost) in frameless.iter().enumerate().take(metrics) {
+            stacks.add(top, metric, checked(cost)?);
+        }
+        for (event, samples) in thread.samples.iter().enumerate() {
+            let nodes = thread
+                .by_frame
+                .as_ref()
+                .map_or(Some(&samples.node), |tree| tree.samples.get(event));
+            let nodes =
+                nodes.filter(|nodes| nodes.len() == samples.node.len()).ok_or(Flaw::Samples)?;
+            let place = |node: &Option<u32>| {
+                node.map_or(Some(top), |node| cursors.get(node as usize).copied())
+            };
+            let at: Option<Vec<Cursor>> = nodes.iter().map(place).collect();
+            stacks.keep_samples(top, at.ok_or(Flaw::Samples)?, samples.open(metrics)?);
+        }
+        Ok(())
+    }
+
+    /// Adds a thread's nodes under `top`, and returns the cursor of each.
+    fn open_nodes(
+        &self,
+        nodes: &[SavedNode],
+        metrics: usize,
+        top: Cursor,
+        stacks: &mut StacksBuilder,
+        locks: &mut Interner,
+    ) -> Result<Vec<Cursor>, Flaw> {
+        // Each node's total minus its children's totals.
         let mut rest: Vec<f64> =
-            thread.nodes.iter().map(|node| node.total).chain([thread.total]).collect();
-        let mut cursors = Vec::with_capacity(thread.nodes.len());
-        for (position, node) in thread.nodes.iter().enumerate() {
+            nodes.iter().map(|node| checked(node.total)).collect::<Result<_, _>>()?;
+        let mut cursors = Vec::with_capacity(nodes.len());
+        for (position, node) in nodes.iter().enumerate() {
             let parent = node.parent.map(|parent| parent as usize);
             let under = *parent
                 .map_or(Some(&top), |parent| cursors.get(parent))
@@ -177,9 +221,9 @@ impl SavedProfile {
             let lock = node.lock.as_ref().map(|name| locks.intern(name.as_bytes())).transpose()?;
             let frame = stacks.frame(Frame { lock, ..self.id(node.function)?.into() })?;
             cursors.push(stacks.push(under, frame)?);
-            rest[parent.unwrap_or(thread.nodes.len())] -= checked(node.total)?;
+            parent.into_iter().for_each(|parent| rest[parent] -= node.total);
         }
-        for ((node, &cursor), rest) in thread.nodes.iter().zip(&cursors).zip(&rest) {
+        for ((node, &cursor), rest) in nodes.iter().zip(&cursors).zip(&rest) {
             for metric in 0..metrics {
                 stacks.add(
                     cursor,
@@ -194,19 +238,7 @@ impl SavedProfile {
             ];
             marks.into_iter().filter(|mark| mark.0).for_each(|mark| stacks.mark(cursor, mark.1));
         }
-        let unstated = [rest[thread.nodes.len()].max(0.0)];
-        let frameless = if thread.frameless.is_empty() { &unstated[..] } else { &thread.frameless };
-        for (metric, &cost) in frameless.iter().enumerate().take(metrics) {
-            stacks.add(top, metric, checked(cost)?);
-        }
-        for samples in &thread.samples {
-            let place = |node: &Option<u32>| {
-                node.map_or(Some(top), |node| cursors.get(node as usize).copied())
-            };
-            let at: Option<Vec<Cursor>> = samples.node.iter().map(place).collect();
-            stacks.keep_samples(top, at.ok_or(Flaw::Samples)?, samples.open(metrics)?);
-        }
-        Ok(())
+        Ok(cursors)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The worker that reads gmon.out with its executable.
+//! The worker that does whatever needs an executable.
 
 fn main() {
     callsight_web::run_native();

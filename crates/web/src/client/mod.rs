@@ -9,6 +9,7 @@ mod origins;
 mod pairing;
 mod queue;
 mod reading;
+mod recordings;
 mod saving;
 mod worker_error;
 mod worker_handle;
@@ -16,7 +17,8 @@ mod worker_handle;
 use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
-use callsight_analysis::{Answer, Diagram, Drawing, ProfileId, Query, View};
+use callsight_analysis::{Answer, Assembly, Diagram, Drawing, Instruction, ProfileId, Query, View};
+use serde::de::DeserializeOwned;
 use wasm_bindgen::JsValue;
 use web_sys::File;
 use yew::Callback;
@@ -31,12 +33,13 @@ use worker_error::WorkerError;
 use worker_handle::WorkerHandle;
 
 /// Owns the workers: the store, which holds the open profiles, the loaders, which read files, and
-/// the one that lays out call graphs.
+/// those that lay out call graphs and decode instructions.
 pub struct Client {
     me: Weak<Self>,
     dispatch: Callback<Action>,
     store: RefCell<Option<WorkerHandle>>,
     layout: RefCell<Option<WorkerHandle>>,
+    disassembler: RefCell<Option<WorkerHandle>>,
     opening: RefCell<Opening>,
     origins: RefCell<Origins<File>>,
 }
@@ -44,8 +47,8 @@ pub struct Client {
 impl Client {
     pub fn start(dispatch: Callback<Action>) -> Rc<Self> {
         let client = Rc::new_cyclic(|me| {
-            let (store, layout, opening, origins) = Default::default();
-            Self { me: me.clone(), dispatch, store, layout, opening, origins }
+            let (store, layout, disassembler, opening, origins) = Default::default();
+            Self { me: me.clone(), dispatch, store, layout, disassembler, opening, origins }
         });
         client.prepare_loader();
         wasm_bindgen_futures::spawn_local(client.clone().rehearse());
@@ -105,18 +108,44 @@ impl Client {
 
     /// Has the layout worker draw a diagram. Returns `None` if a newer diagram cancelled this one.
     pub async fn draw(&self, diagram: &Diagram) -> Option<Result<Drawing, String>> {
+        let drawing =
+            self.call_helper((&self.layout, "layout"), &Request::Draw, &to_buffer(diagram)).await?;
+        Some(drawing.map_err(|cause| format!("The call graph could not be laid out: {cause}")))
+    }
+
+    /// The same for the instructions of a function.
+    pub async fn disassemble(
+        &self,
+        assembly: &Assembly,
+    ) -> Option<Result<Vec<Instruction>, String>> {
+        let instructions = self
+            .call_helper(
+                (&self.disassembler, "native"),
+                &Request::Disassemble,
+                &to_buffer(assembly),
+            )
+            .await?;
+        Some(
+            instructions.map_err(|cause| format!("The instructions could not be decoded: {cause}")),
+        )
+    }
+
+    /// Sends a request to a worker that holds no data. One that is still busy is replaced.
+    async fn call_helper<T: DeserializeOwned>(
+        &self,
+        (helper, module): (&RefCell<Option<WorkerHandle>>, &'static str),
+        request: &Request,
+        attachment: &JsValue,
+    ) -> Option<Result<T, String>> {
         let answer = {
-            let mut layout = self.layout.borrow_mut();
-            layout.take_if(|layout| !layout.is_idle());
-            let layout = layout.get_or_insert_with(|| self.start_worker("layout"));
-            layout.call(&Request::Draw, &to_buffer(diagram))
+            let mut helper = helper.borrow_mut();
+            helper.take_if(|helper| !helper.is_idle());
+            helper.get_or_insert_with(|| self.start_worker(module)).call(request, attachment)
         };
         match answer.await {
-            Ok((_, drawing)) => Some(Ok(from_buffer(&drawing))),
+            Ok((_, result)) => Some(Ok(from_buffer(&result))),
             Err(WorkerError::Cancelled) => None,
-            Err(error) => {
-                Some(Err(format!("The call graph could not be laid out: {}", error.explain())))
-            }
+            Err(error) => Some(Err(error.explain())),
         }
     }
 
@@ -127,6 +156,7 @@ impl Client {
         if origins.is_empty() {
             // WebAssembly memory never shrinks, so end the worker to free it.
             self.store.replace(None);
+            self.opening.borrow_mut().binaries.clear();
         } else {
             drop(self.call_store(&Request::Close(id), &JsValue::NULL));
         }

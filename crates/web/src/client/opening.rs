@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use callsight_parser::{Pairing, SplitRun};
+use callsight_parser::gmon::Part;
+use callsight_parser::{Error, Pairing, SplitRun};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsValue, UnwrapThrowExt};
 use wasm_bindgen_futures::spawn_local;
@@ -28,6 +29,8 @@ pub enum Intent {
 #[derive(Default)]
 pub struct Batch {
     pub files: Vec<File>,
+    /// The files in dropped folders, which may be source code or binaries.
+    pub in_folders: Vec<File>,
     /// URLs to fetch, and to open after `files`.
     pub urls: Vec<String>,
     /// Whether `urls` belong in the page's link.
@@ -46,6 +49,8 @@ pub(super) struct Opening {
     pub loader: Option<WorkerHandle>,
     pub download: Option<AbortController>,
     pub pairing: Pairing<File>,
+    /// Every file that may name the addresses of a perf recording, the newest last.
+    pub binaries: Vec<File>,
 }
 
 impl Client {
@@ -138,6 +143,7 @@ impl Client {
             files.extend(self.fetch(url).await?);
         }
         let (mut code, mut parts, mut refused) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut recordings, mut symbols) = (Vec::new(), Vec::new());
         for file in join_split_runs(files).await {
             if self.origins.borrow().has_lines_in(&file.name()) {
                 code.push(file);
@@ -147,14 +153,27 @@ impl Client {
             let reading = self.read(&input).await?;
             match reading.reply {
                 Reply::Part(part) => parts.push((part, file)),
+                Reply::Recording => recordings.push(file),
+                Reply::Symbols => symbols.push(file),
                 Reply::NoProfile(message) => refused.push((file, message)),
                 _ => opened.extend(self.accept(input, reading)),
             }
         }
-        if !parts.is_empty() {
+        let programs =
+            parts.iter().filter(|(part, _)| *part == Part::Program).map(|(_, file)| file);
+        let offered = batch.in_folders.iter().chain(programs).chain(&symbols).cloned().collect();
+        let has_recordings = !recordings.is_empty();
+        let known = self.open_recordings(recordings, offered, opened).await?;
+        for file in symbols.iter().filter(|file| !known.contains(file)) {
+            self.alert(format!("{}: {}", file.name(), Error::OnlySymbols));
+        }
+        if parts.iter().all(|(part, _)| *part == Part::Program) {
+            parts.retain(|(_, file)| !known.contains(file));
+        }
+        if !parts.is_empty() || has_recordings {
             opened.extend(self.pair(parts).await?);
         }
-        let came_with_others = !opened.is_empty() || !code.is_empty();
+        let came_with_others = !opened.is_empty() || !code.is_empty() || !known.is_empty();
         let is_pair_waiting = self.opening.borrow().pairing.request(File::name).is_some();
         for (file, message) in refused {
             if self.origins.borrow().wants_as_code(&file.name(), is_pair_waiting, came_with_others)

@@ -12,6 +12,8 @@ const CRASH_LOOP_MILLISECONDS: f64 = 3000.0;
 pub enum Input<F> {
     File(F),
     Pair(Pair<F>),
+    /// A perf recording, and the files that name its addresses.
+    Recording(F, Vec<F>),
 }
 
 /// One input, and the profiles that were read from it.
@@ -71,6 +73,22 @@ impl<F: Clone> Origins<F> {
             source_names,
         });
         ids
+    }
+
+    /// Each open perf recording, with its profile and the files that name it.
+    pub fn recordings(&self) -> Vec<(ProfileId, F, Vec<F>)> {
+        let recording = |origin: &Origin<F>| match origin.input.clone() {
+            Input::Recording(file, binaries) => Some((origin.profiles[0].0, file, binaries)),
+            _ => None,
+        };
+        self.all.iter().filter_map(recording).collect()
+    }
+
+    /// Notes that a profile was read again, from more files.
+    pub fn replace(&mut self, id: ProfileId, input: Input<F>, source_names: Vec<String>) {
+        if let Some(origin) = self.all.iter_mut().find(|origin| origin.profiles[0].0 == id) {
+            (origin.input, origin.source_names) = (input, source_names);
+        }
     }
 
     /// Closes a profile. Ids start from 0 again once nothing is open, because links count on that.

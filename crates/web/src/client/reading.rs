@@ -23,30 +23,51 @@ pub(super) struct Reading {
 impl Client {
     /// Reads an input in a loader. Returns `None` if the user cancelled.
     pub(super) async fn read(&self, input: &Input<File>) -> Option<Reading> {
-        let files = match input {
-            Input::File(file) => vec![file.clone()],
-            Input::Pair(pair) => [&pair.programs[..], &pair.counts].concat(),
-        };
-        let (file, size) = (&files[0], files.iter().map(|file| file.size()).sum());
-        self.dispatch.emit(Action::Loading(Some(Loading { name: file.name(), size, read: 0.0 })));
-        if let Input::Pair(pair) = input {
-            let request = Request::ReadPair(pair.programs.len());
-            self.run(self.start_worker("native"), file, &request, &Array::from_iter(&files)).await
-        } else {
+        match input {
             // If nothing is open, the loader keeps the profiles and becomes the store.
-            let request = Request::Read { hold: self.origins.borrow().is_empty() };
-            self.run(self.take_spare(), file, &request, file).await
+            Input::File(file) => {
+                let request = Request::Read { hold: self.origins.borrow().is_empty() };
+                self.run(self.take_spare(), std::slice::from_ref(file), &request, file).await
+            }
+            Input::Pair(pair) => {
+                let (files, request) = (
+                    [&pair.programs[..], &pair.counts].concat(),
+                    Request::ReadPair(pair.programs.len()),
+                );
+                self.run(self.start_worker("native"), &files, &request, &Array::from_iter(&files))
+                    .await
+            }
+            Input::Recording(file, binaries) => self.read_recording(file, binaries, None).await,
         }
+    }
+
+    /// Reads a perf recording. `known` is how many of `binaries` it was read with before, if it was.
+    pub(super) async fn read_recording(
+        &self,
+        file: &File,
+        binaries: &[File],
+        known: Option<usize>,
+    ) -> Option<Reading> {
+        let files = Array::from_iter([file].into_iter().chain(binaries));
+        self.run(
+            self.start_worker("native"),
+            std::slice::from_ref(file),
+            &Request::ReadRecording(known),
+            &files,
+        )
+        .await
     }
 
     /// Has a worker do one job that the user can cancel.
     async fn run(
         &self,
         worker: WorkerHandle,
-        file: &File,
+        files: &[File],
         request: &Request,
         attachment: &JsValue,
     ) -> Option<Reading> {
+        let (file, size) = (&files[0], files.iter().map(|file| file.size()).sum());
+        self.dispatch.emit(Action::Loading(Some(Loading { name: file.name(), size, read: 0.0 })));
         let answer = worker.call(request, attachment);
         self.opening.borrow_mut().loader = Some(worker);
         let answer = answer.await;
@@ -61,7 +82,7 @@ impl Client {
         let holder = match (request, &reply) {
             (Request::Read { hold: true }, Reply::Loaded) => Some(worker),
             // The worker has read only the start of the file, so it can be used again.
-            (_, Reply::Part(_)) => {
+            (_, Reply::Part(_) | Reply::Recording | Reply::Symbols) => {
                 self.opening.borrow_mut().spare = Some(worker);
                 None
             }
@@ -81,14 +102,15 @@ impl Client {
         let source_names =
             summaries.iter().flat_map(|summary| summary.source_names.clone()).collect();
         let open = self.origins.borrow_mut().add(input, summaries.len() as u32, source_names);
-        let opened = |(id, Summary { label, threads, source_names })| Opened {
-            id,
-            label,
-            threads,
-            source_names: source_names.into(),
-            is_linked: false,
-        };
-        open.into_iter().zip(summaries).map(opened).collect()
+        open.into_iter().zip(summaries).map(|(id, summary)| Opened::new(id, summary)).collect()
+    }
+
+    /// Puts a profile that was read again in the place of the one that is open.
+    pub(super) fn replace(&self, id: ProfileId, input: Input<File>, reading: Reading) {
+        drop(self.call_store(&Request::Close(id), &JsValue::NULL));
+        let summary = self.keep(id, reading).remove(0);
+        self.origins.borrow_mut().replace(id, input, summary.source_names.clone());
+        self.dispatch.emit(Action::Replaced(Opened::new(id, summary)));
     }
 
     /// Puts the profiles in the store, with ids from `first` on, and returns their summaries.
@@ -104,7 +126,8 @@ impl Client {
 
     /// Reads profiles again under their old ids, and says whether that worked.
     pub(super) async fn reopen(&self, origin: &Origin<File>) -> bool {
-        let Some(reading @ Reading { reply: Reply::Loaded, .. }) = self.read(&origin.input).await
+        let Some(reading @ Reading { reply: Reply::Loaded | Reply::Named(..), .. }) =
+            self.read(&origin.input).await
         else {
             return false;
         };

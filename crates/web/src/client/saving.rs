@@ -13,10 +13,17 @@ use crate::protocol::{Request, to_buffer};
 use crate::state::{Action, State};
 
 impl Client {
-    /// Exports the current view. A saved page includes `sources`. Returns `None` if the export
+    /// Exports the current view. If `sources` are given, a saved page includes those and the machine
+    /// code. Returns `None` if the export
     /// failed, which has already been reported.
-    pub async fn export(&self, state: &State, format: Format, sources: &[File]) -> Option<Blob> {
+    pub async fn export(
+        &self,
+        state: &State,
+        format: Format,
+        sources: Option<&[File]>,
+    ) -> Option<Blob> {
         let mut export = Export::from(format);
+        export.page.has_machine_code = sources.is_some();
         let mut viewer = Array::new();
         if format == Format::Html {
             let labels = state.profiles.iter().map(|profile| (profile.id, profile.label.clone()));
@@ -37,8 +44,11 @@ impl Client {
             export.drawing =
                 Some(self.draw(&diagram).await?.map_err(|message| self.alert(message)).ok()?);
         }
-        let parts =
-            Array::of3(&to_buffer(&(&state.view, export)), &viewer, &Array::from_iter(sources));
+        let parts = Array::of3(
+            &to_buffer(&(&state.view, export)),
+            &viewer,
+            &Array::from_iter(sources.unwrap_or_default()),
+        );
         let blob = self.call_store(&Request::Export, &parts).await?;
         blob.map(Blob::from).map_err(|message| self.alert(message)).ok()
     }

@@ -49,6 +49,7 @@ pub enum Change {
     GraphNodes(u32),
     GraphAround(Option<String>),
     ByInlined(bool),
+    Assembly(bool),
 }
 
 impl Change {
@@ -137,6 +138,7 @@ impl Change {
                 view.graph_around = key;
             }
             Self::ByInlined(by_inlined) => view.by_inlined = by_inlined,
+            Self::Assembly(is_shown) => view.assembly = is_shown,
         }
         if (&view.scope, view.direction) != (&before.0, before.1) {
             view.zoom = View::default().zoom;

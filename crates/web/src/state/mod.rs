@@ -9,6 +9,7 @@ use web_sys::File;
 use yew::Reducible;
 
 use crate::client::Intent;
+use crate::protocol::Summary;
 pub use change::{Change, Role};
 
 /// The most alerts shown at once, so that a flood of bad files cannot bury the page.
@@ -23,6 +24,14 @@ pub struct Opened {
     pub source_names: Rc<[String]>,
     /// Whether it was fetched from one of the link's URLs.
     pub is_linked: bool,
+    /// Whether it has machine code.
+    pub has_code: bool,
+}
+
+impl Opened {
+    pub fn new(id: ProfileId, Summary { label, threads, source_names, has_code }: Summary) -> Self {
+        Self { id, label, threads, source_names: source_names.into(), is_linked: false, has_code }
+    }
 }
 
 /// The file that is being read, and the progress so far.
@@ -58,7 +67,9 @@ pub struct State {
     pub steps: u32,
     /// Counts the times that a newly opened profile was shown.
     pub showings: u32,
-    /// The last of those whose main view has been painted.
+    /// Counts the times that a profile was read again, which outdates every answer.
+    pub replacements: u32,
+    /// The last of those showings whose main view has been painted.
     pub painted: u32,
     /// Whether the store is being refilled after a crash, and so cannot answer.
     pub is_recovering: bool,
@@ -82,6 +93,8 @@ pub enum Action {
         intent: Intent,
         urls: Vec<String>,
     },
+    /// An open profile was read again, with more names.
+    Replaced(Opened),
     Painted(u32),
     Closed(ProfileId),
     Loading(Option<Loading>),
@@ -158,6 +171,13 @@ impl State {
                     Some(neighbour) => self.keep_view_valid(neighbour.id),
                     None => (self.view, self.urls, self.sources) = Default::default(),
                 }
+            }
+            Action::Replaced(new) => {
+                if let Some(old) = self.profiles.iter_mut().find(|old| old.id == new.id) {
+                    (old.source_names, old.has_code) = (new.source_names, new.has_code);
+                }
+                self.replacements += 1;
+                self.showings += 1;
             }
             Action::Painted(showing) => self.painted = showing,
             Action::Loading(loading) => self.loading = loading,
@@ -274,6 +294,7 @@ mod tests {
             threads: 3,
             source_names: Rc::default(),
             is_linked: false,
+            has_code: false,
         };
         state.apply(Action::Opened { profiles: vec![profile], intent, urls: Vec::new() });
     }

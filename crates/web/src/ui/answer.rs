@@ -67,6 +67,7 @@ impl Answered {
 /// those that are overtaken meanwhile are never sent, so scrolling and typing build no backlog.
 #[hook]
 pub fn use_answer(app: &App, question: Option<(View, Query)>, revision: u32) -> Answered {
+    let revision = revision + app.state.replacements;
     let slot = use_mut_ref(Slot::default);
     let update = use_force_update();
     let mut state = slot.borrow_mut();

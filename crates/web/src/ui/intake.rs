@@ -121,14 +121,14 @@ fn drop_in(app: &App, transfer: &DataTransfer, intent: Intent) {
             .filter_map(JsValue::as_string)
             .collect();
         files.retain(|file| !folders.contains(&file.name()));
+        let in_folders: Vec<File> = host::items(&field("files"));
         if !folders.is_empty() {
-            let sources: Vec<File> = host::items(&field("files"));
-            let kept = callsight_analysis::counted(sources.len() as f64, "file");
+            let kept = callsight_analysis::counted(in_folders.len() as f64, "file");
             app.act(Action::Notice(Some(format!(
-                "Kept {kept} from the folder, as code for the Source view."
+                "Kept {kept} from the folder, as source code and binaries."
             ))));
-            app.act(Action::Sources(sources));
+            app.act(Action::Sources(in_folders.clone()));
         }
-        app.client.open(Batch { files, intent, ..Batch::default() });
+        app.client.open(Batch { files, in_folders, intent, ..Batch::default() });
     });
 }

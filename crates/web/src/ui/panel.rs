@@ -1,7 +1,7 @@
 //! The side panel: the selected function or, until there is one, the hottest.
 
 use callsight_analysis::{
-    Answer, Cell, Column, ColumnKind, Listed, Location, Neighbour, Panel, Query, View, count,
+    Answer, Cell, Column, ColumnKind, Listed, Neighbour, Panel, PanelLine, Query, View, count,
 };
 use gloo_timers::callback::Timeout;
 use yew::prelude::*;
@@ -79,7 +79,7 @@ fn details(app: &App, panel: &Panel, is_selected: bool) -> Html {
                 { listing("Callees", &panel.callees, "None recorded.", &|callee| neighbour(app, callee)) }
             }
             if panel.lines.length > 0 {
-                { listing("Lines", &panel.lines, "", &line) }
+                { listing(if panel.lines.items[0].total.is_some() { "Lines, with their calls" } else { "Lines" }, &panel.lines, "", &line) }
             }
             if !panel.origins.is_empty() {
                 <dl class="origins">{ for panel.origins.iter().map(|(title, text)| term(title, text.into())) }</dl>
@@ -121,7 +121,8 @@ fn neighbour(app: &App, Neighbour { function, cost, calls }: &Neighbour) -> Html
     }
 }
 
-fn line((location, cost): &(Location, Cell)) -> Html {
+fn line(PanelLine { location, own, total, .. }: &PanelLine) -> Html {
+    let cost = total.as_ref().unwrap_or(own);
     html! {
         <li>
             { cell(cost, ColumnKind::Cost, None) }{ " " }

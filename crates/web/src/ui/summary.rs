@@ -1,13 +1,15 @@
 //! The facts, the headline and the findings above the views.
 
-use callsight_analysis::{Finding, Phrase, Transform, Verdict};
+use callsight_analysis::{Finding, Lack, Phrase, Transform, Verdict, file_name};
 use yew::prelude::*;
 
 use super::parts::{Icon, button, function_link, icon, link, span};
 use super::{App, Props};
+use crate::client::Intent;
 use crate::state::Change;
 
 const FINDINGS_AT_FIRST: usize = 2;
+const LACKING_AT_FIRST: usize = 3;
 
 #[function_component]
 pub fn Summary(Props { app }: &Props) -> Html {
@@ -23,8 +25,14 @@ pub fn Summary(Props { app }: &Props) -> Html {
         Verdict::Same => "same",
         Verdict::Unclear => "unclear",
     });
+    // The list of lacking files says the same as this finding.
+    let findings: Vec<_> = overview
+        .findings
+        .iter()
+        .filter(|one| one.kind != "no-symbols" || one.side.is_some())
+        .collect();
     // A single extra finding is not folded away, since the button would take as much room.
-    let is_folded = !*shows_all && overview.findings.len() > FINDINGS_AT_FIRST + 1;
+    let is_folded = !*shows_all && findings.len() > FINDINGS_AT_FIRST + 1;
     let shown = if is_folded { FINDINGS_AT_FIRST } else { usize::MAX };
     html! {
         <section class="summary" aria-label="Summary">
@@ -33,12 +41,15 @@ pub fn Summary(Props { app }: &Props) -> Html {
                 <p class="facts">{ overview.facts.join(" · ") }</p>
             </div>
             <details class="blind-spots"><summary>{ &overview.blind_spots }</summary></details>
-            if !overview.findings.is_empty() {
+            if !overview.lacking.is_empty() {
+                { lacking(app, &overview.lacking) }
+            }
+            if !findings.is_empty() {
                 <section class="findings" aria-label="Findings" key={app.view().scope.profile.0}>
-                    { for overview.findings.iter().take(shown).map(|one| finding(app, one)) }
+                    { for findings.iter().take(shown).map(|one| finding(app, one)) }
                     if is_folded {
                         <button type="button" class="link more" onclick={move |_| shows_all.set(true)}>
-                            { format!("{} more findings", overview.findings.len() - shown) }
+                            { format!("{} more findings", findings.len() - shown) }
                         </button>
                     }
                 </section>
@@ -63,5 +74,33 @@ fn finding(app: &App, finding: &Finding) -> Html {
                 { for finding.remedies.iter().filter(|remedy| !app.view().scope.transforms.contains(remedy)).map(remedy) }
             </p>
         </details>
+    }
+}
+
+/// Asks for the binaries that would name more of a perf recording.
+fn lacking(app: &App, all: &[Lack]) -> Html {
+    let brief = |lack: &Lack| {
+        let start = lack.file.split_once('/').map_or("", |(words, _)| words);
+        format!("{start}{} ({})", file_name(&lack.file), lack.percent())
+    };
+    let mut first: Vec<_> = all.iter().take(LACKING_AT_FIRST).map(brief).collect();
+    first.extend(
+        all.len().checked_sub(LACKING_AT_FIRST + 1).map(|more| format!("and {} more", more + 1)),
+    );
+    let item = |lack: &Lack| html! { <li><span class="place">{ &lack.file }</span>{ " " }{ lack.percent() }</li> };
+    html! {
+        <section class="lacking" aria-label="Missing binaries">
+            <details class="finding">
+                <summary>{ icon(Icon::Open) }{ span("title", "For names, drop") }{ " " }{ span("evidence", &first.join(", ")) }</summary>
+                <ul tabindex="0" aria-label="Files, by the cost that they would name">{ for all.iter().map(item) }</ul>
+                <p>
+                    { "Drop them here, or a folder that holds them. perf keeps a copy of each in ~/.debug. They stay on this machine. " }
+                    if all.iter().any(|lack| lack.file == "kallsyms") {
+                        { "For the kernel, run " }<code>{ "sudo cat /proc/kallsyms > kallsyms" }</code>{ " where it was recorded." }
+                    }
+                </p>
+            </details>
+            { button("Add binaries…", app.click(|app| app.pick_files(Intent::Show))) }
+        </section>
     }
 }

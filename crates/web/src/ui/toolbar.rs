@@ -113,6 +113,9 @@ fn switches(app: &App, overview: &Overview) -> Html {
                     { inlined("Inlined functions", "A row for each function that was inlined", true) }
                 </div>
             }
+            if view.tab == Tab::Source && overview.has_code && overview.has_lines {
+                { toggle("Instructions", "Show the machine code beside its source", view.assembly, app.changing(Change::Assembly(!view.assembly))) }
+            }
             { transform("Only my code", "Fold std::, boost::, libc and the like into their callers (u)", Transform::OnlyMine) }
             if overview.has_waits {
                 { transform("Hide waiting", "Leave out time that is idle, blocked or spinning (w)", Transform::HideWaiting) }

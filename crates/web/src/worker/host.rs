@@ -13,6 +13,14 @@ extern "C" {
     /// Returns the chunk as a `Uint8Array`, which is empty at the end of the file, or an error.
     #[wasm_bindgen(js_name = takeChunk)]
     pub fn take_chunk() -> JsValue;
+    /// Reads part of any file at once, also while another is being streamed.
+    #[wasm_bindgen(js_name = readSlice, catch)]
+    pub fn read_slice(
+        file: &File,
+        start: f64,
+        end: f64,
+    ) -> Result<js_sys::Uint8Array, js_sys::Error>;
+
     #[wasm_bindgen(js_name = takeMessage)]
     pub fn take_message() -> JsValue;
 }

@@ -16,7 +16,7 @@ use crate::protocol::{Reply, Summary, to_buffer};
 const PROGRESS_MILLISECONDS: f64 = 100.0;
 
 /// Reads a file, and reports progress. Only one can be in use at a time.
-struct FileStream {
+pub struct FileStream {
     /// What is left of the last chunk.
     chunk: Uint8Array,
     read: f64,
@@ -25,7 +25,7 @@ struct FileStream {
 }
 
 impl FileStream {
-    fn new(file: &File) -> Self {
+    pub fn new(file: &File) -> Self {
         host::open_file(file);
         Self {
             chunk: Uint8Array::new_with_length(0),
@@ -69,6 +69,8 @@ pub fn read(file: &File) -> Result<Loaded, Reply> {
     match callsight_parser::open(&file.name(), FileStream::new(file), file.size() as u64) {
         Ok(Content::Profiles(profiles)) => Ok(Loaded(profiles)),
         Ok(Content::Part(part, _)) => Err(Reply::Part(part)),
+        Ok(Content::Recording(_)) => Err(Reply::Recording),
+        Ok(Content::Symbols) => Err(Reply::Symbols),
         Err(error) => Err(refusal(file, &error)),
     }
 }
@@ -95,7 +97,7 @@ pub fn read_pair(files: &[File], programs: usize) -> Result<Loaded, Reply> {
     }
 }
 
-fn refusal(file: &File, error: &Error) -> Reply {
+pub fn refusal(file: &File, error: &Error) -> Reply {
     let message = format!("{}: {error}", file.name());
     match error {
         Error::Unknown => Reply::NoProfile(message),
@@ -112,12 +114,13 @@ impl Loaded {
     fn summaries(&self) -> JsValue {
         let summary = |Labelled { label, profile }: &Labelled| {
             let mut is_listed = Vec::new();
-            let files = profile.lines.lines.runs().map(|(line, _)| line.file).filter(|file| {
+            let files = profile.source_files().filter(|file| {
                 is_listed.resize(is_listed.len().max(file.0 as usize + 1), false);
                 !std::mem::replace(&mut is_listed[file.0 as usize], true)
             });
             Summary {
                 label: label.clone(),
+                has_code: !profile.code.is_empty(),
                 threads: profile.threads().len() as u32,
                 source_names: files
                     .map(|file| file_name(profile.functions.place(file)).to_owned())

@@ -3,12 +3,13 @@
 mod blob;
 mod host;
 mod loader;
+mod recording;
 mod store;
 mod warm_up;
 
 use std::cell::RefCell;
 
-use callsight_analysis::{Diagram, Error};
+use callsight_analysis::{Assembly, Diagram, Error};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
 
@@ -37,13 +38,23 @@ pub fn run_profiles() {
     });
 }
 
-/// Reads gmon files with their executable.
+/// Reads gmon files and perf recordings with their binaries, and decodes machine code.
 pub fn run_native() {
     serve(|request, attachment| match request {
         Request::ReadPair(programs) => {
             loader::read_pair(&crate::host::items(&attachment), programs)
                 .map_or_else(bare, Loaded::hand_over)
         }
+        Request::ReadRecording(known) => {
+            let files = crate::host::items(&attachment);
+            recording::read(&files[0], &files[1..], known)
+        }
+        Request::Disassemble => (
+            Reply::Done,
+            to_buffer(
+                &from_buffer::<Assembly>(&attachment).instructions(callsight_parser::disassemble),
+            ),
+        ),
         _ => unexpected(),
     });
 }

@@ -266,6 +266,10 @@ pub(crate) fn table(
     };
     match (view.tab, &shown.comparison) {
         (Tab::Tree, _) => Box::new(tree::TreeTable::new(shown, view.direction)),
+        // Without lines, the Source view lists the functions whose instructions it can show.
+        (Tab::Source, None) if !shown.filtered.opened.profile.has_lines() => Box::new(
+            functions::FunctionTable::new(&shown.filtered, matching(shown.functions()), view.sort),
+        ),
         (Tab::Source, _) => Box::new(lines::LineTable::new(
             &shown.filtered,
             view,

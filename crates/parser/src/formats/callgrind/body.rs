@@ -1,7 +1,7 @@
 //! Cost lines, and the `key=value` lines that say whose costs they are.
 
 use callsight_profile::{
-    Evidence, Limit, Line, ModuleId, PlaceId, Problem, Profile, ScaledMetric, Source,
+    CallSite, Evidence, Limit, Line, ModuleId, PlaceId, Problem, Profile, ScaledMetric, Source,
 };
 
 use super::graph::GraphBuilder;
@@ -128,10 +128,10 @@ impl Body {
         }
         self.any_negative |= self.costs.iter().any(|&cost| cost < 0.0);
         let costs = header.columns.iter().zip(&self.costs).filter(|&(_, &cost)| cost > 0.0);
+        let number = u32::try_from(self.line_number).unwrap_or(0);
+        let file = self.line_file.filter(|_| header.has_lines);
         match purpose {
             Purpose::Own => {
-                let number = u32::try_from(self.line_number).unwrap_or(0);
-                let file = self.line_file.filter(|_| header.has_lines);
                 let line = |file| Line { function: function.function, file, number, inlined: None };
                 for (&metric, &cost) in costs {
                     self.graph.add_own(function, metric, cost);
@@ -142,9 +142,24 @@ impl Body {
             }
             Purpose::Call(callee, calls) => {
                 let arc = self.graph.add_calls(function, callee, calls)?;
-                costs.for_each(|(&metric, &cost)| {
+                let costs = costs.map(|(&metric, &cost)| (metric, cost));
+                costs.clone().for_each(|(metric, cost)| {
                     self.graph.add_call_cost(function, arc, metric, cost)
                 });
+                // The outermost call of a recursion already holds the cost of those inside it.
+                if let Some(file) =
+                    file.filter(|_| !function.nested || function.function != callee.function)
+                {
+                    if self.lines.table.calls.len() >= Limit::NODES {
+                        return Err(Limit::Nodes);
+                    }
+                    let site = CallSite {
+                        caller: function.function,
+                        line: (file, number),
+                        callee: callee.function,
+                    };
+                    self.lines.table.push_call(site, costs);
+                }
             }
             Purpose::UnreadableCall => return Ok(false),
         }

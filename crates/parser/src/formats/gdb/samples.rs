@@ -8,7 +8,6 @@ use hashbrown::HashMap;
 use hashbrown::hash_map::Entry;
 
 use super::frame::Place;
-use crate::formats::shared::line_costs_of;
 use crate::formats::source_of;
 
 /// What gdbpmp calls a frame without a name.
@@ -147,10 +146,10 @@ impl Samples {
 
     pub fn into_profile(self, format: &str, metric: Metric) -> Result<Profile, Limit> {
         let stacks = self.stacks.finish()?;
-        let (lines, evidence) = (line_costs_of(&stacks)?, Evidence::Stacks(stacks));
+        let evidence = Evidence::Stacks(stacks);
         let mut profile =
             Profile::new(source_of(format), vec![metric], self.functions.finish(), evidence);
-        profile.lines = lines;
+
         if profile.functions.is_empty() && profile.total(0) == 0.0 {
             let advice = "No thread has any samples. Check the options that choose threads, such \
                           as gdbpmp's -m and -x.";

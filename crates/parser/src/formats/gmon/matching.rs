@@ -7,7 +7,7 @@ use callsight_binary::{CallDecoder, Linked, Program};
 
 use super::call_sites::CallSites;
 use super::records::{RawArc, Records};
-use super::report::name_of;
+use crate::formats::shared::name_of;
 
 /// Symbols at which start-up code may begin the sampled range, besides the entry point.
 const STARTS: [&str; 4] = ["__executable_start", "__eprol", "_eprol", "eprol"];

@@ -55,7 +55,7 @@ impl Part {
 /// How much to read.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// Whether to read debug information, for source files and cost per line.
+    /// Whether to read debug information and keep machine code, for cost by line and by instruction.
     pub lines: bool,
 }
 

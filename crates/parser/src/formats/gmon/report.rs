@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use callsight_binary::{DebugInfo, DebugSections, Kind, Program, SpanId, Symbol};
+use callsight_binary::{DebugInfo, DebugSections, Program, SpanId};
 use callsight_profile::{
-    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, GraphThread, Limit, Line,
-    LineCosts, Metric, Problem, Profile, Source, demangle,
+    Arc, Code, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, GraphThread, Limit, Line,
+    LineCosts, Metric, Problem, Profile, Source,
 };
 use hashbrown::HashMap;
 
 use super::shares::{Share, shares};
 use super::tally::{FileTally, Tally};
 use super::{Options, matching, threads};
+use crate::formats::shared::{code_of, name_of, offsets, readable, unit_file};
 use crate::formats::source_of;
 
 /// The row of each function that has samples or arcs.
@@ -28,13 +29,14 @@ pub fn profile(program: &Program, tally: Tally, options: Options) -> Result<Prof
     let mut losses = losses(program, &tally, &rows);
 
     let mut lines = LineCosts::default();
-    if let Some(image) = program.debug_image().filter(|_| options.lines) {
-        let sections = DebugSections::load(image);
+    let image = program.debug_image().filter(|_| options.lines);
+    let sections = image.and_then(DebugSections::load);
+    let debug_info = sections.as_ref().and_then(|all| all.parse(program));
+    if let Some(image) = image {
         let mut is_whole = false;
-        let has_function_at_zero = program.spans.symbol(0).kind == Kind::Function;
-        if let Some(source) = sections.as_ref().and_then(|all| all.parse(has_function_at_zero)) {
-            is_whole = add_files(program, &source, &rows, &mut functions)?
-                & add_lines(&source, &shares, &rows, &mut functions, &mut lines)?;
+        if let Some(source) = &debug_info {
+            is_whole = add_files(program, source, &rows, &mut functions)?
+                & add_lines(source, &shares, &rows, &mut functions, &mut lines)?;
         }
         if !is_whole {
             losses.push(format!(
@@ -52,6 +54,11 @@ pub fn profile(program: &Program, tally: Tally, options: Options) -> Result<Prof
     Ok(Profile {
         title: program.name.rsplit(['/', '\\']).next().map(str::to_owned),
         lines,
+        code: if options.lines {
+            code(program, debug_info.as_ref(), &shares, &rows).into()
+        } else {
+            Default::default()
+        },
         problems: tally
             .losses
             .into_iter()
@@ -59,26 +66,6 @@ pub fn profile(program: &Program, tally: Tally, options: Options) -> Result<Prof
             .collect(),
         ..Profile::new(source, vec![metric], functions.finish(), Evidence::Graph(graph))
     })
-}
-
-/// The name to show for a symbol.
-pub fn name_of(symbol: &Symbol) -> String {
-    match symbol.kind {
-        Kind::Function | Kind::Label => readable(symbol.name),
-        Kind::Stub => readable(symbol.name) + "@plt",
-        Kind::StubSection => format!("[stubs in {}]", readable(symbol.name)),
-        Kind::Gap => format!("[outside any symbol, from {:#x}]", symbol.address),
-    }
-}
-
-/// Demangles C++ and Rust. Fortran names stay as gprof's reports spell them.
-fn readable(name: &[u8]) -> String {
-    let name = String::from_utf8_lossy(name);
-    if name.starts_with("_Z") || name.starts_with("_R") {
-        demangle(&name).into()
-    } else {
-        name.into()
-    }
 }
 
 fn add_functions(
@@ -90,9 +77,7 @@ fn add_functions(
     for &span in ran {
         let symbol = program.spans.symbol(span);
         let function = functions.push(name_of(symbol).as_bytes())?;
-        // Link-time optimisation leaves `<artificial>` or the name of a temporary object file.
-        let is_source = |file: &&[u8]| !matches!(file, [] | [b'<', ..] | [.., b'.', b'o']);
-        if let Some(file) = symbol.unit.map(|unit| unit.file).filter(is_source) {
+        if let Some(file) = unit_file(symbol) {
             let file = functions.place(file)?;
             functions.set_file(function, file);
         }
@@ -222,7 +207,12 @@ fn add_lines(
         let runs = source.runs(&share.addresses);
         is_whole &= runs.is_ok();
         for run in runs.unwrap_or_default() {
-            let inlined = run.inlined.map(|name| functions.place(readable(name).as_bytes()));
+            let frames = source.frames(run.addresses.start);
+            is_whole &= frames.is_ok();
+            let inlined = frames
+                .ok()
+                .filter(|frames| frames.len() > 1)
+                .map(|frames| functions.place(readable(frames[0].name).as_bytes()));
             let line = Line {
                 function: rows[&share.function],
                 file: functions.place(run.file.as_bytes())?,
@@ -235,9 +225,27 @@ fn add_lines(
                 costs.len() - 1
             });
             let length = share.addresses.end - share.addresses.start;
-            costs[position] += share.cost * (run.bytes as f64 / length as f64);
+            costs[position] +=
+                share.cost * ((run.addresses.end - run.addresses.start) as f64 / length as f64);
         }
     }
     lines.costs.extend((!costs.is_empty()).then_some(costs));
     Ok(is_whole)
+}
+
+/// The machine code of each function that ran, with the cost of each part of it.
+fn code(program: &Program, source: Option<&DebugInfo>, shares: &[Share], rows: &Rows) -> Vec<Code> {
+    let spans = &program.spans;
+    let ran =
+        rows.keys().copied().chain(shares.iter().map(|share| spans.at(share.addresses.start)));
+    let piece =
+        |span| Some((span, code_of(program, source, span, *rows.get(&spans.function(span))?)?));
+    let mut pieces: BTreeMap<_, _> =
+        ran.collect::<BTreeSet<_>>().into_iter().filter_map(piece).collect();
+    for share in shares {
+        if let Some(code) = pieces.get_mut(&spans.at(share.addresses.start)) {
+            code.costs.push((offsets(code, &share.addresses), share.cost));
+        }
+    }
+    pieces.into_values().collect()
 }

@@ -11,8 +11,8 @@ use callsight_binary::{Program, SpanId};
 use callsight_profile::Problem;
 
 use super::records::Records;
-use super::report::name_of;
 use super::tally::FileTally;
+use crate::formats::shared::name_of;
 
 /// No function takes this many seconds to start, on any machine that can make 2³² calls.
 const SLOW_ENTRY: f64 = 20e-9;

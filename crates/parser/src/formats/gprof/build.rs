@@ -179,5 +179,9 @@ fn lines(symbols: &[Symbol], functions: &[FunctionId]) -> LineCosts {
         Some((line, symbol.own() as f64 / 100.0))
     };
     let (lines, costs): (LineList, _) = symbols.iter().zip(functions).filter_map(line).unzip();
-    if lines.is_empty() { LineCosts::default() } else { LineCosts { lines, costs: vec![costs] } }
+    if lines.is_empty() {
+        LineCosts::default()
+    } else {
+        LineCosts { lines, costs: vec![costs], ..LineCosts::default() }
+    }
 }

@@ -4,10 +4,11 @@
 //! rate of samples steady. So the sum comes first, and is what the profile shows by default.
 
 use bstr::ByteSlice;
-use callsight_profile::{Sample, ScaledMetric};
+use callsight_profile::{Sample, ScaledMetric, Source};
 
 use crate::Error;
 use crate::formats::shared::check_metric_count;
+use crate::formats::source_of;
 
 struct Event {
     name: String,
@@ -48,7 +49,8 @@ impl Events {
         Ok(Sample { time, counted_in, weight: period.map(|period| (event.metric, period)) })
     }
 
-    fn add(&mut self, spelling: &[u8], has_periods: bool) -> Result<usize, Error> {
+    /// Adds an event, whose metrics follow those of earlier ones.
+    pub fn add(&mut self, spelling: &[u8], has_periods: bool) -> Result<usize, Error> {
         let name = without_core_type(&spelling.to_str_lossy());
         let position =
             self.events.iter().position(|event| event.name == name).unwrap_or_else(|| {
@@ -69,8 +71,20 @@ impl Events {
         Ok(position)
     }
 
+    /// The description of a recording of these events.
+    pub fn source(&self, records_callers: bool) -> Source {
+        let mut source = Source { records_callers, ..source_of("perf") };
+        if self.are_of_user_code() {
+            source.blind_spots = "perf sampled only running threads in user code, so it cannot see the kernel or waiting.".into();
+        }
+        if !records_callers {
+            source.blind_spots += " Without -g it cannot see callers either.";
+        }
+        source
+    }
+
     /// Whether every event has the modifier `u`, which leaves out the kernel.
-    pub fn are_of_user_code(&self) -> bool {
+    fn are_of_user_code(&self) -> bool {
         let is_modifier = |letter| "upPHGSDWe".contains(letter);
         self.events.iter().all(|event| {
             let modifiers =

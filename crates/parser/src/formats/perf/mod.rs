@@ -1,6 +1,6 @@
 //! The text of `perf script`: per sample a header, its frames innermost first, and a blank line.
 
-mod events;
+pub(super) mod events;
 mod frames;
 mod samples;
 mod syntax;

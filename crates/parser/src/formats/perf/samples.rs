@@ -10,8 +10,7 @@ use super::events::Events;
 use super::frames::{FrameFunction, Frames};
 use super::syntax::{self, Header};
 use crate::Error;
-use crate::formats::shared::{UNKNOWN, line_costs_of};
-use crate::formats::source_of;
+use crate::formats::shared::UNKNOWN;
 
 pub struct Samples {
     pub frames: Frames,
@@ -143,18 +142,11 @@ impl Samples {
         }
         let mut stacks = self.stacks.finish()?;
         stacks.has_clock = self.has_clock;
-        let (lines, evidence) = (line_costs_of(&stacks)?, Evidence::Stacks(stacks));
+        let evidence = Evidence::Stacks(stacks);
         let functions = self.frames.functions.table.finish();
-        let mut source = source_of("perf");
-        source.records_callers = !self.outermost_frames.is_empty();
-        if self.events.are_of_user_code() {
-            source.blind_spots = "perf sampled only running threads in user code, so it cannot see the kernel or waiting.".into();
-        }
-        if !source.records_callers {
-            source.blind_spots += " Without -g it cannot see callers either.";
-        }
+        let source = self.events.source(!self.outermost_frames.is_empty());
         let mut profile = Profile::new(source, Vec::new(), functions, evidence);
-        profile.lines = lines;
+
         ScaledMetric::apply(metrics, &mut profile);
         Ok(profile)
     }

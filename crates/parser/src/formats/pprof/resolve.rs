@@ -10,7 +10,7 @@ use super::malformed;
 use super::messages::{Line, Location, ValueType};
 use super::tables::Tables;
 use crate::Error;
-use crate::formats::shared::{Place, PlacedFunctions, UNKNOWN, line_costs_of};
+use crate::formats::shared::{Place, PlacedFunctions, UNKNOWN};
 use crate::formats::source_of;
 
 /// Builds the profile by replacing each location in `draft` with its frames.
@@ -66,10 +66,10 @@ pub fn profile(tables: &Tables, draft: &Stacks) -> Result<Profile, Error> {
     drop(copies);
 
     let stacks = stacks.finish()?;
-    let (lines, evidence) = (line_costs_of(&stacks)?, Evidence::Stacks(stacks));
+    let evidence = Evidence::Stacks(stacks);
     let mut profile =
         Profile::new(source_of("pprof"), Vec::new(), functions.table.finish(), evidence);
-    profile.lines = lines;
+
     ScaledMetric::apply(metrics, &mut profile);
     if tables.string(tables.period_type.unit) == Some("bytes") && tables.period.cast_signed() > 1 {
         set_heap_sample_sizes(&mut profile, tables.period as f64);
@@ -150,6 +150,7 @@ impl<'a> Resolver<'a> {
                     line,
                     address,
                     is_inlined: position + 1 < lines.len(),
+                    inlining: None,
                     lock: None,
                 })
                 .map(Some)

@@ -1,27 +1,13 @@
 //! Collects self cost by source line.
 
-use callsight_profile::{Frame, Limit, Line, LineCosts, Stacks, push_row};
+use callsight_profile::{Limit, Line, LineCosts, push_row};
 
 const SLOTS: usize = 1 << 14;
-
-/// The self cost of each line that the frames of `stacks` name.
-pub fn line_costs_of(stacks: &Stacks) -> Result<LineCosts, Limit> {
-    let mut lines = LineCostsBuilder::default();
-    for node in (0..stacks.parent.len()).filter(|_| stacks.has_places()) {
-        for (metric, own) in stacks.own.iter().enumerate().filter(|(_, own)| own[node] > 0.0) {
-            let Frame { function, line: Some((file, number)), .. } = stacks.frame(node) else {
-                break;
-            };
-            lines.add(Line { function, file, number, inlined: None }, metric, own[node])?;
-        }
-    }
-    Ok(lines.finish(stacks.own.len()))
-}
 
 /// Builds [`LineCosts`]. It merges only lines that are in a small cache of recent ones, since lines
 /// may repeat in the result. Hashing every line would dominate the time to read a callgrind file.
 pub struct LineCostsBuilder {
-    table: LineCosts,
+    pub table: LineCosts,
     /// The key and row of the last line that fell in each slot.
     recent: Vec<(u32, u32)>,
 }
@@ -68,9 +54,9 @@ impl LineCostsBuilder {
     }
 
     pub fn finish(self, metrics: usize) -> LineCosts {
-        let LineCosts { lines, mut costs } = self.table;
-        costs.resize(if lines.is_empty() { 0 } else { metrics }, Vec::new());
-        costs.iter_mut().for_each(|column| column.resize(lines.len(), 0.0));
-        LineCosts { lines, costs }
+        let mut table = self.table;
+        table.costs.resize(if table.lines.is_empty() { 0 } else { metrics }, Vec::new());
+        table.costs.iter_mut().for_each(|column| column.resize(table.lines.len(), 0.0));
+        table
     }
 }

@@ -4,14 +4,16 @@ mod ids;
 mod line_costs;
 mod metrics;
 mod placed;
+mod symbols;
 mod weights;
 
 use bstr::ByteSlice;
 
 pub(super) use ids::ById;
-pub(super) use line_costs::{LineCostsBuilder, line_costs_of};
+pub(super) use line_costs::LineCostsBuilder;
 pub(super) use metrics::check_metric_count;
 pub(super) use placed::{Place, PlacedFunctions};
+pub(super) use symbols::{code_of, name_of, offsets, readable, unit_file};
 pub(super) use weights::plain_metric;
 
 /// What perf and the tools that fold its output call a frame with no name and no module.

@@ -32,13 +32,19 @@ pub fn Exports(Props { app }: &Props) -> Html {
         _ => "the list of functions",
     };
     let checked = *with_source;
+    let has_code = app.state.find(app.view().scope.profile).is_some_and(|profile| profile.has_code);
+    let code = match (used_sources(app).is_empty(), has_code) {
+        (false, false) => Some("source code"),
+        (false, true) => Some("source code and machine code"),
+        (true, _) => has_code.then_some("machine code"),
+    };
     html! {
         <div class="exports">
             { choice(&FORMATS[0]) }
-            if !used_sources(app).is_empty() {
+            if let Some(code) = code {
                 <label class="whole">
                     <input type="checkbox" {checked} onchange={let with_source = with_source.clone(); move |_| with_source.set(!checked)} />
-                    { "Include source code in the HTML file" }
+                    { format!("Include {code} in the HTML file") }
                 </label>
             }
             <p class="whole quiet">{ format!("These hold what is on screen, with threads and transforms applied. The table is {table}.") }</p>
@@ -60,9 +66,8 @@ fn used_sources(app: &App) -> Vec<web_sys::File> {
 }
 
 async fn save(app: App, format: Format, extension: &str, with_source: bool) {
-    let sources =
-        if with_source && format == Format::Html { used_sources(&app) } else { Vec::new() };
-    let blob = app.client.export(&app.state, format, &sources).await;
+    let sources = (with_source && format == Format::Html).then(|| used_sources(&app));
+    let blob = app.client.export(&app.state, format, sources.as_deref()).await;
     let label = app.state.label(app.view().scope.profile);
     let stem = label.split([',', '.', ' ']).find(|part| !part.is_empty()).unwrap_or("profile");
     blob.iter().for_each(|blob| host::save(blob, &format!("{stem}.{extension}")));

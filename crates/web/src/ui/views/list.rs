@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use callsight_analysis::{Answer, Fold, Location, Page, Query, Tab, View};
+use callsight_analysis::{Answer, Fold, Page, Query, Spot, Tab, View};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::Element;
 use yew::prelude::*;
@@ -22,9 +22,9 @@ const HEADING_HEIGHT: f64 = 30.0;
 #[derive(Properties, PartialEq)]
 pub struct ListProps {
     pub app: App,
-    /// Gets the source line of the row under the cursor or, if there is none, of the first.
+    /// Gets the function and the source line of the row under the cursor or, if there is none, of the first.
     #[prop_or_default]
-    pub on_location: Callback<Option<Location>>,
+    pub on_location: Callback<Spot>,
 }
 
 /// The list's current row, and what is left to do once the store has answered.
@@ -127,7 +127,7 @@ impl Controls {
     }
 
     /// Does the scrolling and selecting that had to wait for the rows, and reports the source line.
-    fn settle(&self, on_location: &Callback<Option<Location>>) {
+    fn settle(&self, on_location: &Callback<Spot>) {
         let Some(page) = self.page().filter(|_| self.answered.is_current) else { return };
         self.app.shown();
         let mut cursor = self.cursor.borrow_mut();
@@ -139,7 +139,7 @@ impl Controls {
         else {
             return;
         };
-        on_location.emit(row.location.clone());
+        on_location.emit(Spot { function: row.function.clone(), location: row.location.clone() });
         if std::mem::take(&mut cursor.should_select) && !row.function.key.is_empty() {
             cursor.key = Some(row.function.key.clone());
             self.app.act(Change::Select(cursor.key.clone()));

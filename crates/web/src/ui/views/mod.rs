@@ -1,5 +1,6 @@
 //! The views.
 
+mod assembly;
 mod call_graph;
 mod camera;
 mod code;

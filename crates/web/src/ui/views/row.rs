@@ -11,7 +11,8 @@ use crate::ui::parts::{badges, cell, flag, kind_class, label, span};
 const DEEPEST_INDENT: u32 = 16;
 
 pub fn heading(app: &App, page: &Page) -> Html {
-    let can_sort_names = page.columns.iter().any(|column| column.sort.is_some());
+    let can_sort_names = page.columns.iter().any(|column| column.sort.is_some())
+        && page.rows.iter().all(|row| row.location.is_none());
     let column = |title: &str, hint: Option<String>, class: &'static str, key: Option<SortKey>| {
         let order = page.sort.filter(|sort| Some(sort.key) == key).map(|sort| {
             if sort.reversed == (sort.key == SortKey::Name) { "descending" } else { "ascending" }

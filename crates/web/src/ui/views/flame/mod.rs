@@ -3,7 +3,7 @@
 mod canvas;
 mod controls;
 
-use callsight_analysis::{Query, Tab, View, Window};
+use callsight_analysis::{Flame, Origin, Query, Tab, Tint, View, Window};
 use gloo_events::EventListener;
 use yew::prelude::*;
 
@@ -92,8 +92,25 @@ pub fn FlameGraph(Props { app }: &Props) -> Html {
             { controls.tooltip().unwrap_or_default() }
             <div class="graph-tools">
                 <p class="note" aria-live="polite">{ controls.status() }</p>
+                if tab == Tab::Chart || !app.view().scope.is_comparing() { { legend(controls.flame()) } }
                 { zoom_buttons(&zoom_by) }
             </div>
         </div>
     }
+}
+
+/// Says what the colours stand for, if there is more than one kind of code on screen.
+fn legend(flame: Option<&Flame>) -> Html {
+    let names = flame.map_or(&[][..], |flame| &flame.names);
+    let mut kinds = vec![
+        (Origin::Own, "Your code"),
+        (Origin::Library, "Libraries"),
+        (Origin::Kernel, "Kernel"),
+    ];
+    kinds.retain(|&(origin, _)| {
+        names.iter().any(|name| name.colour.is_some_and(|colour| colour.0 == origin))
+    });
+    let is_dark = dark_scheme().is_some_and(|query| query.matches());
+    let entry = |&(origin, title): &(Origin, &str)| html! { <li style={format!("--colour:{}", Tint::of(origin, 0, 2).css(is_dark))}>{ title }</li> };
+    html! { if kinds.len() > 1 { <ul class="legend" aria-label="Colours">{ for kinds.iter().map(entry) }</ul> } }
 }
