@@ -5,7 +5,7 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-readonly TRUNK_VERSION=0.21.14
+readonly TRUNK_VERSION=0.22.1
 readonly BINARYEN_VERSION=132.0.0
 readonly CACHE="${XDG_CACHE_HOME:-$HOME/.cache}/callsight"
 PATH="$PWD/tests/node_modules/.bin:$PATH:${CARGO_HOME:-$HOME/.cargo}/bin"
@@ -72,14 +72,14 @@ find_wasm_opt() {
     npm install --silent --no-audit --no-fund --ignore-scripts --prefix "$root" "binaryen@$BINARYEN_VERSION" >&2 || true
   fi
   if ! "$WASM_OPT" --version >/dev/null 2>&1; then
-    say "There is no usable wasm-opt, which needs Node.js 20 or later and npm. The site will work, but is a larger download."
+    say "There is no usable wasm-opt, which needs Node.js 26 or later and npm. The site will work, but is a larger download."
     WASM_OPT=
   fi
 }
 
 # Installs the packages that the tests' lock file names, unless they are there.
 need_node_packages() {
-  has npm || fail "Node.js is not installed. Install version 20 or later (https://nodejs.org, or: sudo apt-get install nodejs npm)."
+  has npm || fail "Node.js is not installed. Install version 26 or later from https://nodejs.org."
   if ! cmp -s tests/package-lock.json tests/node_modules/.installed; then
     say "Installing the npm packages of the tests"
     (cd tests && npm ci --no-audit --no-fund && cp package-lock.json node_modules/.installed)

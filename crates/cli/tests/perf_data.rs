@@ -52,15 +52,16 @@ impl Bench {
         out
     }
 
+    /// The samples of each stack, from `main` on. perf's own unwinder often stops short above that.
     fn folded(&self, file: &str) -> BTreeMap<String, u64> {
         let text = self.out(&format!("callsight export {file} --to folded --metric samples"));
-        text.lines()
-            .map(|line| {
-                line.rsplit_once(' ')
-                    .map(|(stack, count)| (stack.to_owned(), count.parse().unwrap()))
-                    .unwrap()
-            })
-            .collect()
+        let mut stacks = BTreeMap::new();
+        for line in text.lines() {
+            let (stack, count) = line.rsplit_once(' ').unwrap();
+            let start = stack.find(";main;").map_or(0, |at| at + 1);
+            *stacks.entry(stack[start..].to_owned()).or_default() += count.parse::<u64>().unwrap();
+        }
+        stacks
     }
 }
 
@@ -150,7 +151,7 @@ fn show_prints_callers_callees_lines_and_instructions() {
     let show = |arguments: &str| {
         bench.run(&format!("cd $TESTS/fixtures/perf-data && callsight show {arguments}"))
     };
-    let (_, text, _) = show("poster dwarf.data --asm");
+    let (_, text, _) = show("poster dwarf.data painter-optimised --asm");
     let has =
         |words: &[&str]| text.lines().any(|line| words.iter().all(|word| line.contains(word)));
     assert!(

@@ -75,7 +75,7 @@ pub struct Summary {
 }
 
 pub fn to_buffer<T: Serialize + ?Sized>(value: &T) -> JsValue {
-    Uint8Array::from(&postcard::to_stdvec(value).unwrap_throw()[..]).buffer().into()
+    Uint8Array::from(&postcard::to_vec(value).unwrap_throw()[..]).buffer().into()
 }
 
 pub fn from_buffer<T: DeserializeOwned>(buffer: &JsValue) -> T {

@@ -109,7 +109,7 @@ fn a_recording_that_was_killed_gives_what_it_holds() {
     file[48..56].fill(0);
     file.truncate(6001);
     let profile = Dropped::new(file, &["painter"]).read().unwrap().profile;
-    assert!(stacks(&profile, "samples").len() == 1 && profile.total(1) > 30.0);
+    assert_eq!((stacks(&profile, "samples").len(), profile.total(1)), (3, 56.0));
     assert!(
         profile.metrics[0].name == "cpu-clock:u" && problems(&profile).contains("perf was killed")
     );

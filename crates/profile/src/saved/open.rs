@@ -157,7 +157,7 @@ impl SavedProfile {
             costs.own.push(figure(function.own.unwrap_or(0.0), &function.more, metric)?);
             // A minimal file with no arcs and no `evidence` field is taken to state its totals.
             let stated = function.total.map_or(Inclusive::Unknown, Inclusive::Stated);
-            let plain = Some(stated).filter(|_| self.evidence.is_none() && self.arcs.is_empty());
+            let plain = (self.evidence.is_none() && self.arcs.is_empty()).then_some(stated);
             costs.inclusive.push(match function.inclusive.get(metric).copied().or(plain) {
                 Some(Inclusive::Stated(total)) => Inclusive::Stated(checked(total)?),
                 other => other.unwrap_or_default(),

@@ -52,7 +52,7 @@ pub fn rehearse(number: usize) -> Option<()> {
     for query in
         [Query::Overview, Query::Rows { first: 0, count: 40 }, flame, Query::Panel, Query::Timeline]
     {
-        postcard::to_stdvec(&workspace.answer(&View::default(), &query).ok()?).ok()?;
+        postcard::to_vec(&workspace.answer(&View::default(), &query).ok()?).ok()?;
     }
     let scope = Scope { range: Some(TimeRange::WHOLE), ..Scope::default() };
     // Most of the samples have no order, and refuse a range.

@@ -25,10 +25,9 @@ pub fn plain_metric(weights: impl Iterator<Item = f64>) -> Metric {
         are_whole &= weight.fract() == 0.0;
         if factor != 1 {
             factor = greatest_common_divisor(weight as u64, factor);
-            distinct.extend(
-                Some(weight)
-                    .filter(|_| distinct.len() < MANY_WEIGHTS && !distinct.contains(&weight)),
-            );
+            if distinct.len() < MANY_WEIGHTS && !distinct.contains(&weight) {
+                distinct.push(weight);
+            }
         }
     }
     let is_round = factor.is_multiple_of(5);

@@ -46,8 +46,8 @@ fn profile(bytes: &[u8]) -> Result<Profile, Fault> {
         samples: Samples::default(),
     };
     let mut threads = Vec::new();
-    for pair in by_number.chunks_exact(2) {
-        threads.push((walk.count(pair[0])?, pair[1]));
+    for &[number, thread] in by_number.as_chunks().0 {
+        threads.push((walk.count(number)?, thread));
     }
     threads.sort_unstable();
     for &(number, thread) in &threads {
@@ -120,9 +120,14 @@ impl<'a> Walk<'a> {
         let mut found = [0; N];
         for (value, name) in found.iter_mut().zip(names) {
             let is_named =
-                |pair: &&[Id]| self.text(pair[0]).is_ok_and(|key| key == name.as_bytes());
-            *value =
-                pairs.chunks_exact(2).take(MOST_FIELDS).find(is_named).ok_or(Fault::Foreign)?[1];
+                |pair: &&[Id; 2]| self.text(pair[0]).is_ok_and(|key| key == name.as_bytes());
+            *value = pairs
+                .as_chunks()
+                .0
+                .iter()
+                .take(MOST_FIELDS)
+                .find(is_named)
+                .ok_or(Fault::Foreign)?[1];
         }
         Ok(found)
     }
