@@ -55,8 +55,8 @@ need_page_tools() {
     say "Adding Rust's WebAssembly target"
     rustup target add wasm32-unknown-unknown
   fi
-  # Trunk's default features are TLS and a check for updates, and it downloads nothing here.
-  need_crate trunk trunk "$TRUNK_VERSION" --no-default-features
+  # Trunk cannot be built without TLS, but its check for updates can be left out.
+  need_crate trunk trunk "$TRUNK_VERSION" --no-default-features --features rustls
   # wasm-bindgen's command must be the same version as its library.
   need_crate wasm-bindgen wasm-bindgen-cli "$(sed -n '/^name = "wasm-bindgen"$/{n;s/[^0-9.]//gp;}' Cargo.lock)"
   cargo fetch --locked

@@ -14,13 +14,14 @@ const { values: options, positionals: realFiles } = parseArgs({
     seed: { type: "string", default: String(Date.now() % 1e6) },
     sizes: { type: "string", default: "1,10,100" },
     runs: { type: "string", default: "3" },
-    only: { type: "string", default: "opening,command,exploring,awkward" },
+    only: { type: "string", default: "opening,command,readers,exploring,awkward" },
   },
 });
 const { seed } = options;
 const SIZES = options.sizes.split(",").map(Number);
 const SPEEDSCOPE_READS = ["folded", "perf", "callgrind", "cpuprofile", "speedscope", "pprof"];
 const KINDS = [...SPEEDSCOPE_READS, "gprof", "gdbpmp", "gdb"];
+const RARER_KINDS = ["lldb", "jstack", "bpftrace", "austin", "trace", "gperftools", "sample", "gprofng", "perf-report", "vtune"];
 const COMMAND = `${ROOT}target/release/callsight`;
 
 const sites = await Promise.all([serve(`${ROOT}dist`), serve(SPEEDSCOPE.folder)]);
@@ -99,6 +100,17 @@ const SECTIONS = {
       const peer = kind === "perf" ? await medianSeconds(() => timeProgram(["inferno-collapse-perf", path])) : undefined;
       row(title, ...[top, folded, peer].map((seconds) => figure(seconds, 3, " s")), ratio(peer, folded));
     });
+  },
+
+  async readers() {
+    const megabytes = Math.max(...SIZES);
+    table(`The other readers, ${megabytes} MB`, "Input", "`top`", "The page", "Memory");
+    for (const kind of RARER_KINDS) {
+      await withInput({ kind, megabytes, seed }, async (path) => {
+        const [top, page] = [await medianSeconds(() => timeProgram([COMMAND, "top", path])), await median(() => timeOpening(FLAME, [path]))];
+        row(kind, figure(top, 2, " s"), figure(page && page.seconds, 2, " s"), figure(page?.mebibytes, 0, " MiB"));
+      });
+    }
   },
 
   async "perf-data"() {

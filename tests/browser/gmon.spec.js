@@ -1,4 +1,5 @@
-import { example, expect, fixture, test } from "./app.js";
+import { readFileSync } from "node:fs";
+import { example, expect, fixture, test, text } from "./app.js";
 
 const gmon = (name) => fixture(`gmon/${name}`);
 
@@ -20,8 +21,10 @@ for (const [first, second, request] of [
   });
 }
 
-test("several gmon files are added up", async ({ app }) => {
+test("several gmon files are added up, but the same one counts once", async ({ app }) => {
   await app.open(gmon("graph.gmon"), gmon("graph"), gmon("graph.gmon"));
+  await expect(app.row("scan")).toContainText("31");
+  await app.open(...["a.gmon", "b.gmon"].map((name) => text(name, readFileSync(gmon("graph.gmon")))));
   await expect(app.row("scan")).toContainText("62");
 });
 

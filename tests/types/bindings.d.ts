@@ -15,3 +15,10 @@ declare namespace WebAssembly {
   const Suspending: new (wait: () => Promise<unknown>) => ImportValue;
   function promising(entry: () => void): () => Promise<void>;
 }
+
+/** File handles, which only some browsers give. */
+declare function showOpenFilePicker(options: { multiple: boolean }): Promise<FileSystemFileHandle[]>;
+declare function showDirectoryPicker(): Promise<FileSystemDirectoryHandle>;
+interface DataTransferItem {
+  getAsFileSystemHandle?(): Promise<FileSystemHandle | null>;
+}

@@ -50,8 +50,8 @@ pub use views::{
     Activity, Area, Assembly, Badge, BoxChange, Call, Cell, Chip, Column, ColumnKind, Decode,
     Diagram, DiagramNode, Drawing, FULL_HEIGHT, Flame, FlameBox, FlameName, Fold, Found, HotLine,
     Instruction, LANES_IN_SIGHT, Lane, Listed, Location, MOST_GRAPH_NODES, Neighbour, Nesting,
-    Overview, Page, Panel, PanelLine, Pool, Row, Spot, ThreadInfo, ThreadState, Timeline, Tint,
-    Trend, Window,
+    OpenRow, Overview, Page, Panel, PanelLine, Pool, Row, Spot, ThreadInfo, ThreadState, Timeline,
+    Tint, Trend, Window,
 };
 pub use workspace::{Answer, Query, Workspace};
 

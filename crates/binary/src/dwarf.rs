@@ -1,6 +1,8 @@
 //! Finds source lines and inlined functions in DWARF debug information.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
 use addr2line::gimli::{
@@ -54,7 +56,7 @@ impl<'a> DebugSections<'a> {
             let zero = Zero { is_dropped_code: !is_needed && !has_function_at_zero };
             RelocateReader::new(EndianSlice::new(bytes, self.endian), zero)
         });
-        Context::from_dwarf(dwarf).ok().map(DebugInfo)
+        Some(DebugInfo(Context::from_dwarf(dwarf).ok()?, RefCell::default()))
     }
 }
 
@@ -100,7 +102,10 @@ pub struct SourceFrame<'a> {
 }
 
 /// Maps addresses to source lines. It parses only the compilation units that are asked about.
-pub struct DebugInfo<'a>(Context<Slice<'a>>);
+pub struct DebugInfo<'a>(Context<Slice<'a>>, ListedUnits);
+
+/// The offsets of the units whose checksums have been given out.
+type ListedUnits = RefCell<HashSet<usize>>;
 
 impl DebugInfo<'_> {
     /// The lines that `addresses` come from. Addresses of no known line are left out.
@@ -119,6 +124,33 @@ impl DebugInfo<'_> {
         Ok(runs)
     }
 
+    /// The path and the MD5 sum of each source file of the compilation unit at `address`. Each unit's are given
+    /// only once. Clang writes them, and GCC does not.
+    pub fn new_checksums(&self, address: u64) -> Vec<(String, [u8; 16])> {
+        let Some(unit) = self.0.find_dwarf_and_unit(address).skip_all_loads() else {
+            return Vec::new();
+        };
+        let Some(header) = unit.line_program.as_ref().map(|program| program.header()) else {
+            return Vec::new();
+        };
+        if !header.file_has_md5() || !self.1.borrow_mut().insert(header.offset().0) {
+            return Vec::new();
+        }
+        let checksum = |file: &gimli::FileEntry<_>| {
+            let folder = file.directory(header).filter(|_| file.directory_index() != 0);
+            let parts = folder
+                .into_iter()
+                .chain([file.path_name()])
+                .filter_map(|part| unit.attr_string(part).ok());
+            let path =
+                unit.comp_dir.iter().cloned().chain(parts).fold(String::new(), |path, part| {
+                    joined(path, &String::from_utf8_lossy(part.inner().slice()))
+                });
+            (path, *file.md5())
+        };
+        header.file_names().iter().filter(|file| *file.md5() != [0; 16]).map(checksum).collect()
+    }
+
     /// The file of the function that starts at `address`, even if it starts with inlined code.
     pub fn file(&self, address: u64) -> gimli::Result<Option<&str>> {
         Ok(self.frames(address)?.pop().and_then(|outermost| Some(outermost.line?.0)))
@@ -135,5 +167,15 @@ impl DebugInfo<'_> {
             });
         }
         Ok(frames)
+    }
+}
+
+/// Appends to a path, with the result that look-ups of lines give.
+fn joined(path: String, part: &str) -> String {
+    let is_windows = |path: &str| path.starts_with('\\') || path.get(1..3) == Some(":\\");
+    let separator = if is_windows(&path) { '\\' } else { '/' };
+    match path.is_empty() || part.starts_with('/') || is_windows(part) {
+        true => part.to_owned(),
+        false => format!("{}{separator}{part}", path.strip_suffix(separator).unwrap_or(&path)),
     }
 }

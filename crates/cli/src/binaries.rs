@@ -5,10 +5,10 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use callsight_parser::build_id_in;
 use callsight_parser::perf_data::{Age, Bytes, Candidate, Files, Given, Need, Wanted};
+use callsight_parser::{PartFile, build_id_in};
 
-use crate::input::map;
+use crate::files::{Input, map};
 
 const DEBUG_FILES: &str = "/usr/lib/debug";
 const RUNNING_SYMBOLS: &str = "/proc/kallsyms";
@@ -17,7 +17,9 @@ const RUNNING_SYMBOLS: &str = "/proc/kallsyms";
 pub struct Disk<'a> {
     /// The recording's path, if it is a regular file.
     pub recording: Option<&'a Path>,
-    pub given: &'a [Given],
+    pub files: &'a [Input],
+    /// What each of `files` is.
+    pub given: Vec<Given>,
 }
 
 impl Files for Disk<'_> {
@@ -29,7 +31,7 @@ impl Files for Disk<'_> {
     }
 
     fn given(&self) -> &[Given] {
-        self.given
+        &self.given
     }
 
     fn search(&self, wanted: &Wanted) -> Vec<Candidate> {
@@ -63,12 +65,13 @@ impl Files for Disk<'_> {
     }
 
     fn read(&self, file: &Candidate) -> io::Result<Bytes> {
+        if let Some(given) = file.given {
+            return self.files[given].read();
+        }
         // Some files in /proc never end. They cannot be mapped, and so count as empty.
         Ok(match map(&File::open(&file.name)?) {
             Some(mapped) => Box::new(mapped),
-            None if file.name == RUNNING_SYMBOLS || file.given.is_some() => {
-                Box::new(fs::read(&file.name)?)
-            }
+            None if file.name == RUNNING_SYMBOLS => Box::new(fs::read(&file.name)?),
             None => Box::new([]),
         })
     }

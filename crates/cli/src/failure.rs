@@ -1,6 +1,6 @@
 //! Why the command stops, and with which status.
 
-use std::io;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use callsight_analysis::{Error, printable};
@@ -11,6 +11,11 @@ pub enum Failure {
     /// The whole cost grew by more than `--fail-over` allows.
     Regression(String),
     Output(io::Error),
+}
+
+/// Says something on standard error. If that has been closed, as by `2>&1 | head`, nobody is listening.
+pub fn warn(message: &str) {
+    _ = writeln!(io::stderr(), "callsight: {}", printable(message));
 }
 
 impl Failure {
@@ -26,7 +31,7 @@ impl Failure {
             Self::Usage(message) => (message, 2),
             Self::Regression(message) => (message, 3),
         };
-        eprintln!("callsight: {}", printable(&message));
+        warn(&message);
         ExitCode::from(status)
     }
 }

@@ -4,6 +4,8 @@ mod args;
 mod binaries;
 mod browser;
 mod failure;
+mod files;
+mod folders;
 mod input;
 mod memory;
 mod session;
@@ -59,7 +61,7 @@ fn open(session: &mut Session, args: &Open, out: &mut dyn Write) -> Result<(), F
     writeln!(out, "{}", path.display())?;
     out.flush()?;
     if !browser::show(&path) {
-        eprintln!("callsight: no browser could be started. Open that file in one, or set BROWSER.");
+        failure::warn("no browser could be started. Open that file in one, or set BROWSER.");
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ static ALLOCATOR: Reporting = Reporting;
 fn checked(memory: *mut u8) -> *mut u8 {
     if memory.is_null() {
         // Standard error has no buffer, so this allocates nothing.
-        eprintln!("callsight: out of memory. Record a shorter run, or split the file.");
+        crate::failure::warn("out of memory. Record a shorter run, or split the file.");
         std::process::exit(1);
     }
     memory

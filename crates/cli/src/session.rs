@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use callsight_analysis::{
     Direction, Error, Export, Format, GROUPS, Group, Pattern, ProfileId, Scope, Sort, SortKey,
-    Transform, View, Workspace, printable, threads_named,
+    Transform, View, Workspace, threads_named,
 };
 use callsight_parser::Labelled;
 
 use crate::args::{SortBy, ViewArgs};
-use crate::failure::Failure;
+use crate::failure::{Failure, warn};
 use crate::input;
 
 /// An open profile.
@@ -62,7 +62,7 @@ impl Session {
         for run @ Opened { label, view } in before.iter().chain(&after) {
             check_threads(run)?;
             for problem in self.workspace.problems(view)? {
-                eprintln!("callsight: {}", printable(&format!("{label}: {}", problem.message())));
+                warn(&format!("{label}: {}", problem.message()));
             }
         }
         let mut shown = after.remove(0);
@@ -74,7 +74,7 @@ impl Session {
     /// Says on standard error what could not be read, for output that has no room for it.
     pub fn warn_of_problems(&mut self, view: &View) -> Result<(), Error> {
         for problem in self.workspace.problems(view)? {
-            eprintln!("callsight: {}", printable(&problem.message()));
+            warn(&problem.message());
         }
         Ok(())
     }

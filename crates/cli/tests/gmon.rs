@@ -29,8 +29,9 @@ fn scans(files: &[&str]) -> Vec<String> {
 fn the_parts_make_one_profile_where_the_first_was_named() {
     assert_eq!(scans(&["graph", "graph.gmon"]), ["gmon 31"]);
     assert_eq!(scans(&["graph.txt", "-", "graph"]), ["gprof 31", "gmon 31"]);
-    let mixed = ["graph.gmon", "graph.debug", "graph.txt", "graph-stripped", "graph.gmon"];
+    let mixed = ["graph.gmon", "graph.debug", "graph.txt", "graph-stripped", "-"];
     assert_eq!(scans(&mixed), ["gmon 62", "gprof 31"]);
+    assert_eq!(scans(&["graph", "graph.gmon", "../gmon/graph.gmon"]), ["gmon 31"]);
 }
 
 #[test]

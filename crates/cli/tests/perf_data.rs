@@ -75,16 +75,30 @@ fn a_live_recording_agrees_with_perf_and_names_the_planted_cause() {
         let Some(bench) = Bench::with_perf(flags) else { return };
         bench.out(&format!("$PERF record -q -e cpu-clock:u {options} -o perf.data ./painter ./plugin.so && $PERF script -i perf.data --no-inline > perf.txt"));
         let (ours, perfs) = (bench.folded("perf.data"), bench.folded("perf.txt"));
+        // perf's own unwinder often gives up in a child process, so its stacks count only if they reach main.
+        let whole = |stacks: &BTreeMap<String, u64>| {
+            stacks
+                .iter()
+                .filter(|(stack, _)| stack.starts_with("main"))
+                .map(|(_, count)| count)
+                .sum::<u64>()
+        };
         let equal: u64 =
             perfs.iter().map(|(stack, &count)| count.min(*ours.get(stack).unwrap_or(&0))).sum();
-        assert!(equal * 100 >= perfs.values().sum::<u64>() * 99, "{options}: {ours:?} {perfs:?}");
+        assert!(
+            whole(&perfs) > 0 && equal * 100 >= whole(&perfs) * 99 && whole(&ours) >= whole(&perfs),
+            "{options}: {ours:?} {perfs:?}"
+        );
 
         let report = bench.out(
             "$PERF report -i perf.data --stdio --no-children -g none -F sample,sym --dsos painter,plugin.so",
         );
         let rows: Vec<_> = report.lines().filter_map(|line| line.split_once("[.] ")).collect();
         assert!(rows.len() >= 2, "{report}");
-        for (count, name) in rows.into_iter().filter(|(_, name)| !name.starts_with("0x")) {
+        // perf stretches `_init` over the stubs that follow it.
+        for (count, name) in
+            rows.into_iter().filter(|(_, name)| !name.starts_with("0x") && name.trim() != "_init")
+        {
             let own: u64 = ours
                 .iter()
                 .filter(|(stack, _)| stack.rsplit(';').next() == Some(name.trim()))

@@ -16,8 +16,10 @@ mod names;
 mod output;
 mod pprof;
 mod program;
+mod reports;
 mod sampled;
 mod sampler;
+mod stacks;
 mod tree;
 
 use std::io::{self, Write};
@@ -63,6 +65,16 @@ pub const KINDS: &[Kind] = &[
     Kind::new("cpuprofile", "a V8 profile", json::write_cpuprofile),
     Kind::new("speedscope", "speedscope's sampled JSON", json::write_speedscope),
     Kind::new("pprof", "a pprof file, not packed", pprof::write),
+    Kind::new("lldb", "lldb backtraces", stacks::write_lldb),
+    Kind::new("jstack", "Java thread dumps", stacks::write_jstack),
+    Kind::new("bpftrace", "the stacks that bpftrace counts", stacks::write_bpftrace),
+    Kind::new("austin", "Austin's samples", stacks::write_austin),
+    Kind::new("trace", "Trace Event JSON", stacks::write_trace),
+    Kind::new("gperftools", "a CPU profile of gperftools", stacks::write_gperftools),
+    Kind::new("sample", "the call graph of macOS's sample", reports::write_sample),
+    Kind::new("gprofng", "gprofng's call tree", reports::write_gprofng),
+    Kind::new("perf-report", "the text of perf report", reports::write_perf_report),
+    Kind::new("vtune", "VTune's call graph", reports::write_vtune),
     Kind::new("deep", "folded: a stack 100,000 deep", awkward::write_deep),
     Kind::new("wide", "folded: a million siblings", awkward::write_wide),
     Kind::new("cycle", "gprof: a cycle of 50,000 functions", awkward::write_cycle),

@@ -21,6 +21,15 @@ fn each_format_is_seeded_near_its_size_and_read_whole() {
         "cpuprofile",
         "speedscope",
         "pprof",
+        "lldb",
+        "jstack",
+        "bpftrace",
+        "austin",
+        "trace",
+        "sample",
+        "gprofng",
+        "perf-report",
+        "vtune",
     ] {
         let file = generated(name, BYTES, 1);
         assert!(file == generated(name, BYTES, 1) && file != generated(name, BYTES, 2), "{name}");

@@ -22,7 +22,7 @@ pub enum Error {
     /// Text in which no line is part of a profile.
     #[error(
         "no profile was found in this text. Open a gprof report, a gdbpmp tree, gdb backtraces, \
-         or the output of perf script or callgrind."
+         or the output of perf or callgrind."
     )]
     Unknown,
     /// A list of symbols, with no recording for it to name.
@@ -30,6 +30,11 @@ pub enum Error {
         "this is a list of symbols, not a profile. Open it together with the perf.data whose addresses it names."
     )]
     OnlySymbols,
+    /// A tree whose depths cannot be told.
+    #[error(
+        "this call tree has lost its indentation, so its callers cannot be told. Open the original file, or copy from the page's raw view."
+    )]
+    LostIndentation,
     /// A known kind of input that cannot be used. The text gives the cause and the next step.
     #[error("{0}")]
     Unusable(String),
@@ -45,8 +50,14 @@ pub enum Error {
 }
 
 impl From<io::Error> for Error {
-    /// Unwraps a [`Limit`] that had to travel through `Read` as an I/O error.
+    /// Unwraps an error that had to travel through `Read`.
     fn from(error: io::Error) -> Self {
-        error.downcast::<Limit>().map_or_else(Self::Io, Self::Limit)
+        error.downcast().unwrap_or_else(Self::Io)
+    }
+}
+
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        Self::other(error)
     }
 }

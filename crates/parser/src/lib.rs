@@ -10,14 +10,19 @@
 //! profile only together: a gmon file or a perf recording, and the binaries that name their addresses.
 
 mod error;
+pub mod folder;
 mod formats;
 mod io;
 mod open;
+mod pair;
+mod pairing;
 mod pasted;
 mod split_runs;
 
 pub use callsight_binary::{build_id_in, disassemble};
 pub use error::Error;
 pub use formats::{gmon, perf_data, read, source_of};
-pub use open::{Content, Labelled, Pair, Pairing, open};
+pub use open::{Content, Labelled, open};
+pub use pair::{Pair, PartFile, SAME_AGE};
+pub use pairing::Pairing;
 pub use split_runs::SplitRun;

@@ -1,5 +1,7 @@
 //! The table of functions.
 
+use std::collections::BTreeMap;
+
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +57,8 @@ pub struct Functions {
     places: Strings,
     modules: Vec<Module>,
     pub(crate) inlinings: Vec<Inlining>,
+    /// The MD5 sums of source files in hexadecimal, by path, where the compiler wrote them.
+    pub checksums: BTreeMap<String, String>,
 }
 
 impl Functions {
@@ -121,7 +125,13 @@ impl Functions {
     ) -> Result<Self, Limit> {
         let (places, modules, inlinings) =
             (self.places.clone(), self.modules.clone(), self.inlinings.clone());
-        let mut only = Self { places, modules, inlinings, ..Self::default() };
+        let mut only = Self {
+            places,
+            modules,
+            inlinings,
+            checksums: self.checksums.clone(),
+            ..Self::default()
+        };
         for (function, name) in kept {
             only.names.push(name)?;
             only.details.push(Details { unknown: false, under: None, ..self.details(function) });
@@ -146,6 +156,7 @@ pub struct FunctionsBuilder {
     unknown: HashMap<Option<FunctionId>, FunctionId>,
     inlinings: Vec<Inlining>,
     inlining_ids: HashMap<Inlining, InliningId>,
+    pub(crate) checksums: BTreeMap<String, String>,
 }
 
 impl FunctionsBuilder {
@@ -201,6 +212,15 @@ impl FunctionsBuilder {
         self.modules[module.0 as usize].lacks = Some(file);
     }
 
+    /// States the MD5 sums of source files.
+    pub fn add_checksums(&mut self, files: Vec<(String, [u8; 16])>) {
+        self.checksums.extend(
+            files
+                .into_iter()
+                .map(|(path, sum)| (path, format!("{:032x}", u128::from_be_bytes(sum)))),
+        );
+    }
+
     /// Interns an inlined call.
     pub fn inlining(&mut self, inlining: Inlining) -> InliningId {
         *self.inlining_ids.entry(inlining).or_insert_with(|| {
@@ -243,6 +263,7 @@ impl FunctionsBuilder {
             places: self.places.finish(),
             modules: self.modules,
             inlinings: self.inlinings,
+            checksums: self.checksums,
         }
     }
 

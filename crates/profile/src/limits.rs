@@ -18,6 +18,12 @@ pub enum Limit {
     /// See [`Limit::DECOMPRESSED_BYTES`].
     #[error("it unpacks to more than the limit of {} GiB", Self::DECOMPRESSED_BYTES >> 30)]
     Decompressed,
+    /// See [`Limit::DOCUMENT_BYTES`].
+    #[error("this web page or notebook is larger than the limit of {} MiB", Self::DOCUMENT_BYTES >> 20)]
+    Document,
+    /// See [`Limit::ARCHIVE_BYTES`].
+    #[error("this zip file holds more than the limit of {} GiB or {} files", Self::ARCHIVE_BYTES >> 30, Self::ARCHIVE_FILES)]
+    Archive,
     /// See [`Limit::PROFILES`].
     #[error("it holds more than the limit of {} reports", Self::PROFILES)]
     Profiles,
@@ -32,7 +38,13 @@ impl Limit {
     pub const NODES: usize = 30_000_000;
     /// Bytes of distinct names.
     pub const NAME_BYTES: usize = 1 << 30;
-    /// Bytes that come out of a gzip file.
+    /// Bytes in a web page, or in the text of a notebook.
+    pub const DOCUMENT_BYTES: usize = 512 << 20;
+    /// Bytes that come out of a zip file, or of a packed executable or gmon file.
+    pub const ARCHIVE_BYTES: u64 = 2 << 30;
+    /// Files in a zip file.
+    pub const ARCHIVE_FILES: usize = 100_000;
+    /// Bytes that come out of a gzip or zstd file.
     pub const DECOMPRESSED_BYTES: u64 = 16 << 30;
     /// Reports or runs of one kind in a text.
     pub const PROFILES: usize = 10_000;

@@ -42,6 +42,8 @@ pub enum Problem {
         /// How many it kept.
         kept: u64,
     },
+    /// The program is newer than its run. Whole sentences that say so.
+    Outdated(String),
     /// Something else is missing. A whole sentence that says what, and what to do.
     Missing(String),
 }
@@ -154,11 +156,19 @@ impl Profile {
             || self.lines.lines.runs().any(|(line, _)| line.inlined.is_some())
     }
 
-    /// The files that it has lines in. One may come more than once.
-    pub fn source_files(&self) -> impl Iterator<Item = PlaceId> {
+    /// The paths of the files that it has lines in, each with its checksum if that is known.
+    pub fn source_files(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         let frames = self.stacks().into_iter().flat_map(|stacks| &stacks.placed);
         let of_frames = frames.flat_map(|&frame| self.functions.lines_of(frame));
-        self.lines.lines.runs().map(|(line, _)| line).chain(of_frames).map(|line| line.file)
+        let mut is_listed = Vec::new();
+        let is_new = move |file: &PlaceId| {
+            is_listed.resize(is_listed.len().max(file.0 as usize + 1), false);
+            !std::mem::replace(&mut is_listed[file.0 as usize], true)
+        };
+        let files =
+            self.lines.lines.runs().map(|(line, _)| line).chain(of_frames).map(|line| line.file);
+        let paths = files.filter(is_new).map(|file| self.functions.place(file));
+        paths.map(|path| (path, self.functions.checksums.get(path).map(String::as_str)))
     }
 
     /// The whole cost in one metric.

@@ -12,6 +12,8 @@ pub struct Source {
     pub title: String,
     /// Samples were taken whether a thread ran or waited.
     pub wall_clock: bool,
+    /// An innermost frame names a lock exactly when its thread is queued for that lock.
+    pub marks_lock_waits: bool,
     /// The profiler counts calls, so a profile without counts means the program was built wrongly.
     pub counts_calls: bool,
     /// The call counts run low, because the program starts threads and counting is not thread-safe.
@@ -43,7 +45,7 @@ impl Source {
         Self {
             format: format.to_owned(),
             title: format.to_owned(),
-            wall_clock: false,
+            wall_clock: false, marks_lock_waits: false,
             counts_calls: false,
             loses_calls: false,
             drops_symbols: false,

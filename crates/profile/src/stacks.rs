@@ -104,6 +104,28 @@ pub struct Stacks {
 }
 
 impl Stacks {
+    /// Exchanges the positions of two metrics.
+    pub fn swap_metrics(&mut self, one: usize, other: usize) {
+        self.own.swap(one, other);
+        for thread in &mut self.threads {
+            thread.frameless.swap(one, other);
+            for metric in thread
+                .samples
+                .iter_mut()
+                .flat_map(|samples| [&mut samples.counted_in, &mut samples.weighed_in])
+                .flatten()
+            {
+                *metric = if *metric == one {
+                    other
+                } else if *metric == other {
+                    one
+                } else {
+                    *metric
+                };
+            }
+        }
+    }
+
     /// The frame of a node.
     #[inline]
     pub fn frame(&self, node: usize) -> Frame {

@@ -13,8 +13,14 @@ extern "C" {
     #[wasm_bindgen(js_name = savedFiles)]
     pub fn saved_files() -> Promise;
     pub fn download(url: &str, signal: &AbortSignal) -> Promise;
-    #[wasm_bindgen(js_name = droppedFolders)]
-    pub fn dropped_folders(transfer: &DataTransfer) -> Promise;
+    #[wasm_bindgen(js_name = fileFrom)]
+    pub fn file_from(contents: &Array, name: &str, origins: &Array) -> File;
+    pub fn transferred(transfer: &DataTransfer, name: &str) -> Promise;
+    #[wasm_bindgen(js_name = pickHandles)]
+    pub fn pick_handles(wants_folder: bool) -> Promise;
+    #[wasm_bindgen(js_name = pickFolder)]
+    pub fn pick_folder() -> Promise;
+    pub fn reread(needed: &Array, others: &Array) -> Promise;
     pub fn copy(text: &str) -> Promise;
     pub fn save(blob: &Blob, name: &str);
     #[wasm_bindgen(js_name = markShown)]
@@ -35,9 +41,14 @@ pub fn focus(element: Option<Element>) {
     element.map(|element| element.unchecked_into::<HtmlElement>().focus());
 }
 
-/// A file made of a blob, a buffer or a string.
-pub fn file(content: &JsValue, name: &str) -> File {
-    File::new_with_blob_sequence(&Array::of1(content), name).unwrap_throw()
+/// A file made of a blob, a buffer or a string. `origin` is the user's file that it came out of, if any.
+pub fn file(content: &JsValue, name: &str, origin: Option<&File>) -> File {
+    file_from(&Array::of1(content), name, &Array::from_iter(origin))
+}
+
+/// When a file was last written, in seconds, if it is one of the user's.
+pub fn modified(file: &File) -> Option<f64> {
+    Some(file.last_modified() / 1000.0).filter(|&time| time > 0.0)
 }
 
 /// The result of a promise, or the error that it was rejected with.

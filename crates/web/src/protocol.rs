@@ -4,7 +4,7 @@
 //! files, or a buffer that is moved and not copied. A worker answers its requests in order.
 
 use callsight_analysis::ProfileId;
-use callsight_parser::gmon::Part;
+use callsight_parser::gmon::{Fault, Part};
 use js_sys::{Array, ArrayBuffer, Uint8Array};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -24,11 +24,19 @@ pub enum Request {
     /// Read the attached perf recording, with the files after it for its names. If a number is given, it has
     /// been read before with that many of them, and the answer is `Done` unless one of the others can help.
     ReadRecording(Option<usize>),
+    /// Say what each of the attached files of a folder is good for. The reply carries their kinds.
+    Survey,
+    /// Unpack the attached zip file. The reply carries a path and a blob for each of its files.
+    Unzip,
     /// Decode the attached machine code.
     Disassemble,
     /// Store the attached profiles, or else the held ones, with ids counting up from this one.
     Keep(ProfileId),
     Close(ProfileId),
+    /// Give a copy of these profiles, for `Restore`.
+    Copy(Vec<ProfileId>),
+    /// Store the profiles of the attached copy again.
+    Restore,
     /// Answer the attached view and query.
     Ask,
     /// Export a view. Attached are the view with the `Export`, the viewer's files as pairs of name and
@@ -49,6 +57,8 @@ pub enum Reply {
     Part(Part),
     /// The file is a perf recording, which the `native` module reads.
     Recording,
+    /// The file is a zip file, which the `native` module unpacks.
+    Archive,
     /// The file is a list of symbols.
     Symbols,
     /// As `Loaded`, for a recording. Among the files that came with it, these are the positions of those that
@@ -56,9 +66,8 @@ pub enum Reply {
     Named(Vec<usize>, Vec<(usize, bool, String)>),
     /// The file is not in any known profile format.
     NoProfile(String),
-    /// A gmon pair could not be read. The fields are the message, which kind of file is at fault,
-    /// and whether only a debug file is missing.
-    Unpaired(String, Part, bool),
+    /// A gmon pair could not be read. The fields are the message, and which files are at fault.
+    Unpaired(String, Fault),
     Failed(String),
     /// The worker panicked with this message, and cannot be used again.
     Panicked(String),
@@ -69,9 +78,16 @@ pub enum Reply {
 pub struct Summary {
     pub label: String,
     pub threads: u32,
-    /// The names, without folders, of the source files that have costs by line.
-    pub source_names: Vec<String>,
+    pub source_paths: Vec<SourcePath>,
     pub has_code: bool,
+}
+
+/// A source file that a profile has lines in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SourcePath {
+    pub path: String,
+    /// Its MD5 sum in hexadecimal, if the compiler wrote that.
+    pub checksum: Option<String>,
 }
 
 pub fn to_buffer<T: Serialize + ?Sized>(value: &T) -> JsValue {

@@ -1,5 +1,6 @@
 #![no_main]
 
+#[allow(dead_code)]
 #[path = "../../../crates/parser/tests/perf_data/recordings.rs"]
 mod recordings;
 

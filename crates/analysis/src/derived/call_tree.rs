@@ -88,6 +88,10 @@ pub(crate) struct CallTree {
     pub direction: Direction,
     nodes: Vec<Node>,
     positions: Vec<Position>,
+    /// How many of `positions` no node needs any more.
+    spent: usize,
+    /// How many steps have been taken so far, as a measure of time.
+    pub work: usize,
     scratch: Scratch,
 }
 
@@ -108,7 +112,14 @@ impl CallTree {
             leads_on: true,
             ..Node::new(TreeFrame::Unlisted, ROOT, 0)
         };
-        Self { direction, nodes: vec![root], positions: Vec::new(), scratch: Scratch::default() }
+        Self {
+            direction,
+            nodes: vec![root],
+            positions: Vec::new(),
+            spent: 0,
+            work: 0,
+            scratch: Scratch::default(),
+        }
     }
 
     pub fn node(&self, node: u32) -> &Node {
@@ -120,7 +131,8 @@ impl CallTree {
         self.nodes.len()
     }
 
-    /// Frees the nodes below `node`. Since `node` was unfolded, only its descendants may have been.
+    /// Frees the nodes below `node`, in a top-down tree. Since `node` was unfolded, only its descendants may have
+    /// been.
     pub fn forget_below(&mut self, node: u32) {
         let Some(children) = self.nodes[node as usize].children.take() else { return };
         let has_positions = |child: &&Node| !child.positions.is_empty();
@@ -148,17 +160,44 @@ impl CallTree {
         ancestors.take_while(|&node| node != ROOT)
     }
 
-    /// Finds a node of a function by following a heavy path. Bottom-up, only the roots are
-    /// searched.
+    /// Whether a node's children have been made.
+    pub fn is_unfolded(&self, node: u32) -> bool {
+        self.node(node).children.is_some()
+    }
+
+    /// Finds a node of a function by following a heavy path. Bottom-up, that is its root or, if it has no
+    /// cost of its own, its place above a function that has.
     pub fn find(&mut self, paths: &dyn Paths, function: FunctionId) -> Option<u32> {
-        let path = match self.direction {
-            Direction::Down => paths.path_to(function),
-            Direction::Up => vec![TreeFrame::Function(function)],
-        };
+        if self.direction == Direction::Down {
+            return self.follow(paths, paths.path_to(function));
+        }
+        let root = self.follow(paths, vec![TreeFrame::Function(function)]);
+        let spending = root.filter(|&root| self.node(root).total > 0.0);
+        spending.or_else(|| self.follow(paths, path_from_below(paths, function)?)).or(root)
+    }
+
+    fn follow(&mut self, paths: &dyn Paths, path: Vec<TreeFrame>) -> Option<u32> {
         let found = path.into_iter().try_fold(ROOT, |node, frame| {
             self.children(paths, node).find(|&child| self.node(child).frame == frame)
         });
         found.filter(|&node| node != ROOT)
+    }
+
+    /// Frees the positions of an unfolded node. Bottom-up, each level can have one for every stack, which deep
+    /// stacks would multiply.
+    fn release_positions(&mut self, node: u32) {
+        self.spent += std::mem::take(&mut self.nodes[node as usize].positions).len();
+        if self.spent > self.positions.len() / 2 + self.nodes.len() {
+            let mut kept = Vec::with_capacity(self.positions.len() - self.spent);
+            for Node { positions, .. } in &mut self.nodes {
+                let start = kept.len() as u32;
+                kept.extend_from_slice(
+                    &self.positions[positions.start as usize..positions.end as usize],
+                );
+                *positions = start..kept.len() as u32;
+            }
+            (self.positions, self.spent) = (kept, 0);
+        }
     }
 
     /// Makes the children of `parent`, and accounts for any cost that they leave over.
@@ -170,6 +209,10 @@ impl CallTree {
         self.scratch.steps.clear();
         paths.steps(from, self.direction, &mut self.scratch.steps);
         self.scratch.group(parent, depth + 1);
+        self.work += self.scratch.steps.len();
+        if self.direction == Direction::Up {
+            self.release_positions(parent);
+        }
         let Scratch { steps, groups, group_of_step, .. } = &mut self.scratch;
 
         let mut free = self.positions.len() as u32;
@@ -211,6 +254,19 @@ impl CallTree {
         self.nodes[parent as usize].children = Some(children.clone());
         children
     }
+}
+
+/// The frames from the nearest self cost on the heaviest path below a function, up to that function.
+fn path_from_below(paths: &dyn Paths, function: FunctionId) -> Option<Vec<TreeFrame>> {
+    let mut down = CallTree::new(paths, Direction::Down);
+    let mut node = down.find(paths, function)?;
+    let mut path = vec![down.node(node).frame];
+    while down.node(node).own <= 0.0 {
+        node = down.children(paths, node).next()?;
+        path.push(down.node(node).frame);
+    }
+    path.reverse();
+    Some(path)
 }
 
 impl Scratch {

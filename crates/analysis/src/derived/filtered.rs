@@ -97,6 +97,18 @@ impl FilteredProfile {
                 Costs::StackTree(StackTree::new(held, self.metric, functions))
             }
         };
+        let mut next = self.with_costs(costs);
+        if self.call_graph().is_some()
+            && let Filter::Focus(targets) | Filter::Drop(targets) | Filter::DropWaits(targets, _) =
+                &filter
+        {
+            self.cut(&mut next, targets, matches!(filter, Filter::Focus(_)))?;
+        }
+        Ok(next)
+    }
+
+    /// A copy with the costs that a further transform left.
+    fn with_costs(self: &Rc<Self>, costs: Costs) -> Self {
         let mut next = Self {
             recorded: self.recorded.clone(),
             range: self.range,
@@ -106,13 +118,33 @@ impl FilteredProfile {
         if self.call_graph().is_some() {
             (next.is_cut, next.is_shared_out, next.whole) =
                 (self.is_cut, self.is_shared_out, self.whole);
-            if let Filter::Focus(targets) | Filter::Drop(targets) | Filter::DropWaits(targets, _) =
-                &filter
-            {
-                self.cut(&mut next, targets, matches!(filter, Filter::Focus(_)))?;
-            }
         }
-        Ok(next)
+        next
+    }
+
+    /// This profile with its hidden hubs shown again, if its calls would otherwise be too many to list.
+    pub fn with_hubs(self: &Rc<Self>) -> Rc<Self> {
+        let graph = self.call_graph().and_then(CallGraph::with_hubs);
+        graph.map_or_else(
+            || self.clone(),
+            |graph| Rc::new(self.with_costs(Costs::CallGraph(graph.into()))),
+        )
+    }
+
+    /// Whether every view shows the same of this and of `other`, which is one profile filtered in another way.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let is_near = |one: f64, other: f64| (one - other).abs() <= self.whole() * 1e-9;
+        let shape = |filtered: &Self| match &filtered.costs {
+            Costs::CallGraph(graph) => graph.rows_aside(),
+            Costs::StackTree(tree) => tree.total.iter().filter(|&&total| total > 0.0).count(),
+        };
+        is_near(self.whole(), other.whole())
+            && shape(self) == shape(other)
+            && self.sums().present == other.sums().present
+            && self.functions().all(|id| {
+                is_near(self.own(id), other.own(id))
+                    && self.calls(id).map(f64::round) == other.calls(id).map(f64::round)
+            })
     }
 
     /// Works out how much `next` holds, and how well that is known. It is this graph with only what
@@ -140,7 +172,7 @@ impl FilteredProfile {
     }
 
     /// Whether the file lacks calls without which a function's total cannot be worked out.
-    pub(super) fn lacks_callees(&self, id: FunctionId) -> bool {
+    pub fn lacks_callees(&self, id: FunctionId) -> bool {
         let Some(graph) = self.opened.profile.graph().filter(|_| !self.has_measured_arcs()) else {
             return false;
         };

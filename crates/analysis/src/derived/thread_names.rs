@@ -4,7 +4,7 @@ use callsight_profile::ThreadName;
 
 /// A thread's number and name.
 pub(crate) fn thread_label(thread: ThreadName) -> String {
-    match (thread.id, thread.name) {
+    match (thread.id, &*crate::text::printable(thread.name)) {
         (Some(id), "") => format!("thread {id}"),
         (Some(id), name) => format!("{name} ({id})"),
         (None, "") => "unnamed thread".to_owned(),

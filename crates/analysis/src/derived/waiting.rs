@@ -52,7 +52,7 @@ pub(super) fn of_functions(opened: &OpenProfile) -> Vec<Option<Wait>> {
         by_name.or_else(|| in_runtime().then_some(Wait::Runtime))
     };
     let mut waits: Vec<_> = functions.ids().map(wait).collect();
-    if waits.iter().all(Option::is_none) {
+    if waits.iter().all(Option::is_none) && !profile.source.marks_lock_waits {
         return Vec::new();
     }
     if let Evidence::Graph(graph) = &profile.evidence {
@@ -89,6 +89,9 @@ pub(super) fn of_nodes(opened: &OpenProfile, stacks: &Stacks) -> Vec<Option<Wait
         }
         states.push(match (above, waits[function.index()]) {
             (_, Some(Wait::Lock)) => Some(Wait::Lock),
+            _ if opened.profile.source.marks_lock_waits && stacks.frame(node).lock.is_some() => {
+                Some(Wait::Lock)
+            }
             // An interrupt of an idle CPU is work.
             (Some(Wait::Sleep), None) if !opened.profile.source.wall_clock => None,
             (Some(Wait::Runtime), _) if owners.can_own(function) => None,

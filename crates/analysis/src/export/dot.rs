@@ -16,10 +16,10 @@ fn quoted(lines: &[&str]) -> String {
     )
 }
 
-pub(crate) fn dot(diagram: &Diagram) -> String {
+pub(crate) fn dot(diagram: &Diagram, caption: &str) -> String {
     let mut dot = format!(
         "digraph calls {{\n  graph [fontname=Helvetica, label={}];\n  node [fontname=Helvetica, shape=box, style=\"filled,rounded\"];\n  edge [fontname=Helvetica, fontsize=10];\n",
-        quoted(&[&diagram.note]),
+        quoted(&[caption, &diagram.note]),
     );
     for (index, node) in diagram.nodes.iter().enumerate() {
         let label = quoted(&[cut(&node.function.label.text(), 1000), &node.figures, &node.notes]);

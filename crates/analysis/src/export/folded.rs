@@ -13,6 +13,10 @@ use crate::views::ProfileOrDiff;
 const SMALLEST_PATH: f64 = 1e-5;
 /// Once this many nodes of a graph have been visited, all remaining paths are cut.
 const MOST_NODES: usize = 1_000_000;
+/// After this many steps through a graph, only paths above [`HEAVY_PATH`] are unfolded. A hidden function with
+/// thousands of callers and callees takes as many steps as their product.
+const MOST_STEPS: usize = 3_000_000;
+const HEAVY_PATH: f64 = 1e-2;
 const CUT: &str = "[cut]";
 
 pub(crate) fn folded(shown: &ProfileOrDiff, out: &mut dyn Write) -> io::Result<()> {
@@ -84,6 +88,13 @@ pub(crate) fn folded(shown: &ProfileOrDiff, out: &mut dyn Write) -> io::Result<(
         write(&line, text, own)?;
         line.extend_from_slice(text.as_bytes());
         line.push(b';');
+        if is_graph
+            && tree.work > MOST_STEPS
+            && total[0] + total[1] < tree.node(ROOT).total * HEAVY_PATH
+        {
+            write(&line, CUT, [0, 1].map(|side| total[side] - own[side]))?;
+            continue;
+        }
         levels.push((index, tree.children(paths, index), line.len()));
     }
     Ok(())

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::state::{Link, ProfileId, View};
+use crate::views::OpenRow;
 
 /// The viewer's file that a saved page starts with.
 const START: &str = "saved.html";
@@ -52,6 +53,8 @@ pub struct PageIndex {
     pub view: View,
     /// The name of each source file.
     pub sources: Vec<String>,
+    /// The rows that are open in the view's call tree.
+    pub open_rows: Vec<OpenRow>,
 }
 
 impl PageIndex {
@@ -61,6 +64,9 @@ impl PageIndex {
             .extend_pairs(self.labels.iter().map(|label| ("label", label)))
             .append_pair("view", &link.to_fragment())
             .extend_pairs(self.sources.iter().map(|name| ("source", name)))
+            .extend_pairs(
+                self.open_rows.iter().map(|(depth, name)| ("open", format!("{depth} {name}"))),
+            )
             .finish()
     }
 
@@ -71,6 +77,11 @@ impl PageIndex {
             match &*key {
                 "label" => index.labels.push(value.into_owned()),
                 "source" => index.sources.push(value.into_owned()),
+                "open" => index.open_rows.extend(
+                    value
+                        .split_once(' ')
+                        .and_then(|(depth, name)| Some((depth.parse().ok()?, name.to_owned()))),
+                ),
                 _ => index.view = Link::from_fragment(&value).view,
             }
         }
@@ -82,6 +93,7 @@ impl PageIndex {
 pub(crate) fn html(
     parts: &PageParts,
     view: &View,
+    open_rows: Vec<OpenRow>,
     ids: &[ProfileId],
     write_profiles: impl FnOnce(&mut dyn Write) -> Result<(), Error>,
     out: &mut dyn Write,
@@ -91,7 +103,7 @@ pub(crate) fn html(
     for Attachment { name, bytes } in &parts.viewer {
         carry(name, out, |out| Ok(out.write_all(bytes)?))?;
     }
-    let index = index(parts, view, ids).to_text();
+    let index = PageIndex { open_rows, ..index(parts, view, ids) }.to_text();
     carry_numbered(0, out, |out| Ok(out.write_all(index.as_bytes())?))?;
     carry_numbered(1, out, write_profiles)?;
     for (number, source) in (2..).zip(&parts.sources) {
@@ -112,7 +124,7 @@ fn index(parts: &PageParts, view: &View, ids: &[ProfileId]) -> PageIndex {
         found.map_or_else(String::new, |(_, label)| label.clone())
     };
     let sources = parts.sources.iter().map(|source| source.name.clone()).collect();
-    PageIndex { labels: ids.iter().map(label).collect(), view, sources }
+    PageIndex { labels: ids.iter().map(label).collect(), view, sources, open_rows: Vec::new() }
 }
 
 /// Gzips what `content` writes, and embeds it as the numbered file `saved-{number}`.

@@ -1,5 +1,6 @@
 //! Writes what a view shows as a file.
 
+mod caption;
 mod dot;
 mod filtered_profile;
 mod flame_svg;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::state::View;
 use crate::views::Drawing;
+pub(crate) use caption::{caption, captioned};
 pub(crate) use dot::dot;
 pub(crate) use filtered_profile::to_profile;
 pub(crate) use flame_svg::{FLAME_WINDOW, flame_svg};

@@ -42,6 +42,10 @@ pub(crate) fn csv(page: &Page, out: &mut dyn Write) -> io::Result<()> {
         );
     }
     heads.push("Notes".to_owned());
+    let sampled: Vec<usize> = (0..page.columns.len())
+        .filter(|&at| page.rows.iter().any(|row| row.cells[at].error.is_some()))
+        .collect();
+    heads.extend(sampled.iter().map(|&at| format!("{} % ±", page.columns[at].title)));
 
     let mut writer = csv::Writer::from_writer(out);
     writer.write_record(&heads)?;
@@ -66,6 +70,9 @@ pub(crate) fn csv(page: &Page, out: &mut dyn Write) -> io::Result<()> {
             notes.extend(cell.trend.map(|_| format!("{} is significant", title())));
         }
         fields.push(as_text(notes.join("; ")));
+        fields.extend(
+            sampled.iter().map(|&at| number(row.cells[at].error.map(|error| error * 100.0))),
+        );
         writer.write_record(&fields)?;
     }
     writer.flush()
@@ -154,7 +161,12 @@ fn cell_parts(cell: &Cell) -> [String; 2] {
 }
 
 fn cell_text(cell: &Cell) -> String {
-    cell_parts(cell).join(" ").trim().to_owned()
+    let [share, figure] = cell_parts(cell);
+    [share, cell.note.clone(), figure]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 impl Page {

@@ -36,8 +36,45 @@ pub(super) fn no_time(filtered: &FilteredProfile) -> Option<Finding> {
     }
     let Advice { why_no_samples: causes, for_no_samples: next_step, .. } =
         &opened.profile.source.advice;
+    let (causes, next_step) = without_timer(filtered).unwrap_or((causes, next_step));
     let calls = if filtered.has_calls() { " Call counts are still exact." } else { "" };
     Some(Finding::new("no-time", "No time was recorded", [causes, calls].concat(), next_step))
+}
+
+/// The cause and the next step, if the lack of samples cannot be put down to a short run.
+fn without_timer(filtered: &FilteredProfile) -> Option<(&'static str, &'static str)> {
+    const FIRMWARE: &[&str] = &[
+        "Reset_Handler",
+        "SysTick_",
+        "SystemInit",
+        "HAL_",
+        "vTask",
+        "xTask",
+        "xQueue",
+        "app_main",
+        "NVIC_",
+        "Xil_",
+        "alt_main",
+        "__vector_",
+    ];
+    /// Counting this many calls takes the time of several samples by itself.
+    const MANY_CALLS: f64 = 2e7;
+    let is_firmware = |id| {
+        let name = filtered.names().full(id);
+        name.ends_with("_IRQHandler") || FIRMWARE.iter().any(|start| name.starts_with(start))
+    };
+    let calls: f64 = filtered.functions().filter_map(|id| filtered.calls(id)).sum();
+    match filtered.opened.profile.source.counts_calls {
+        true if filtered.functions().any(is_firmware) => Some((
+            "This looks like firmware, where no operating system takes samples. The calls were counted, but no timer filled the histogram.",
+            "Have a timer interrupt record the program counter, as profil() does, and start it before the work. A longer run will not help.",
+        )),
+        true if calls >= MANY_CALLS => Some((
+            "The run was long enough for samples, so the profiling timer did not run or missed the program's code.",
+            "Check that the program leaves SIGPROF and ITIMER_PROF alone. On MinGW link with -Wl,--disable-dynamicbase, and on WSL use version 2.",
+        )),
+        _ => None,
+    }
 }
 
 pub(super) fn no_calls(filtered: &FilteredProfile) -> Option<Finding> {
@@ -46,11 +83,20 @@ pub(super) fn no_calls(filtered: &FilteredProfile) -> Option<Finding> {
         && !filtered.has_calls()
         && !has_arcs
         && filtered.functions().next().is_some();
+    let is_main = |id| matches!(filtered.names().full(id), "main" | "MAIN__");
+    let is_all_in_main = filtered.whole() > 0.0
+        && filtered
+            .functions()
+            .all(|id| is_main(id) || filtered.scale().share(filtered.own(id)) < 0.02);
     is_lacking.then(|| {
-        Finding::new(
+if is_all_in_main {
+    return Finding::new("no-calls", "Everything was inlined into main", "All the time is in main, and it made no call that was counted. Likely, the compiler put the other functions into it.",
+        "Build with -g and open gmon.out with the executable to see its lines, or add -fno-inline to keep the functions apart.");
+}
+Finding::new(
             "no-calls",
             "No calls were recorded",
-            "No function has a call count, so callers and totals are unknown. Likely, -pg was given when linking but not when compiling, or everything was inlined.",
+            "No function has a call count, so callers and totals are unknown. Likely, -pg was given when linking but not when compiling.",
             "Pass -pg to every compile command as well as to the link.",
         )
     })
@@ -116,6 +162,7 @@ pub(crate) fn incomplete(profile: &Profile) -> impl Iterator<Item = Finding> {
             "Sample less often (perf record -F), or give it a larger buffer (-m).",
         ),
         Problem::EndsEarly(sentence) => Finding::new("incomplete", "The file is cut off", sentence, ""),
+        Problem::Outdated(sentence) => Finding::new("outdated", "The executable is newer than the run", sentence, ""),
         Problem::Missing(sentence) => Finding::new("incomplete", "Something is missing", sentence, ""),
     })
 }

@@ -112,6 +112,13 @@ pub(crate) fn is_library(scope: &str, name: &str) -> bool {
         "_M_",
         "_S_",
         "runtime.",
+        "java.",
+        "javax.",
+        "jdk.",
+        "sun.",
+        "ntdll!",
+        "KERNEL32!",
+        "KERNELBASE!",
     ];
     const NAMES: &str = "malloc calloc realloc free memcpy memmove memset memcmp strlen strcmp _start start_thread clone clone3";
     let is_in = |words: &str, word: &str| words.split(' ').any(|listed| listed == word);
@@ -188,6 +195,14 @@ pub(crate) fn is_from_system(functions: &Functions, id: FunctionId) -> bool {
         "ld-",
         "[kernel",
         "[vdso",
+        "libsystem_",
+        "libdispatch.",
+        "dyld",
+        "ntdll.",
+        "kernel32.",
+        "KernelBase.",
+        "msvcrt.",
+        "ucrtbase.",
     ];
     const FILES: &[&str] = &["/usr/include/", "../sysdeps/", "./nptl/", "node:"];
     functions

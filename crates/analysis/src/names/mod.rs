@@ -1,6 +1,7 @@
 //! The names of functions, as shown on screen and as written in links.
 
 mod fitting;
+mod foreign_waits;
 mod kinds;
 mod short;
 mod waits;
@@ -13,6 +14,7 @@ use callsight_profile::{FunctionId, Profile, demangle};
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::text::printable;
 pub use kinds::Origin;
 pub(crate) use kinds::{
     Misattribution, is_entry_point, is_from_system, is_kernel, is_library, is_plumbing,
@@ -110,8 +112,10 @@ impl Names {
     /// The shortest label that no other function has or, if `whole` is set, the whole name.
     pub fn label(&self, id: FunctionId, whole: bool) -> Label {
         let spelling = self.spelling(id);
-        let mut label =
-            short::label(self.full(id), if whole { Detail::Everything } else { spelling.detail });
+        let mut label = short::label(
+            &printable(self.full(id)),
+            if whole { Detail::Everything } else { spelling.detail },
+        );
         let number =
             if whole { Some(spelling.namesake).filter(|&n| n > 1) } else { spelling.look_alike };
         if let Some(number) = number {
@@ -142,7 +146,7 @@ impl Names {
     }
 
     pub fn reference(&self, id: FunctionId, whole: bool) -> FunctionRef {
-        let hint = cut(self.full(id), HINT_BYTES).to_owned();
+        let hint = printable(cut(self.full(id), HINT_BYTES)).into_owned();
         FunctionRef { key: self.key(id), label: self.label(id, whole), hint }
     }
 

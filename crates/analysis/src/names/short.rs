@@ -15,7 +15,7 @@ pub struct Label {
 
 impl Label {
     pub(crate) fn plain(name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..Self::default() }
+        Self { name: crate::text::printable(&name.into()).into_owned(), ..Self::default() }
     }
 
     /// The three parts as one text.

@@ -2,6 +2,7 @@
 
 use callsight_profile::Marks;
 
+use super::foreign_waits::foreign_wait;
 use super::kinds::starts_with_any;
 
 /// What a thread waits for.
@@ -145,6 +146,9 @@ pub(crate) fn wait_of(name: &str, is_leaf: bool) -> Option<Wait> {
         (Wait::Lock, "flock pthread_rwlock_rdlock pthread_rwlock_wrlock"),
         (Wait::System, "syscall"),
     ];
+    if let Some(wait) = foreign_wait(name) {
+        return Some(wait);
+    }
     let from_libc = name.starts_with("__") || name.contains('@');
     let mut bare = name.split('@').next().unwrap_or(name);
     for prefix in ["GI_", "libc_"] {

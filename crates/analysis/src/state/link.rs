@@ -71,6 +71,7 @@ fn read_transform(name: &str, text: String) -> Option<Transform> {
             Transform::HideMatching(Pattern { text, regex: name == "hide-regex" })
         }
         "drop" => Transform::Drop(text),
+        _ if !is_on(&text) => return None,
         "collapse-recursion" => Transform::CollapseRecursion,
         "only-mine" => Transform::OnlyMine,
         "hide-waiting" => Transform::HideWaiting,
@@ -86,14 +87,18 @@ impl Link {
     /// Writes the link as a fragment, without the `#`. Default values are left out.
     pub fn to_fragment(&self) -> String {
         let (view, scope, default) = (&self.view, &self.view.scope, View::default());
-        let mut pairs = form_urlencoded::Serializer::new(String::new());
+        // In an address a `+` stands for itself, so a space is written the other way.
+        let urls = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(self.urls.iter().map(|url| ("url", url)))
+            .finish();
+        let mut pairs = form_urlencoded::Serializer::for_suffix(urls.replace('+', "%20"), 0);
         let mut put = |is_set: bool, name: &str, value: &str| {
             if is_set {
                 pairs.append_pair(name, value);
             }
         };
         let ids = |ids: &[ProfileId]| write_positions(ids.iter().map(|id| id.0));
-        self.urls.iter().for_each(|url| put(true, "url", url));
+
         put(view.tab != default.tab, "view", word_for(&TABS, &view.tab));
         put(scope.profile.0 > 0, "profile", &ids(&[scope.profile]));
         put(!scope.baseline.is_empty(), "baseline", &ids(&scope.baseline));
@@ -146,12 +151,18 @@ impl Link {
     /// Reads a fragment, and ignores whatever it cannot understand.
     pub fn from_fragment(fragment: &str) -> Self {
         let Self { mut view, mut urls } = Self::default();
-        for (name, value) in form_urlencoded::parse(fragment.trim_start_matches('#').as_bytes()) {
+        // People paste addresses unescaped, so a `+` in one is no space.
+        let escaped = |pair: &str| {
+            if pair.starts_with("url=") { pair.replace('+', "%2B") } else { pair.to_owned() }
+        };
+        let fragment =
+            fragment.trim_start_matches('#').split('&').map(escaped).collect::<Vec<_>>().join("&");
+        for (name, value) in form_urlencoded::parse(fragment.as_bytes()) {
             let (scope, value) = (&mut view.scope, value.into_owned());
             let ids = || read_positions(&value).map(ProfileId);
+            let is_on = is_on(&value);
             match &*name {
-                // People paste addresses unescaped, so restore each `+` that decoding made a space.
-                "url" => urls.push(value.replace(' ', "+")),
+                "url" => urls.push(value),
                 "view" => view.tab = value_of(&TABS, &value).unwrap_or_default(),
                 "profile" => scope.profile = ids().next().unwrap_or_default(),
                 "baseline" => scope.baseline = ids().collect(),
@@ -162,24 +173,29 @@ impl Link {
                 "range" => scope.range = value.parse().ok(),
                 "baseline-range" => scope.baseline_range = value.parse().ok(),
                 "by" => view.group = value_of(&GROUPS, &value),
-                "inverted" => view.direction = Direction::Up,
+                "inverted" => view.direction = if is_on { Direction::Up } else { Direction::Down },
                 "search" | "regex" => view.search = Pattern { text: value, regex: name == "regex" },
                 "select" => view.selection = Some(value),
                 "sort" => {
                     let key = value_of(&SORT_KEYS, value.trim_start_matches('-'));
                     view.sort = key.map(|key| Sort { key, reversed: value.starts_with('-') });
                 }
-                "full-names" => view.full_names = true,
+                "full-names" => view.full_names = is_on,
                 "zoom" => view.zoom = read_zoom(&value).unwrap_or(view.zoom),
                 "nodes" => view.graph_nodes = value.parse().unwrap_or(view.graph_nodes),
                 "around" => view.graph_around = Some(value),
-                "inlined" => view.by_inlined = true,
-                "asm" => view.assembly = true,
+                "inlined" => view.by_inlined = is_on,
+                "asm" => view.assembly = is_on,
                 name => scope.transforms.extend(read_transform(name, value)),
             }
         }
         Self { view, urls }
     }
+}
+
+/// Whether the value of a switch turns it on. A key alone does.
+fn is_on(value: &str) -> bool {
+    !["0", "false", "no", "off"].iter().any(|word| word.eq_ignore_ascii_case(value))
 }
 
 fn read_zoom(text: &str) -> Option<(f64, f64)> {

@@ -4,9 +4,9 @@ use regex_lite::RegexBuilder;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::names::Names;
+use crate::names::{Names, folded};
 
-/// Text or a regular expression to look for in full names, whatever the case.
+/// Text or a regular expression to look for in names, whatever the case.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pattern {
     /// Empty for no search.
@@ -15,15 +15,37 @@ pub struct Pattern {
     pub regex: bool,
 }
 
+/// Text in lower case, and without the marks that stand for folded template arguments.
+fn plain(text: &str) -> String {
+    text.to_ascii_lowercase().replace("<…>", "").replace("<...>", "")
+}
+
 impl Pattern {
-    /// Per function, whether its name matches.
+    /// Whether there is nothing to look for.
+    pub fn is_empty(&self) -> bool {
+        if self.regex { self.text.is_empty() } else { self.text.trim().is_empty() }
+    }
+
+    /// Per function, whether its name matches. Text may match the name in full, or as it is shown.
     pub(crate) fn matches(&self, names: &Names) -> Result<Vec<bool>, Error> {
         if self.regex {
             let regex = RegexBuilder::new(&self.text).case_insensitive(true).build();
             let regex = regex.map_err(|error| Error::Pattern(error.to_string()))?;
             return Ok(names.ids().map(|id| regex.is_match(names.full(id))).collect());
         }
-        let needle = self.text.to_ascii_lowercase();
+        let needle = self.text.trim().to_ascii_lowercase();
+        // A short name has only words of the full one, and shortening is slow, so the longest word is sought first.
+        let word = needle
+            .split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_')
+            .max_by_key(|word| word.len());
+        let word = word.filter(|word| word.len() < needle.len()).map(memchr::memmem::Finder::new);
+        let shown = plain(&needle);
+        let is_in_short_name = |id| {
+            !shown.is_empty()
+                && [folded(names.full(id)), names.short(id)]
+                    .iter()
+                    .any(|name| plain(name).contains(&shown))
+        };
         let finder = memchr::memmem::Finder::new(&needle);
         let mut lowered = Vec::new();
         let contains = |id| {
@@ -36,6 +58,8 @@ impl Pattern {
             );
             lowered.extend(names.full(id).bytes().map(|byte| byte.to_ascii_lowercase()));
             finder.find(&lowered).is_some()
+                || word.as_ref().is_some_and(|word| word.find(&lowered).is_some())
+                    && is_in_short_name(id)
         };
         Ok(names.ids().map(contains).collect())
     }

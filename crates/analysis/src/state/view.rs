@@ -80,6 +80,11 @@ impl Scope {
         }
     }
 
+    /// The same or, if it is not comparing, the profile shown.
+    pub(crate) fn runs(&self) -> Vec<(ProfileId, bool)> {
+        if self.is_comparing() { self.compared() } else { vec![(self.profile, false)] }
+    }
+
     /// Every profile that it names: the one shown, its repeats, then the baseline.
     pub fn profiles(&self) -> impl Iterator<Item = ProfileId> {
         [&self.profile].into_iter().chain(&self.repeats).chain(&self.baseline).copied()

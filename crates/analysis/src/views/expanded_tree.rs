@@ -29,12 +29,21 @@ pub(crate) struct ExpandedTree {
     /// The node on each row.
     pub rows: Vec<u32>,
     open: HashSet<u32>,
+    /// Whether the open rows are as a saved page had them, and have not been looked through since.
+    is_restored: bool,
 }
+
+/// An open row of a tree, as its depth and its name. Rows are listed from the top.
+pub type OpenRow = (u32, String);
 
 impl ExpandedTree {
     pub fn new(paths: &dyn Paths, direction: Direction) -> Self {
-        let mut expanded =
-            Self { tree: CallTree::new(paths, direction), rows: Vec::new(), open: HashSet::new() };
+        let mut expanded = Self {
+            tree: CallTree::new(paths, direction),
+            rows: Vec::new(),
+            open: HashSet::new(),
+            is_restored: false,
+        };
         expanded.open_hot_path(paths, ROOT);
         expanded.list_rows(paths);
         expanded
@@ -63,13 +72,46 @@ impl ExpandedTree {
     /// Opens the path to a function and returns its row. If the tree finds no path, it returns the
     /// first row that already shows the function.
     pub fn reveal(&mut self, paths: &dyn Paths, function: FunctionId) -> Option<usize> {
-        let Some(found) = self.tree.find(paths, function) else {
-            let frame = TreeFrame::Function(function);
-            return self.rows.iter().position(|&node| self.tree.node(node).frame == frame);
-        };
+        let frame = TreeFrame::Function(function);
+        let shown = self.rows.iter().position(|&node| self.tree.node(node).frame == frame);
+        if std::mem::take(&mut self.is_restored) && shown.is_some() {
+            return shown;
+        }
+        let Some(found) = self.tree.find(paths, function) else { return shown };
         self.open.extend(self.tree.upwards(found).skip(1));
         self.list_rows(paths);
         self.row_of(found)
+    }
+
+    /// The rows that are open. `name` says what a frame is called.
+    pub fn open_rows(&self, name: &dyn Fn(TreeFrame) -> String) -> Vec<OpenRow> {
+        let open =
+            self.rows.iter().filter(|&&node| self.is_open(node)).map(|&node| self.tree.node(node));
+        open.map(|node| (node.depth, name(node.frame))).collect()
+    }
+
+    /// Opens these rows, and no others.
+    pub fn restore(
+        &mut self,
+        paths: &dyn Paths,
+        rows: &[OpenRow],
+        name: &dyn Fn(TreeFrame) -> String,
+    ) {
+        (self.open, self.is_restored) = (HashSet::new(), true);
+        let mut path = vec![ROOT];
+        for (depth, wanted) in rows {
+            path.truncate(*depth as usize);
+            let Some(&parent) = path.last().filter(|_| path.len() == *depth as usize) else {
+                continue;
+            };
+            let mut children = self.tree.children(paths, parent);
+            let found = children.find(|&child| {
+                !self.is_open(child) && name(self.tree.node(child).frame) == *wanted
+            });
+            self.open.extend(found);
+            path.extend(found);
+        }
+        self.list_rows(paths);
     }
 
     fn row_of(&self, node: u32) -> Option<usize> {

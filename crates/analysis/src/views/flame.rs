@@ -6,7 +6,7 @@ use super::flame_painter::Painter;
 use crate::compare::{AFTER, BEFORE};
 use crate::derived::{CallTree, ROOT};
 use crate::names::{FunctionRef, Origin};
-use crate::state::View;
+use crate::state::{Direction, View};
 use crate::text::{Axis, Scale, duration, percent};
 use crate::views::ProfileOrDiff;
 
@@ -16,6 +16,10 @@ const NARROWEST_PIXELS: f64 = 0.75;
 const VISIBLE_CHANGE: f64 = 0.005;
 /// Rows below the window are counted, for the scroll bar, until this many boxes were seen.
 const LOOK_AHEAD_BOXES: usize = 120_000;
+/// They are also counted for no more than this many steps of the tree.
+const LOOK_AHEAD_STEPS: usize = 400_000;
+/// A box with more callees than this, none of them wide enough to see, does not keep them.
+const MOST_UNSEEN_KEPT: usize = 256;
 
 /// The part of a flame graph that is on screen. The view's zoom gives its left and right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -202,14 +206,21 @@ pub(crate) fn flame(
     let rows = window.first_row..window.first_row.saturating_add(window.rows);
     let mut level = vec![(ROOT, 0.0)];
     let (mut row, mut seen) = (0, 0);
-    while !level.is_empty() && (row <= rows.end || seen < LOOK_AHEAD_BOXES) {
+    let mut most_work = usize::MAX;
+    while !level.is_empty() && (row <= rows.end || seen < LOOK_AHEAD_BOXES && tree.work < most_work)
+    {
+        if row == rows.end {
+            most_work = tree.work + LOOK_AHEAD_STEPS;
+        }
         let mut below = Vec::new();
         for (node, start) in level {
             if rows.contains(&row) {
                 painter.add_node(tree, node, start);
             }
             let (mut at, mut small) = (start, 0.0);
-            for child in tree.children(shown.paths(), node) {
+            let is_new = !tree.is_unfolded(node) && tree.direction == Direction::Down;
+            let children = tree.children(shown.paths(), node);
+            for child in children.clone() {
                 let width = tree.node(child).total / whole;
                 if width < narrowest {
                     small += width;
@@ -219,6 +230,9 @@ pub(crate) fn flame(
                     below.push((child, at));
                 }
                 at += width;
+            }
+            if is_new && at == start && children.len() > MOST_UNSEEN_KEPT {
+                tree.forget_below(node);
             }
             if small >= narrowest && rows.contains(&(row + 1)) && at < right && at + small > left {
                 painter.add(None, row + 1, at, small);

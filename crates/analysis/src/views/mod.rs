@@ -17,7 +17,7 @@ mod timeline;
 pub(crate) use assembly::assembly;
 pub use assembly::{Assembly, Decode, Instruction};
 pub(crate) use expanded_tree::ExpandedTree;
-pub use expanded_tree::Fold;
+pub use expanded_tree::{Fold, OpenRow};
 pub use flame::{BoxChange, Flame, FlameBox, FlameName, Tint, Window};
 pub(crate) use flame::{find_box, flame};
 pub(crate) use flame_chart::{ChartRows, find_stretch, flame_chart};

@@ -28,6 +28,17 @@ pub struct Chip {
     pub is_missing: bool,
 }
 
+impl Chip {
+    /// Its action and its target, as in `focus: solve`.
+    pub fn text(&self) -> String {
+        if self.target.is_empty() {
+            self.action.clone()
+        } else {
+            format!("{}: {}", self.action, self.target)
+        }
+    }
+}
+
 /// The result of a search.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Found {

@@ -1,13 +1,13 @@
 //! The side panel, which describes one function.
 
-use callsight_profile::{Figure, FunctionId, Line};
+use callsight_profile::{Evidence, Figure, FunctionId, Line, Marks};
 use serde::{Deserialize, Serialize};
 
 use crate::derived::{FilteredProfile, Grouping, Relative, line_sums, thread_label};
 use crate::names::{FunctionRef, folded};
 use crate::sorting::by_weight;
 use crate::state::Direction;
-use crate::text::{Scale, count};
+use crate::text::{Scale, count, printable};
 use crate::views::{
     Badge, Cell, Column, Location, ProfileOrDiff, change_cells, figure_cells, spread_cells,
 };
@@ -73,6 +73,8 @@ pub struct Panel {
     pub callers: Listed<Neighbour>,
     /// What it calls.
     pub callees: Listed<Neighbour>,
+    /// What to say in place of the callers, and of the callees, if none are listed.
+    pub if_none: [String; 2],
     /// Its source lines.
     pub lines: Listed<PanelLine>,
 }
@@ -117,7 +119,9 @@ pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
         present.filter(|&id| filtered.own(id) > 0.0).and_then(|id| spread_cells(filtered, id));
     Some(Panel {
         function: names.reference(id, false),
-        full_name: names.full(id).to_owned(),
+        full_name: printable(names.full(id)).into_owned(),
+        if_none: [Direction::Up, Direction::Down]
+            .map(|direction| why_none(filtered, present, direction).to_owned()),
         origins: measured.map(|id| origins(filtered, id)).unwrap_or_default(),
         figures,
         badges,
@@ -131,6 +135,52 @@ pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
             total: sum.total_cell(filtered),
         }),
     })
+}
+
+/// Why a function would have no callers, or no callees, to list.
+fn why_none(
+    filtered: &FilteredProfile,
+    id: Option<FunctionId>,
+    direction: Direction,
+) -> &'static str {
+    let Some(id) = id else { return "It is only in the other runs." };
+    let (profile, is_up) = (&filtered.recorded.profile, direction == Direction::Up);
+    let (is_recorded, is_left_out) = match &profile.evidence {
+        Evidence::Graph(graph) => (
+            graph.arcs.iter().any(|arc| id == if is_up { arc.callee } else { arc.caller }),
+            graph.arcs.is_empty()
+                || if is_up {
+                    graph.calls[id.index()] > Some(0)
+                } else {
+                    filtered.lacks_callees(id)
+                },
+        ),
+        Evidence::Stacks(stacks) => {
+            let mut calls = stacks
+                .function
+                .iter()
+                .zip(&stacks.parent)
+                .filter_map(|(&callee, &parent)| {
+                    Some((*stacks.function.get(parent as usize)?, callee))
+                })
+                .peekable();
+            let is_pruned = || {
+                stacks
+                    .function
+                    .iter()
+                    .zip(&stacks.marks)
+                    .any(|(&other, marks)| other == id && marks.has(Marks::PRUNED))
+            };
+            let is_left_out = calls.peek().is_none() || !is_up && is_pruned();
+            (calls.any(|(caller, callee)| id == if is_up { callee } else { caller }), is_left_out)
+        }
+    };
+    match (is_recorded, is_left_out) {
+        (true, _) if filtered.transformed => "None in the chosen threads, range and transforms.",
+        (true, _) => "None with any cost in this metric.",
+        (false, true) => "The file does not list them.",
+        (false, false) => "None recorded.",
+    }
 }
 
 fn neighbour(
@@ -164,5 +214,7 @@ fn origins(filtered: &FilteredProfile, id: FunctionId) -> Vec<(String, String)> 
         ("File", functions.file(id)),
         ("Module", functions.module(id).map(|module| &*module.path)),
     ];
-    all.into_iter().filter_map(|(title, text)| Some((title.to_owned(), text?.to_owned()))).collect()
+    all.into_iter()
+        .filter_map(|(title, text)| Some((title.to_owned(), printable(text?).into_owned())))
+        .collect()
 }

@@ -51,6 +51,12 @@ impl ProfileOrDiff {
         self.filtered.call_graph().is_some()
     }
 
+    /// Text that tells a frame from its siblings, also once the profile has been saved and opened again.
+    pub fn frame_name(&self, frame: TreeFrame) -> String {
+        let FunctionRef { key, label, .. } = self.frame_ref(frame, false);
+        if key.is_empty() { label.name } else { key }
+    }
+
     /// The label, hint and key of a frame. The key is empty if the frame is not a function.
     pub fn frame_ref(&self, frame: TreeFrame, full_names: bool) -> FunctionRef {
         let (label, hint) = match frame {

@@ -9,7 +9,8 @@ use super::Workspace;
 use crate::Error;
 use crate::export;
 use crate::export::{Export, Format};
-use crate::state::{ProfileId, Scope, View};
+use crate::state::{Direction, ProfileId, Scope, Tab, View};
+use crate::views::Drawing;
 
 impl Workspace {
     /// Writes what the view shows.
@@ -33,6 +34,7 @@ impl Workspace {
                 export::html(
                     &export.page,
                     view,
+                    self.open_rows(view)?,
                     &ids,
                     |out| export::write_json(&whole, export.page.has_machine_code, out),
                     out,
@@ -41,8 +43,7 @@ impl Workspace {
             Format::Json => {
                 let mut profiles = Vec::new();
                 for scope in views().map(|view| &view.scope) {
-                    let mut runs = scope.compared();
-                    runs.extend(runs.is_empty().then_some((scope.profile, false)));
+                    let mut runs = scope.runs();
                     runs.sort_by_key(|&(_, is_baseline)| !is_baseline);
                     for run in runs {
                         profiles.push(self.filtered_profile(run, scope)?);
@@ -61,16 +62,34 @@ impl Workspace {
                 export::markdown(&self.rows(view, 0, export.rows.unwrap_or(usize::MAX))?, out)?;
             }
             Format::FlameSvg => {
-                let flame = self.flame(view, export::FLAME_WINDOW)?;
-                out.write_all(export::flame_svg(&flame, view.zoom).as_bytes())?;
+                let kind = match (view.tab, view.direction) {
+                    (Tab::Chart, _) => "Flame chart",
+                    (_, Direction::Down) => "Flame graph",
+                    (_, Direction::Up) => "Bottom-up flame graph",
+                };
+                let (flame, caption) =
+                    (self.flame(view, export::FLAME_WINDOW)?, self.caption(kind, view, export)?);
+                out.write_all(export::flame_svg(&flame, view.zoom, &caption).as_bytes())?;
             }
             Format::GraphSvg => {
-                out.write_all(export.drawing.as_ref().ok_or(Error::NotOpen)?.svg.as_bytes())?;
+                let Drawing { svg, size, note, .. } =
+                    export.drawing.as_ref().ok_or(Error::NotOpen)?;
+                let caption = self.caption("Call graph", view, export)?;
+                out.write_all(
+                    export::captioned(svg, *size, "Call graph", &[&caption, note]).as_bytes(),
+                )?;
             }
-            Format::Dot => out.write_all(export::dot(&self.diagram(view)?.0).as_bytes())?,
+            Format::Dot => {
+                let caption = self.caption("Call graph", view, export)?;
+                out.write_all(export::dot(&self.diagram(view)?.0, &caption).as_bytes())?;
+            }
             Format::Folded => export::folded(&self.cache(view)?.shown, out)?,
         }
         Ok(())
+    }
+
+    fn caption(&mut self, kind: &str, view: &View, export: &Export) -> Result<String, Error> {
+        Ok(export::caption(kind, view, &self.overview(view)?, &export.page.labels))
     }
 
     /// Writes every function of the view's comparison, before and after, as JSON.
@@ -98,6 +117,6 @@ impl Workspace {
         {
             return Ok(self.profiles.opened(run.0, scope)?.profile.clone());
         }
-        Ok(Rc::new(export::to_profile(&*self.profiles.in_scope(run, scope)?)?))
+        Ok(Rc::new(export::to_profile(&self.profiles.in_scope(run, scope)?.with_hubs())?))
     }
 }

@@ -18,11 +18,11 @@ use crate::compare::{Obstacle, Verdict};
 use crate::derived::OpenProfile;
 use crate::findings::{Finding, Phase, incomplete, phases};
 use crate::sorting::by_weight;
-use crate::state::{ProfileId, Scope, Tab, View};
+use crate::state::{ProfileId, Scope, Tab, Transform, View};
 use crate::views::{
-    Assembly, Diagram, Flame, Fold, HotLine, Overview, Page, Panel, Pool, Timeline, Window,
-    assembly, diagram, find_box, find_stretch, flame, flame_chart, hot_lines, next_match, overview,
-    panel, pools, timeline,
+    Assembly, Diagram, Flame, Fold, HotLine, OpenRow, Overview, Page, Panel, Pool, Timeline,
+    Window, assembly, diagram, find_box, find_stretch, flame, flame_chart, hot_lines, next_match,
+    overview, panel, pools, timeline,
 };
 
 /// Holds the open profiles, and answers questions about views of them.
@@ -91,7 +91,47 @@ impl Workspace {
     /// Opens or closes a row of the tree, and says which row to move to.
     pub fn fold(&mut self, view: &View, row: usize, how: Fold) -> Result<Option<usize>, Error> {
         let (shown, table) = self.cache(view)?.table(view);
-        Ok(table.fold(shown, row, how))
+        Ok(table.tree().and_then(|tree| tree.fold(shown.paths(), row, how)))
+    }
+
+    /// The rows that are open in the view's call tree.
+    pub fn open_rows(&mut self, view: &View) -> Result<Vec<OpenRow>, Error> {
+        let (shown, table) = self.cache(view)?.table(&View { tab: Tab::Tree, ..view.clone() });
+        Ok(table
+            .tree()
+            .map(|tree| tree.open_rows(&|frame| shown.frame_name(frame)))
+            .unwrap_or_default())
+    }
+
+    /// Opens these rows of the view's call tree, and no others.
+    pub fn restore_rows(&mut self, view: &View, rows: &[OpenRow]) -> Result<(), Error> {
+        let (shown, table) = self.cache(view)?.table(&View { tab: Tab::Tree, ..view.clone() });
+        table
+            .tree()
+            .into_iter()
+            .for_each(|tree| tree.restore(shown.paths(), rows, &|frame| shown.frame_name(frame)));
+        Ok(())
+    }
+
+    /// Whether adding a transform would change anything that the view shows.
+    pub fn has_effect(&mut self, view: &View, transform: &Transform) -> Result<bool, Error> {
+        let mut next = view.scope.clone();
+        next.add_transform(transform.clone());
+        for run in view.scope.runs() {
+            if !self
+                .profiles
+                .in_scope(run, &view.scope)?
+                .is_like(&*self.profiles.in_scope(run, &next)?)
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The last profile to be opened before the one shown that seems to be a run of the same program.
+    pub fn earlier_run(&mut self, view: &View) -> Result<Option<ProfileId>, Error> {
+        self.profiles.earlier_run(view.scope.profile)
     }
 
     /// The side panel for the selected function.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use callsight_profile::ThreadKind;
 
-use super::pairing::{common_metric, like_metric, like_threads};
+use super::pairing::{common_metric, is_same_program, like_metric, like_threads};
 use crate::Error;
 use crate::compare::{AFTER, BEFORE, Comparison, Run};
 use crate::derived::{FilteredProfile, OpenProfile, Selection, threads_named};
@@ -18,6 +18,8 @@ use crate::views::ProfileOrDiff;
 const RECENT_KEPT: usize = 6;
 /// A profile that sums more runs than this is compared by their mean alone, to save memory.
 const MOST_RUNS_APART: usize = 64;
+/// How far back to look for an earlier run of a program.
+const MOST_RUNS_TRIED: usize = 8;
 
 struct Open {
     id: ProfileId,
@@ -65,6 +67,24 @@ impl OpenProfiles {
         restated.take_if(|(kept, _)| kept != unit);
         let restate = || Rc::new(OpenProfile::new(Rc::new(opened.profile.with_unit(unit))));
         Ok(restated.get_or_insert_with(|| (unit.clone(), restate())).1.clone())
+    }
+
+    /// The last profile before `id` that can be compared with it, and seems to be of the same program.
+    pub fn earlier_run(&mut self, id: ProfileId) -> Result<Option<ProfileId>, Error> {
+        let mut earlier: Vec<_> =
+            self.open.iter().map(|open| open.id).filter(|other| other.0 < id.0).collect();
+        earlier.sort_by_key(|other| !other.0);
+        let mut whole =
+            |profile| self.in_scope((profile, false), &Scope { profile, ..Scope::default() });
+        for other in earlier.into_iter().take(MOST_RUNS_TRIED) {
+            let (shown, before) = (whole(id)?, whole(other)?);
+            if like_metric(&shown.opened, shown.metric, &before.opened).is_some()
+                && is_same_program(&shown, &before)
+            {
+                return Ok(Some(other));
+            }
+        }
+        Ok(None)
     }
 
     /// Whether the user may give a unit to any profile of the scope.

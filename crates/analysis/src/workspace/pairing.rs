@@ -1,4 +1,4 @@
-//! Finds the metric and the threads of one profile that correspond to those chosen in another.
+//! Finds what corresponds in two profiles: the program, the metric and the threads.
 
 use std::rc::Rc;
 
@@ -6,7 +6,35 @@ use callsight_profile::{ThreadName, Unit};
 use hashbrown::{HashMap, HashSet};
 
 use crate::Error;
-use crate::derived::{OpenProfile, pool_name};
+use crate::derived::{FilteredProfile, OpenProfile, pool_name};
+use crate::names::{bare, is_entry_point, is_from_system, is_library, without_clone};
+use crate::sorting::by_weight;
+
+/// How many of its heaviest functions stand for a program.
+const TELLING_FUNCTIONS: usize = 20;
+
+/// Whether two profiles share most of the heaviest functions of either's own code.
+pub(super) fn is_same_program(one: &FilteredProfile, other: &FilteredProfile) -> bool {
+    let [ours, theirs] = [one, other].map(|filtered| {
+        let (names, functions) = (filtered.names(), &filtered.opened.profile.functions);
+        let is_own = |&id: &_| {
+            let (scope, name) = names.scope_and_name(id);
+            !(functions.is_unknown(id)
+                || is_entry_point(name)
+                || is_library(scope, name)
+                || is_from_system(functions, id))
+        };
+        let ids =
+            by_weight(&filtered.functions().collect::<Vec<_>>(), |&id| [filtered.weight(id), 0.0]);
+        let own = ids.into_iter().filter(is_own).take(10 * TELLING_FUNCTIONS);
+        own.map(|id| bare(without_clone(names.full(id)))).collect::<Vec<_>>()
+    });
+    [(&ours, &theirs), (&theirs, &ours)].into_iter().any(|(some, all)| {
+        let telling = &some[..some.len().min(TELLING_FUNCTIONS)];
+        !telling.is_empty()
+            && telling.iter().filter(|name| all.contains(name)).count() * 2 >= telling.len()
+    })
+}
 
 /// The metric of `other` that measures the same thing as `metric` does in `opened`.
 pub(super) fn like_metric(
@@ -33,6 +61,15 @@ pub(super) fn common_metric(
     let asked = shown.metric_named(name);
     let lacking =
         |metric: usize| others.iter().find(|other| like_metric(shown, metric, other).is_none());
+    // Runs may differ in sampling rate, so what their samples weigh is compared, and not how many they are.
+    let counts_samples =
+        name.is_none() && !others.is_empty() && shown.metrics[asked].unit == Unit::Samples;
+    let is_weight =
+        |&metric: &usize| shown.metrics[metric].unit != Unit::Samples && lacking(metric).is_none();
+    let asked = (0..shown.profile.metrics.len())
+        .find(is_weight)
+        .filter(|_| counts_samples)
+        .unwrap_or(asked);
     let Some(other) = lacking(asked) else { return Ok(asked) };
     (0..shown.profile.metrics.len()).find(|&metric| lacking(metric).is_none()).ok_or_else(|| {
         Error::Units(

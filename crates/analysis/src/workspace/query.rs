@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::state::View;
+use crate::state::{ProfileId, Transform, View};
 use crate::views::{
-    Assembly, Diagram, Flame, Fold, HotLine, Overview, Page, Panel, Pool, Timeline, Window,
+    Assembly, Diagram, Flame, Fold, HotLine, OpenRow, Overview, Page, Panel, Pool, Timeline, Window,
 };
 use crate::workspace::Workspace;
 
@@ -26,6 +26,9 @@ pub enum Query {
     Pools,
     Timeline,
     NextMatch { forward: bool },
+    RestoreRows(Vec<OpenRow>),
+    HasEffect(Transform),
+    EarlierRun,
 }
 
 /// The answer to the [`Query`] of the same name.
@@ -45,6 +48,9 @@ pub enum Answer {
     Pools(Vec<Pool>),
     Timeline(Option<Timeline>),
     NextMatch(Option<String>),
+    RestoreRows,
+    HasEffect(bool),
+    EarlierRun(Option<ProfileId>),
 }
 
 impl Workspace {
@@ -64,6 +70,11 @@ impl Workspace {
             }
             Query::Heat { file } => Answer::Heat(self.heat(view, file)?),
             Query::Assembly => Answer::Assembly(self.assembly(view)?),
+            Query::RestoreRows(rows) => {
+                self.restore_rows(view, rows).map(|()| Answer::RestoreRows)?
+            }
+            Query::HasEffect(transform) => Answer::HasEffect(self.has_effect(view, transform)?),
+            Query::EarlierRun => Answer::EarlierRun(self.earlier_run(view)?),
             Query::Pools => Answer::Pools(self.pools(view)?),
             Query::Timeline => Answer::Timeline(self.timeline(view)?),
             Query::NextMatch { forward } => Answer::NextMatch(self.next_match(view, *forward)?),

@@ -47,7 +47,7 @@ impl ViewCache {
     /// Per function, whether the view's search matches it; `None` without a search.
     pub fn matches(&mut self, view: &View) -> Result<Option<Rc<[bool]>>, Error> {
         if self.search.as_ref().is_none_or(|(pattern, _)| *pattern != view.search) {
-            let is_searching = !view.search.text.is_empty();
+            let is_searching = !view.search.is_empty();
             let matches = is_searching.then(|| view.search.matches(self.shown.names()));
             self.search = Some((view.search.clone(), matches.transpose()?.map(Rc::from)));
         }

@@ -136,3 +136,28 @@ fn the_headline_names_the_hot_function_and_who_is_behind_it() {
         Viewer::new(stacks("main;parse;std::string::append;memcpy 6, main;memcpy 3, main 1"));
     assert_eq!(viewer.headline(), "9 of only 10 samples are in memcpy, mostly under parse.");
 }
+
+#[test]
+fn the_advice_for_a_report_without_time_or_calls_fits_the_case() {
+    let advice = |kind: &str, rows: &str| {
+        Viewer::new(crate::support::parse(format!("Each sample counts as 0.01 seconds.\n{rows}\n")))
+            .finding(kind)
+            .unwrap()
+            .1
+    };
+    assert!(
+        advice("no-time", "0.00 0.00 0.00 12 0.00 0.00 parse").contains("Run it for some seconds")
+    );
+    assert!(
+        advice("no-time", "0.00 0.00 0.00 12 0.00 0.00 SysTick_Handler")
+            .contains("timer interrupt")
+    );
+    assert!(
+        advice("no-time", "0.00 0.00 0.00 900000000 0.00 0.00 parse").contains("timer did not run")
+    );
+    assert!(advice("no-calls", "100.00 2.00 2.00 main").contains("-fno-inline"));
+    assert!(
+        advice("no-calls", "50.00 1.00 1.00 main\n50.00 2.00 1.00 parse")
+            .contains("every compile command")
+    );
+}

@@ -5,7 +5,7 @@ use callsight_parser::{Pair, disassemble, gmon};
 use callsight_profile::Profile;
 
 use crate::recordings::{Dropped, bytes};
-use crate::support::{FIXTURES, Viewer, json_of, parse, saved, timed};
+use crate::support::{Viewer, json_of, parse, saved, timed};
 
 /// perf's text with source lines, a sample each second. A stack is written `main:6;f:2`.
 fn with_lines(stacks: &[&str]) -> Profile {
@@ -146,9 +146,8 @@ fn instructions_have_their_costs_their_lines_and_their_callees() {
 
 #[test]
 fn the_bins_of_gmon_out_are_shared_among_their_instructions() {
-    let file =
-        |name: &str| (name.to_owned(), std::fs::read(format!("{FIXTURES}/gmon/{name}")).unwrap());
-    let pair = Pair { programs: vec![file("graph")], counts: vec![file("graph.gmon")] };
+    let file = |name: &str| vec![crate::support::GmonFixture(name.to_owned())];
+    let pair = Pair { programs: file("graph"), counts: file("graph.gmon") };
     let mut viewer = Viewer::new(pair.read(gmon::Options { lines: true }).unwrap().profile);
     let hottest = viewer.rows().remove(0).function.key;
     assert!(instructions(&mut viewer, &hottest).iter().any(|it| it.own.is_some()));

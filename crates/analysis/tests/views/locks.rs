@@ -139,3 +139,46 @@ fn a_wait_stays_a_wait_when_its_frames_are_hidden() {
     let hidden_first = viewer().with(Transform::HideWaiting).with(Transform::OnlyMine).folded();
     assert_eq!(mine.with(Transform::HideWaiting).folded(), hidden_first);
 }
+
+#[test]
+fn a_planted_queue_for_a_java_monitor_is_named() {
+    let planted = fixture("backtraces/jstack.txt");
+    for profile in [parse(json_of(&planted)), planted] {
+        let mut viewer = Viewer::new(profile);
+        let (function, message) = viewer.finding("contention").unwrap();
+        assert!(
+            function == "Counter.addUp" && message.contains("java.lang.Class for Counter"),
+            "{message}"
+        );
+        assert!(
+            viewer.with(Transform::HideWaiting).folded().ends_with("Counter.clerk;Counter.addUp 3")
+        );
+    }
+}
+
+#[test]
+fn waiting_is_known_on_other_systems() {
+    for (wait, is_idle) in [
+        ("WaitForSingleObjectEx;ntdll!ZwWaitForSingleObject", true),
+        (
+            "ntdll!RtlEnterCriticalSection;ntdll!RtlpWaitOnCriticalSection;ntdll!NtWaitForAlertByThreadId",
+            false,
+        ),
+        ("mach_msg;mach_msg2_trap", true),
+        ("_os_unfair_lock_lock_slow;__ulock_wait", false),
+        ("cond_wait_queue;__lwp_park", true),
+        ("sun.nio.ch.EPoll.wait", true),
+    ] {
+        let profile = || dumps(&[&*format!("main;{wait} | run;solve"); 5]);
+        assert_eq!(
+            Viewer::new(profile()).with(Transform::HideWaiting).folded(),
+            "run;solve 5",
+            "{wait}"
+        );
+        assert_eq!(
+            Viewer::new(profile()).with(Transform::HideIdle).folded() == "run;solve 5",
+            is_idle,
+            "{wait}"
+        );
+    }
+}

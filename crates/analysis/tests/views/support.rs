@@ -2,9 +2,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use callsight_analysis::{Fold, Format, ProfileId, Row, Tab, Transform, View, Workspace};
-use callsight_parser::{Pair, gmon};
+use callsight_parser::{Pair, PartFile, gmon};
 use callsight_profile::{Arc, Evidence, FunctionsBuilder, Graph, GraphCosts, Metric, Profile};
 use serde_json::Value;
+
+#[path = "../../../parser/tests/support/mod.rs"]
+mod parser_support;
 
 pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures");
 
@@ -16,15 +19,27 @@ pub fn fixture(name: &str) -> Profile {
     parse(std::fs::read(format!("{FIXTURES}/{name}")).unwrap())
 }
 
+pub struct GmonFixture(pub String);
+
+impl PartFile for GmonFixture {
+    fn name(&self) -> String {
+        format!("gmon/{}", self.0)
+    }
+
+    fn read(&self) -> std::io::Result<Box<dyn AsRef<[u8]>>> {
+        Ok(Box::new(std::fs::read(format!("{FIXTURES}/{}", self.name()))?))
+    }
+
+    fn modified(&self) -> Option<f64> {
+        None
+    }
+}
+
 /// A program among the gmon fixtures, read together with some of its runs.
 pub fn gmon_files(program: &str, runs: impl Iterator<Item = String>) -> Profile {
-    let file = |name: String| {
-        (format!("gmon/{name}"), std::fs::read(format!("{FIXTURES}/gmon/{name}")).unwrap())
-    };
-    let pair = Pair {
-        programs: vec![file(program.to_owned())],
-        counts: runs.map(|run| file(run + ".gmon")).collect(),
-    };
+    let [programs, counts] = [vec![program.to_owned()], runs.map(|run| run + ".gmon").collect()]
+        .map(|names| names.into_iter().map(GmonFixture).collect());
+    let pair = Pair { programs, counts };
     pair.read(gmon::Options { lines: false }).unwrap().profile
 }
 
@@ -48,7 +63,7 @@ pub fn timed(threads: &[&str]) -> Profile {
             text += "\n";
         }
     }
-    parse(text)
+    parser_support::by_period(parse(text))
 }
 
 /// gdb's backtraces. Each dump has a stack for each thread, outermost frame first, with `|` between.
@@ -170,7 +185,7 @@ impl Viewer {
         findings
             .iter()
             .find(|finding| finding.kind == kind)
-            .map(|finding| (finding.function.clone().unwrap().key, finding.message()))
+            .map(|finding| (finding.function.clone().unwrap_or_default().key, finding.message()))
     }
 
     pub fn rows(&mut self) -> Vec<Row> {

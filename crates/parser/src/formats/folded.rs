@@ -7,40 +7,30 @@ use callsight_profile::{
 
 use super::shared::{UNKNOWN, plain_metric, trimmed_lines};
 use crate::Error;
-use crate::formats::HEAD;
 use crate::formats::source_of;
 use crate::io::Lines;
 use crate::io::Unread;
 use crate::io::decimal;
+use crate::pasted::copying::HEAD;
+use crate::pasted::ends_in_columns;
 
 pub(super) fn claims(head: &[u8]) -> bool {
-    let lines = |text| trimmed_lines(text).filter(|line| !is_blank_or_comment(line));
-    let whole_lines = || lines(without_partial_line(head));
+    let lines = || trimmed_lines(head).filter(|line| !is_blank_or_comment(line));
+
     let is_stack = |line: &[u8]| row(line).is_some_and(|(stack, _)| stack.contains(&b';'));
-    let rows = whole_lines().filter_map(row).count();
-    let Some(first) = lines(head).position(|line| is_stack(line) || starts_deep_stack(line)) else {
+    let rows = lines().filter_map(row).count();
+    let Some(first) = lines().position(is_stack) else {
         // No line has a `;`. One-frame stacks look like any list, so every line must be one.
         let is_plain_row = |line: &[u8]| {
             !line[0].is_ascii_whitespace()
                 && row(line).is_some_and(|(name, _)| rows > 2 || !name.contains(&b' '))
         };
-        return rows > 0 && whole_lines().all(is_plain_row);
+        return rows > 0 && lines().all(is_plain_row);
     };
     let is_other = |line: &&[u8]| row(line).is_none();
-    let chatter = whole_lines().take(first).filter(is_other).count();
-    let others = whole_lines().skip(first).filter(is_other).count();
+    let chatter = lines().take(first).filter(is_other).count();
+    let others = lines().skip(first).filter(is_other).count();
     others <= rows / 2 + usize::from(first == 0) && chatter <= 10 * rows.max(1)
-}
-
-/// Drops the last line of `head` if the file is longer, because that line may be incomplete.
-fn without_partial_line(head: &[u8]) -> &[u8] {
-    if head.len() < HEAD { head } else { &head[..memchr::memrchr(b'\n', head).unwrap_or(0)] }
-}
-
-/// Whether this is the start of a stack so deep that its count lies beyond the head.
-fn starts_deep_stack(line: &[u8]) -> bool {
-    let separators = || line.windows(2).filter(|pair| pair[0] == b';' && pair[1] != b' ').count();
-    line.len() > HEAD / 2 && separators() > line.len() / 2000
 }
 
 fn is_blank_or_comment(line: &[u8]) -> bool {
@@ -52,7 +42,7 @@ fn is_blank_or_comment(line: &[u8]) -> bool {
 fn row(line: &[u8]) -> Option<(&[u8], f64)> {
     let space = line.iter().rposition(|&byte| byte == b' ' || byte == b'\t')?;
     let count = decimal(&line[space + 1..]).filter(|count| count.is_sign_positive())?;
-    Some((line[..space].trim_ascii(), count))
+    Some((line[..space].trim_ascii(), count)).filter(|(stack, _)| !ends_in_columns(stack))
 }
 
 /// Whether rows have a count before and a count after, as `difffolded.pl` writes:
@@ -67,7 +57,7 @@ fn has_two_counts(head: &[u8]) -> bool {
 }
 
 pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
-    let two_counts = has_two_counts(without_partial_line(lines.peek(HEAD)?));
+    let two_counts = has_two_counts(lines.peek_lines(HEAD)?);
     let names: &[&str] = if two_counts { &[" after", " before"] } else { &[""] };
     let mut tree = Tree::new(names.len())?;
     let (mut unread, mut cut_off) = (Unread::default(), false);

@@ -3,10 +3,11 @@
 use bstr::ByteSlice;
 use callsight_profile::Profile;
 
-use super::{TextReader, cpuprofile, speedscope};
+use super::{TextReader, cpuprofile, refusals, speedscope, trace};
 use crate::Error;
 use crate::io::Lines;
 use crate::io::json::{Json, Step, Stop};
+use crate::pasted::notebook;
 
 /// How many lines of a tool's chatter may come before the JSON.
 const CHATTER_LINES: usize = 30;
@@ -17,7 +18,18 @@ pub(super) fn reader(head: &[u8]) -> Option<TextReader> {
     skip_chatter(&mut lines).ok()?;
     let mut found = None;
     // The head is seldom the whole document, so ignore how the parse ends.
-    let _ = Json::new(&mut lines).object(|json, key| match key {
+    let mut json = Json::new(&mut lines);
+    if matches!(json.peek(), Ok(b'[')) {
+        let mut has_phase = false;
+        _ = json.list(|json| {
+            json.object(|json, key| {
+                has_phase |= key == b"ph";
+                json.skip()
+            })
+        });
+        return has_phase.then_some(read_trace);
+    }
+    _ = json.object(|json, key| match key {
         b"profile" if json.peek()? == b'{' => {
             json.object(|json, key| inspect(json, key, &mut found))
         }
@@ -36,7 +48,21 @@ fn inspect(json: &mut Json, key: &[u8], found: &mut Option<TextReader>) -> Step 
     match key {
         b"shared" => decide(read_speedscope),
         b"timeDeltas" | b"startTime" => decide(read_cpuprofile),
-        b"traceEvents" => decide(refuse_trace),
+        b"traceEvents" => decide(read_trace),
+        b"cells" | b"nbformat" => decide(read_notebook),
+        b"head" => {
+            json.object(
+                |json, key| {
+                    if key == b"functionName" { decide(read_cpuprofile) } else { json.skip() }
+                },
+            )
+        }
+        b"meta" => json.object(|json, key| match key {
+            b"interval" | b"stackwalk" | b"markerSchema" | b"categories" => {
+                decide(|_| Err(refusals::firefox()))
+            }
+            _ => json.skip(),
+        }),
         b"$schema" if json.string()?.contains_str("speedscope") => decide(read_speedscope),
         b"$schema" => Ok(()),
         b"samples" => json.list(|json| json.index().and_then(|_| decide(read_cpuprofile))),
@@ -56,11 +82,12 @@ fn inspect(json: &mut Json, key: &[u8], found: &mut Option<TextReader>) -> Step 
     }
 }
 
-/// Skips to the first line that starts with a brace. It only peeks at that line, which can be huge.
+/// Skips to the first line that starts an object, or a list of them. It only peeks at that line, which can be huge.
 fn skip_chatter(lines: &mut Lines) -> Result<(), Error> {
     for _ in 0..CHATTER_LINES {
         let start = lines.peek(256)?;
-        if start.iter().find(|&&byte| byte != b' ' && byte != b'\t') == Some(&b'{') {
+        let text = start.trim_start_with(|letter| letter == ' ' || letter == '\t');
+        if text.strip_prefix(b"[").map_or(text, <[u8]>::trim_ascii_start).starts_with(b"{") {
             return Ok(());
         }
         lines.next()?;
@@ -83,10 +110,12 @@ fn read_saved(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
     super::saved::read(lines)
 }
 
-fn refuse_trace(_: &mut Lines) -> Result<Vec<Profile>, Error> {
-    Err(Error::Unusable(
-        "this is a trace of events, which Callsight does not read. Record a CPU profile instead, \
-         such as with `node --cpu-prof`."
-            .into(),
-    ))
+fn read_trace(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    skip_chatter(lines)?;
+    trace::read(&mut Json::new(lines))
+}
+
+fn read_notebook(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
+    skip_chatter(lines)?;
+    super::read_plain_text(&mut Lines::new(&notebook::text(&mut Json::new(lines))?[..]))
 }

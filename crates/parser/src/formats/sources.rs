@@ -12,10 +12,14 @@ pub fn source_of(format: &str) -> Source {
         blind_spots: blind_spots.to_owned(),
         ..Source::new(format)
     };
-    let sampled_by_gdb = |title| {
-        let blind_spots =
-            "gdb cannot see inside the kernel, or whether a thread that is not blocked had a CPU.";
-        Source { wall_clock: true, ..described(title, blind_spots) }
+    let wall_clock = |title: &str, tool: &str| {
+        let blind_spots = format!(
+            "{tool} cannot see inside the kernel, or whether a thread that is not blocked had a CPU."
+        );
+        Source { wall_clock: true, ..described(title, &blind_spots) }
+    };
+    let on_cpu = |title: &str, tool: &str| {
+        described(title, &format!("{tool} samples only running threads, so it cannot see waiting."))
     };
     match format {
         "gprof" => {
@@ -27,9 +31,29 @@ pub fn source_of(format: &str) -> Source {
             "gmon.out",
             "gprof cannot see shared libraries, the kernel or waiting.",
         )),
-        "gdbpmp" => sampled_by_gdb("gdbpmp tree"),
-        "gdb" => sampled_by_gdb("gdb backtraces"),
-        "perf" => described("perf", "perf samples only running threads, so it cannot see waiting."),
+        "gdbpmp" => wall_clock("gdbpmp tree", "gdb"),
+        "gdb" => wall_clock("gdb backtraces", "gdb"),
+        "lldb" => wall_clock("lldb backtraces", "lldb"),
+        "pstack" => wall_clock("pstack backtraces", "pstack"),
+        "jstack" => Source { marks_lock_waits: true, ..wall_clock("Java thread dumps", "jstack") },
+        "sample" => wall_clock("macOS sample", "sample"),
+        "austin" => wall_clock("Austin samples", "Austin"),
+        "austin-cpu" => on_cpu("Austin samples", "In this mode Austin"),
+        "perf" => on_cpu("perf", "perf"),
+        "perf-report" => on_cpu("perf report", "perf"),
+        "gperftools" => on_cpu("gperftools profile", "gperftools"),
+        "gprofng" => on_cpu("gprofng listing", "gprofng"),
+        "vtune" => on_cpu("VTune report", "VTune"),
+        "xsltproc" => described(
+            "xsltproc profile",
+            "xsltproc times templates, and cannot see parsing or output.",
+        ),
+        "trace" => described(
+            "trace events",
+            "A trace holds only what the program marks, and its spans include any waiting.",
+        ),
+        "dtrace" => Source { title: "DTrace stacks".to_owned(), ..Source::new(format) },
+        "bpftrace" => Source { title: "bpftrace stacks".to_owned(), ..Source::new(format) },
         "callgrind" => described(
             "callgrind",
             "Valgrind counts a simulated run, and cannot see the kernel or waiting.",

@@ -175,12 +175,26 @@ impl<'a, 'b> Json<'a, 'b> {
         if self.peek()? != b'"' {
             return if self.take_null()? { Ok(b"") } else { self.expected("a string") };
         }
-        let (mut searched, mut escaped) = (1, false);
-        let end = loop {
+        let (length, is_escaped) = self.string_length()?;
+        let text = &self.input.advance(length, 0)[1..length - 1];
+        if is_escaped && let Ok(text) = json_escape::unescape(text).decode_utf8() {
+            self.unescaped = text.into_owned().into_bytes();
+            return Ok(&self.unescaped);
+        }
+        Ok(text)
+    }
+
+    /// The length of the string that comes next, with its quotes, and whether it has escapes.
+    #[inline]
+    fn string_length(&mut self) -> Step<(usize, bool)> {
+        let (mut searched, mut is_escaped) = (1, false);
+        loop {
             let text = self.input.buffered();
             match text.get(searched..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
-                Some(found) if text[searched + found] == b'"' => break searched + found,
-                Some(found) => (searched, escaped) = (searched + found + 2, true),
+                Some(found) if text[searched + found] == b'"' => {
+                    return Ok((searched + found + 1, is_escaped));
+                }
+                Some(found) => (searched, is_escaped) = (searched + found + 2, true),
                 None => {
                     searched = searched.max(text.len());
                     if !self.input.fill()? {
@@ -188,22 +202,24 @@ impl<'a, 'b> Json<'a, 'b> {
                     }
                 }
             }
-        };
-        let quoted = self.input.advance(end + 1, 0);
-        if escaped && let Ok(text) = json_escape::unescape(&quoted[1..end]).decode_utf8() {
-            self.unescaped = text.into_owned().into_bytes();
-            return Ok(&self.unescaped);
         }
-        Ok(&quoted[1..end])
     }
 
+    /// Reads a string, or a number as it is written.
+    pub fn text(&mut self) -> Step<&[u8]> {
+        if self.peek()? == b'"' { self.string() } else { self.word() }
+    }
+
+    /// Reads a number, which some writers put in quotes.
     #[inline]
     pub fn number(&mut self) -> Step<f64> {
         if let Some(number) = self.plain_digits() {
             return Ok(number as f64);
         }
-        let length = self.word_length("a number")?;
-        let Some(number) = decimal(&self.input.buffered()[..length]) else {
+        let quote = usize::from(self.peek()? == b'"');
+        let length =
+            if quote == 1 { self.string_length()?.0 } else { self.word_length("a number")? };
+        let Some(number) = decimal(&self.input.buffered()[quote..length - quote]) else {
             return self.expected("a number");
         };
         self.input.advance(length, 0);
@@ -249,15 +265,27 @@ impl<'a, 'b> Json<'a, 'b> {
 
     /// Passes over one value, however deeply it nests.
     pub fn skip(&mut self) -> Step {
+        self.for_each_token(|_| {})
+    }
+
+    /// Appends the text of one value to `copy`.
+    pub fn copy(&mut self, copy: &mut Vec<u8>) -> Step {
+        self.for_each_token(|token| copy.extend_from_slice(token))
+    }
+
+    fn for_each_token(&mut self, mut each: impl FnMut(&[u8])) -> Step {
         let mut depth = 0usize;
         loop {
-            match self.peek()? {
-                b'"' => _ = self.string()?,
-                b'{' | b'[' => depth += self.input.advance(1, 0).len(),
-                b'}' | b']' if depth > 0 => depth -= self.input.advance(1, 0).len(),
-                b',' | b':' if depth > 0 => _ = self.input.advance(1, 0),
-                _ => _ = self.word()?,
-            }
+            let first = self.peek()?;
+            let length = match first {
+                b'"' => self.string_length()?.0,
+                b'{' | b'[' => 1,
+                b'}' | b']' | b',' | b':' if depth > 0 => 1,
+                _ => self.word_length("a value")?,
+            };
+            depth = depth + usize::from(matches!(first, b'{' | b'['))
+                - usize::from(matches!(first, b'}' | b']'));
+            each(self.input.advance(length, 0));
             if depth == 0 {
                 return Ok(());
             }

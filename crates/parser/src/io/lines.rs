@@ -1,6 +1,6 @@
 //! Splits a stream into lines without copying them.
 
-use std::io::Read;
+use std::io::{self, Cursor, Read};
 
 use callsight_profile::Limit;
 
@@ -17,28 +17,14 @@ pub(crate) struct Lines<'a> {
     start: usize,
     end: usize,
     at_end: bool,
-    line_end: u8,
+
     number: u64,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(input: impl Read + 'a) -> Self {
         let (input, buffer) = (Box::new(input), vec![0; BLOCK]);
-        Self {
-            input,
-            buffer,
-            previous: 0,
-            start: 0,
-            end: 0,
-            at_end: false,
-            line_end: b'\n',
-            number: 0,
-        }
-    }
-
-    /// Makes a carriage return alone end a line, as on the classic Mac OS.
-    pub fn end_lines_at_carriage_returns(&mut self) {
-        self.line_end = b'\r';
+        Self { input, buffer, previous: 0, start: 0, end: 0, at_end: false, number: 0 }
     }
 
     /// The next line, without its line end.
@@ -47,7 +33,7 @@ impl<'a> Lines<'a> {
         let mut searched = 0;
         let (length, line_end) = loop {
             let fresh = &self.buffer[self.start + searched..self.end];
-            if let Some(found) = memchr::memchr(self.line_end, fresh) {
+            if let Some(found) = memchr::memchr(b'\n', fresh) {
                 break (searched + found, 1);
             }
             searched = self.end - self.start;
@@ -90,6 +76,30 @@ impl<'a> Lines<'a> {
         Ok(&self.buffer[self.start..self.end.min(self.start + length)])
     }
 
+    /// The same, and on to the end of the line in which those bytes end.
+    pub fn peek_lines(&mut self, length: usize) -> Result<&[u8], Error> {
+        let mut searched = self.peek(length)?.len().saturating_sub(1);
+        loop {
+            if let Some(found) = memchr::memchr(b'\n', &self.buffered()[searched..]) {
+                return Ok(&self.buffered()[..=searched + found]);
+            }
+            searched = self.buffered().len();
+            if !self.fill()? {
+                return Ok(self.buffered());
+            }
+        }
+    }
+
+    /// A stream of what `rewrite` makes of this one. Each call takes some input and appends to the
+    /// output, and the stream ends when one returns false.
+    pub fn rewritten<'b>(
+        &'b mut self,
+        mut rewrite: impl FnMut(&mut Self, &mut Vec<u8>) -> Result<bool, Error> + 'b,
+    ) -> Lines<'b> {
+        let rewrite = move |output: &mut Vec<u8>| rewrite(self, output);
+        Lines::new(Rewritten { rewrite, output: Cursor::default() })
+    }
+
     /// The bytes that have been read and not yet returned.
     #[inline]
     pub fn buffered(&self) -> &[u8] {
@@ -127,10 +137,27 @@ impl<'a> Lines<'a> {
 }
 
 impl Read for Lines<'_> {
-    fn read(&mut self, into: &mut [u8]) -> std::io::Result<usize> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         match self.buffered().len().min(into.len()) {
             0 => self.input.read(into),
             length => self.advance(length, 0).read(into),
         }
+    }
+}
+
+struct Rewritten<F> {
+    rewrite: F,
+    output: Cursor<Vec<u8>>,
+}
+
+impl<F: FnMut(&mut Vec<u8>) -> Result<bool, Error>> Read for Rewritten<F> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        if self.output.position() == self.output.get_ref().len() as u64 {
+            self.output.set_position(0);
+            let output = self.output.get_mut();
+            output.clear();
+            while output.len() < into.len() && (self.rewrite)(output)? {}
+        }
+        self.output.read(into)
     }
 }

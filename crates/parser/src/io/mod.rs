@@ -1,4 +1,4 @@
-//! What every reader needs to get at its input: gzip, lines, numbers, tokens and JSON.
+//! What every reader needs to get at its input: gzip, zstd, lines, numbers, tokens and JSON.
 //!
 //! A browser switches a hot WebAssembly function to optimised code only at its next call. So a
 //! reader keeps the body of its main loop in a function that is marked `#[inline(never)]`.
@@ -9,6 +9,7 @@ mod numbers;
 pub(crate) mod packed;
 pub(crate) mod tokens;
 mod unread;
+mod zstd;
 
 pub(crate) use lines::Lines;
 pub(crate) use numbers::{decimal, leading_digits, whole_number};

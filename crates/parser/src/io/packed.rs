@@ -1,11 +1,15 @@
-//! Unpacks gzip, and keeps what a cut-off file holds.
+//! Unpacks gzip and zstd, and keeps what a cut-off file holds.
 
 use std::io::{self, Cursor, ErrorKind, Read};
 
 use callsight_profile::{Limit, Problem, Profile};
 use flate2::read::MultiGzDecoder;
 
+use super::zstd::Zstd;
 use crate::Error;
+
+/// How often a file may have been packed. Servers gzip a pprof file that is gzipped already.
+const MOST_LAYERS: usize = 3;
 
 /// The content of a file that may be compressed. It limits what comes out of one that is, and takes it
 /// to end where it is cut off.
@@ -17,14 +21,28 @@ pub(crate) struct Unpacked<'a> {
 }
 
 impl<'a> Unpacked<'a> {
-    pub fn new(mut input: impl Read + 'a) -> io::Result<Self> {
-        let mut magic = Vec::new();
-        input.by_ref().take(4).read_to_end(&mut magic)?;
-        let is_packed = magic.starts_with(b"\x1f\x8b");
-        let input = Cursor::new(magic).chain(input);
-        let content: Box<dyn Read> =
-            if is_packed { Box::new(MultiGzDecoder::new(input)) } else { Box::new(input) };
-        Ok(Self { content, is_packed, bytes_allowed: Limit::DECOMPRESSED_BYTES, is_cut_off: false })
+    pub fn new(input: impl Read + 'a) -> io::Result<Self> {
+        let mut unpacked = Self {
+            content: Box::new(input),
+            is_packed: false,
+            bytes_allowed: Limit::DECOMPRESSED_BYTES,
+            is_cut_off: false,
+        };
+        for _ in 0..MOST_LAYERS {
+            let mut magic = Vec::new();
+            unpacked.by_ref().take(4).read_to_end(&mut magic)?;
+            let input = Cursor::new(magic.clone()).chain(unpacked.content);
+            if !is_packed(&magic) {
+                return Ok(Self { content: Box::new(input), ..unpacked });
+            }
+            unpacked.content = if magic[0] == GZIP[0] {
+                Box::new(MultiGzDecoder::new(input))
+            } else {
+                Box::new(Zstd::new(input))
+            };
+            unpacked.is_packed = true;
+        }
+        Ok(unpacked)
     }
 
     pub fn is_packed(&self) -> bool {
@@ -48,12 +66,12 @@ impl<'a> Unpacked<'a> {
         }
         let mut profiles = result.map_err(|_| {
             Error::Unusable(
-                "the gzip file is cut off before it holds a profile. Copy or download it again."
+                "the compressed file is cut off before it holds a profile. Copy or download it again."
                     .into(),
             )
         })?;
         if let Some(last) = profiles.last_mut() {
-            last.problems.push(Problem::EndsEarly("The gzip file is cut off, so the end of the profile is missing. Copy or download it again.".into()));
+            last.problems.push(Problem::EndsEarly("The compressed file is cut off, so the end of the profile is missing. Copy or download it again.".into()));
         }
         Ok(profiles)
     }
@@ -72,18 +90,53 @@ impl Read for Unpacked<'_> {
         self.bytes_allowed = self
             .bytes_allowed
             .checked_sub(length as u64)
-            .ok_or_else(|| io::Error::other(Limit::Decompressed))?;
+            .ok_or_else(|| Error::from(Limit::Decompressed))?;
         Ok(length)
     }
 }
 
-/// As much of the content as the first bytes of a file give, up to their own length.
-pub(crate) fn unpacked_head(head: &[u8]) -> Vec<u8> {
+const GZIP: &[u8] = b"\x1f\x8b";
+
+/// Whether a file that starts with `head` is compressed. pzstd starts with a frame that is to be skipped.
+pub(crate) fn is_packed(head: &[u8]) -> bool {
+    head.starts_with(GZIP)
+        || matches!(head, [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..])
+}
+
+/// Reads the first `length` bytes of a file's content. Returns them, and the bytes that were taken from `input`.
+pub(crate) fn head(input: impl Read, length: usize) -> io::Result<(Vec<u8>, Vec<u8>)> {
+    let (mut input, mut content) = (Kept { input, taken: Vec::new() }, Vec::new());
+    Unpacked::new(&mut input)?.take(length as u64).read_to_end(&mut content)?;
+    Ok((content, input.taken))
+}
+
+/// A stream that keeps a copy of what is read from it.
+struct Kept<R> {
+    input: R,
+    taken: Vec<u8>,
+}
+
+impl<R: Read> Read for Kept<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.input.read(buffer)?;
+        self.taken.extend_from_slice(&buffer[..length]);
+        Ok(length)
+    }
+}
+
+/// The content of a file that is held whole, if it is compressed.
+pub(crate) fn unpacked(file: &[u8]) -> Result<Option<Vec<u8>>, Error> {
+    if !is_packed(file) {
+        return Ok(None);
+    }
+    let mut unpacked = Unpacked { bytes_allowed: Limit::ARCHIVE_BYTES, ..Unpacked::new(file)? };
     let mut content = Vec::new();
-    // What was unpacked before an error still tells the kind of file.
-    _ = Unpacked::new(head)
-        .and_then(|unpacked| unpacked.take(head.len() as u64).read_to_end(&mut content));
-    content
+    unpacked.read_to_end(&mut content)?;
+    if unpacked.is_cut_off {
+        Err(Error::Damaged("this compressed file"))
+    } else {
+        Ok(Some(content))
+    }
 }
 
 #[cfg(test)]

@@ -2,7 +2,8 @@
 
 use bstr::ByteSlice;
 use nom::Parser;
-use nom::bytes::complete::tag;
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_while1};
 use nom::combinator::verify;
 
 /// A parser's result: the remaining text and the value. An error only means that nothing matched.
@@ -64,11 +65,69 @@ pub(crate) fn count(text: &[u8]) -> Parsed<'_, u64> {
     if length > 0 { Ok((&text[length..], value)) } else { Err(MISMATCH) }
 }
 
+/// A whole number whose thousands may be set apart, as in `2,400,000`.
+#[inline]
+pub(crate) fn grouped_count(text: &[u8]) -> Parsed<'_, u64> {
+    let (mut rest, mut value) = count(text)?;
+    while let [b',' | b'\'', digits @ ..] = rest
+        && let Ok((after, group)) = count(digits)
+        && digits.len() - after.len() == 3
+    {
+        (rest, value) = (
+            after,
+            value.checked_mul(1000).and_then(|value| value.checked_add(group)).ok_or(MISMATCH)?,
+        );
+    }
+    Ok((rest, value))
+}
+
+/// A number with a decimal point, such as `0.067` or `0.`, and how many digits follow that.
+pub(crate) fn fixed_point(text: &[u8]) -> Parsed<'_, (f64, usize)> {
+    let (digits, (whole, _)) = (count, alt((literal("."), literal(",")))).parse_complete(text)?;
+    let (rest, part) = count(digits).unwrap_or((digits, 0));
+    let places = digits.len() - rest.len();
+    let scale = 10f64.powi(places.min(20) as i32);
+    Ok((rest, ((whole as f64 * scale + part as f64) / scale, places)))
+}
+
+/// Hexadecimal digits.
+#[inline]
+pub(crate) fn hexadecimal(text: &[u8]) -> Parsed<'_, &[u8]> {
+    take_while1(|byte: u8| byte.is_ascii_hexdigit()).parse_complete(text)
+}
+
+/// Whether the text is an address such as `0x7f3a10`, and nothing else.
+pub(crate) fn is_address(text: &[u8]) -> bool {
+    matches!(text.strip_prefix(b"0x").map(hexadecimal), Some(Ok(([], _))))
+}
+
+/// How many columns an indentation fills, where an editor may have turned spaces into tabs.
+#[inline]
+pub(crate) fn width(prefix: &[u8]) -> u32 {
+    if memchr::memchr(b'\t', prefix).is_none() {
+        return prefix.len() as u32;
+    }
+    prefix
+        .iter()
+        .fold(0, |column, &byte| if byte == b'\t' { (column / 8 + 1) * 8 } else { column + 1 })
+}
+
+/// Splits `name (details)` at the parenthesis that the last one closes, if a space is before that.
+pub(crate) fn split_parentheses(text: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (inside, mut depth) = (text.strip_suffix(b")")?, 1);
+    let open = inside.iter().rposition(|&byte| {
+        depth += i32::from(byte == b')') - i32::from(byte == b'(');
+        depth == 0
+    })?;
+    (open == 0 || inside[open - 1] == b' ')
+        .then(|| (inside[..open].trim_ascii_end(), &inside[open + 1..]))
+}
+
 /// Parses `12.34` or `12.3` as hundredths. Some C libraries follow the locale and print `12,34`.
 #[inline]
 pub(crate) fn hundredths(text: &[u8]) -> Parsed<'_, u64> {
     // The bound keeps sums and products of a few figures from overflowing.
-    let (rest, whole) = verify(count, |&whole| whole < 1 << 46).parse_complete(text)?;
+    let (rest, whole) = verify(grouped_count, |&whole| whole < 1 << 46).parse_complete(text)?;
     let digit = |byte: &u8| u64::from(byte - b'0');
     match rest {
         [b'.' | b',', tenths @ b'0'..=b'9', last @ b'0'..=b'9', rest @ ..] => {

@@ -1,6 +1,9 @@
-//! Undoes what terminals and web pages do to the characters of a line.
+//! Undoes what terminals, web pages and Markdown do to the characters of a line.
 
 use anstyle_parse::state::{State, state_change};
+use bstr::ByteSlice;
+
+use super::html::is_element;
 
 const ESCAPE: u8 = 0x1b;
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
@@ -22,13 +25,14 @@ pub(super) struct Cleaner {
 }
 
 impl Cleaner {
-    /// The line without colour codes, no-break spaces or HTML entities.
+    /// The line without colour codes, no-break spaces, HTML entities, closing tags or Markdown's escapes.
     #[inline]
     pub fn clean<'a>(&'a mut self, line: &'a [u8]) -> &'a [u8] {
+        let line = without_closing_tags(line);
         // Look for an entity's `;` and not its `&`, because C++ names are full of `&`.
         match memchr::memchr3(ESCAPE, NO_BREAK_SPACE[0], b';', line) {
-            Some(_) => self.rewrite(line),
-            None => line,
+            None if memchr::memchr(b'\\', line).is_none() => line,
+            _ => self.rewrite(line),
         }
     }
 
@@ -47,8 +51,32 @@ impl Cleaner {
             rest = &rest[length..];
         }
         self.cleaned.extend_from_slice(rest);
+        unescape_markdown(&mut self.cleaned);
         &self.cleaned
     }
+}
+
+/// Turns `\#0` into `#0`, unless another backslash shows that the line has a Windows path or a C string.
+fn unescape_markdown(line: &mut Vec<u8>) {
+    let is_escape =
+        |at: usize| line.get(at + 1).is_some_and(|next| b"#_*<>[]|+-~`().".contains(next));
+    if line.contains(&b'\\') && memchr::memchr_iter(b'\\', line).all(is_escape) {
+        line.retain(|&byte| byte != b'\\');
+    } else if line.starts_with(b"\\#") {
+        line.remove(0);
+    }
+}
+
+/// The line without the `</pre>` or `<br>` that a fragment of HTML leaves at its end.
+#[inline]
+fn without_closing_tags(mut line: &[u8]) -> &[u8] {
+    while let Some((text, tag)) = line.strip_suffix(b">").and_then(|line| line.rsplit_once_str("<"))
+        && (matches!(tag, b"br" | b"br/" | b"br /")
+            || tag.strip_prefix(b"/").is_some_and(is_element))
+    {
+        line = text;
+    }
+    line
 }
 
 /// What follows the escape sequence at the start of `text`, such as a colour or a link.

@@ -14,7 +14,7 @@ const WIDEST: usize = 160;
 
 /// The line without its outermost margin, if it has one.
 pub(super) fn strip(line: &[u8]) -> Option<&[u8]> {
-    let margins = [leader, build_step, line_number, timestamp, log_tag, container];
+    let margins = [leader, build_step, line_number, timestamp, log_tag, container, process];
     margins.iter().find_map(|margin| margin(line).ok()).map(|(rest, ())| rest)
 }
 
@@ -22,11 +22,15 @@ fn space(text: &[u8]) -> Parsed<'_, ()> {
     alt((literal(" "), literal("\t"), eof)).map(drop).parse_complete(text)
 }
 
-/// Matches `> `, `>>`, a comment's `# `, `// ` or ` * `, a page's `<pre>`, a patch's `+`, or the
+/// Matches `> `, `>>`, a comment's `# `, `// ` or ` * `, a bullet, a page's `<pre>`, a patch's `+`, or the
 /// BOM of a file that was appended.
 fn leader(line: &[u8]) -> Parsed<'_, ()> {
     let quote = (take_while1(|byte| byte == b'>'), opt(space)).map(drop);
-    let comment = (alt((literal("#"), literal("//"), literal("*"))), space).map(drop);
+    let comment = (
+        alt((literal("#"), literal("//"), literal("*"), literal("-"), literal("•"), literal("◦"))),
+        space,
+    )
+        .map(drop);
     let opening = alt((literal("<pre"), literal("<code")));
     let tag = (opening, take_while(|byte| byte != b'>'), literal(">")).map(drop);
     let mark = alt((literal("+"), literal("\u{feff}"))).map(drop);
@@ -38,9 +42,11 @@ fn build_step(line: &[u8]) -> Parsed<'_, ()> {
     (literal("#"), count, space, count, literal("."), count, space).map(drop).parse_complete(line)
 }
 
-/// `    12` and a tab, from `cat -n`.
+/// `    12` and a tab from `cat -n`, `12. ` from a numbered list, or `7: ` from ctest and Slurm.
 fn line_number(line: &[u8]) -> Parsed<'_, ()> {
-    (count, literal("\t")).map(drop).parse_complete(line.trim_ascii_start())
+    (count, alt((literal("\t").map(drop), (alt((literal("."), literal(":"))), space).map(drop))))
+        .map(drop)
+        .parse_complete(line.trim_ascii_start())
 }
 
 /// Everything up to the end of the first time of day: `2025-03-01T09:15:02.1234567Z `,
@@ -69,6 +75,22 @@ fn container(line: &[u8]) -> Parsed<'_, ()> {
     (name, take_while1(|byte| byte == b' '), literal("|"), space).map(drop).parse_complete(line)
 }
 
+/// `host solver[812]: ` or `host kernel: `, which syslog puts behind the time.
+fn process(line: &[u8]) -> Parsed<'_, ()> {
+    let word = || {
+        verify(
+            take_while1(|byte: u8| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte)),
+            |word: &[u8]| word.iter().any(u8::is_ascii_alphabetic),
+        )
+    };
+    let number = || (literal("["), count, literal("]"));
+    let tag = alt((
+        (word(), literal(" "), word(), opt(number())).map(drop),
+        (word(), number()).map(drop),
+    ));
+    (tag, literal(":"), space).map(drop).parse_complete(line)
+}
+
 #[cfg(test)]
 mod tests {
     use super::strip;
@@ -87,6 +109,10 @@ mod tests {
             "[09:15:02] ",
             "[   12.345678] ",
             "solver-1  | ",
+            "host solver[812]: ",
+            "7: ",
+            " 12. ",
+            "• ",
             "<pre class=\"log\">",
         ] {
             let line = format!("{margin}  + 5.00% f");

@@ -1,11 +1,19 @@
 //! Finds the reports in text that a person saved: a page, a log, a README or the bare output.
 //!
-//! The format is not detected in advance. Each line is offered to every [`Reader`], so a report may
+//! `copying` undoes what happened to the text as a whole, and serves the formats that fill a file. For the
+//! others the format is not detected in advance. Each line is offered to every [`Reader`], so a report may
 //! start anywhere, and one file may hold several of different kinds.
+//!
+//! A reader understands a line whole, or reports it as unread. [`is_whole_name`] judges the free text in it.
 
 mod characters;
+pub(crate) mod copying;
+mod html;
 mod margins;
+mod names;
+pub(crate) mod notebook;
 pub(crate) mod run_together;
+mod shared_margin;
 mod titles;
 mod wrapped_name;
 
@@ -15,6 +23,8 @@ use crate::Error;
 use crate::io::Lines;
 use crate::io::tokens;
 use characters::Cleaner;
+pub(crate) use names::{bracket_step, ends_in_columns, is_whole_name};
+use shared_margin::SharedMargin;
 use titles::Titles;
 pub(crate) use wrapped_name::NameSoFar;
 
@@ -61,6 +71,7 @@ pub(crate) fn read<const N: usize>(
     lines: &mut Lines,
     readers: &mut [&mut dyn Reader; N],
 ) -> Result<Vec<Profile>, Error> {
+    let shared = SharedMargin::of(lines.peek(copying::HEAD)?);
     let mut cleaner = Cleaner::default();
     let mut titles = Titles::default();
     let (mut above, mut last_line) = (Above::default(), 0);
@@ -68,7 +79,7 @@ pub(crate) fn read<const N: usize>(
     while let Some(line) = lines.next()? {
         number += 1;
         let line = cleaner.clean(line);
-        if !offer(readers, &mut above, line, number)? {
+        if !offer(readers, &mut above, &shared, line, number)? {
             if tokens::is_blank(line) {
                 continue;
             }
@@ -90,6 +101,8 @@ struct Above {
     /// The reader that took the last line.
     reader: usize,
     margins: usize,
+    /// Where the shared margin ended in the last line that was taken, or 0 if it was not stripped.
+    shared_end: Option<usize>,
 }
 
 /// Offers a line to the readers, stripping one margin at a time until one takes it. Returns whether
@@ -97,32 +110,54 @@ struct Above {
 fn offer<const N: usize>(
     readers: &mut [&mut dyn Reader; N],
     above: &mut Above,
-    mut line: &[u8],
+    shared: &SharedMargin,
+    line: &[u8],
     number: u64,
 ) -> Result<bool, Error> {
-    // For a continuation, strip no more margins than the line above had. The rest of a C++ name can
-    // start with `> `, which looks like one.
-    let (mut margins, mut as_rest) = (0, line);
-    loop {
-        let others = (0..readers.len()).filter(|&reader| reader != above.reader);
-        for reader in [above.reader].into_iter().chain(others) {
-            if readers[reader].take(line, number)? {
-                *above = Above { reader, margins };
-                return Ok(true);
+    let likeliest = above.shared_end.unwrap_or(0);
+    let without = |end| if end == 0 { Some(line) } else { shared.strip(line, end) };
+    let others = [0].into_iter().chain(shared.ends.iter().copied()).filter(|&end| end != likeliest);
+    for shared_end in [likeliest].into_iter().chain(others) {
+        for (margins, line) in without(shared_end).into_iter().flat_map(peeled).enumerate() {
+            let others = (0..N).filter(|&reader| reader != above.reader);
+            for reader in [above.reader].into_iter().chain(others) {
+                if readers[reader].take(line, number)? {
+                    *above = Above { reader, margins, shared_end: Some(shared_end) };
+                    return Ok(true);
+                }
             }
         }
-        let Some(rest) = margins::strip(line).filter(|_| margins < MOST_MARGINS) else { break };
-        (line, margins) = (rest, margins + 1);
-        if margins <= above.margins {
-            as_rest = line;
-        }
     }
+    // For a continuation, strip no more margins than the line above had. The rest of a C++ name can
+    // start with `> `, which looks like one.
+    let guessed = || {
+        shared
+            .ends
+            .iter()
+            .rev()
+            .find_map(|&end| without(end))
+            .filter(|_| margins::strip(line).is_none())
+    };
+    let line = above.shared_end.map_or_else(guessed, without).unwrap_or(line);
+    let as_rest = peeled(line).take(above.margins + 1).last().unwrap_or(line);
     if readers.iter_mut().any(|reader| reader.go_on(as_rest, number)) {
         return Ok(true);
     }
-    above.margins = margins;
-    if !tokens::is_blank(line) {
-        readers.iter_mut().try_for_each(|reader| reader.pass(line, number))?;
+    let bare;
+    (above.margins, bare) = peeled(line).enumerate().last().unwrap_or((0, line));
+    if !tokens::is_blank(bare) {
+        readers.iter_mut().try_for_each(|reader| reader.pass(bare, number))?;
     }
     Ok(false)
+}
+
+/// The line, and then what is left of it after each of its margins.
+#[inline]
+fn peeled(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut last = None;
+    let next = move || {
+        last = Some(last.map_or(Some(line), margins::strip)?);
+        last
+    };
+    std::iter::from_fn(next).take(MOST_MARGINS + 1)
 }

@@ -2,14 +2,11 @@
 
 use bstr::ByteSlice;
 
+use super::bracket_step;
 use crate::io::tokens::words;
 
 /// Words that can follow a function's arguments or its return type, and so always continue a name.
 const SUFFIXES: [&[u8]; 7] = [b"const", b"const&", b"const*", b"volatile", b"&", b"&&", b"[clone"];
-/// Operators whose `<` and `>` are not brackets.
-const ANGLED: [&[u8]; 6] =
-    [b"operator<", b"operator<<", b"operator>", b"operator>>", b"operator->", b"operator<=>"];
-
 /// The state of a scan over a name that grows piece by piece, so that no byte is scanned twice.
 #[derive(Default)]
 pub(crate) struct NameSoFar {
@@ -38,13 +35,8 @@ impl NameSoFar {
 
     fn scan(&mut self, name: &[u8]) {
         for (at, &byte) in name.iter().enumerate().skip(self.scanned) {
-            let is_operator = || ANGLED.iter().any(|operator| name[..=at].ends_with(operator));
-            match byte {
-                b'<' | b'>' if is_operator() => {}
-                b'<' | b'(' | b'[' | b'{' => self.open_brackets += 1,
-                b'>' | b')' | b']' | b'}' => self.open_brackets -= 1,
-                _ => self.has_letters |= byte.is_ascii_alphabetic() || byte == b'?',
-            }
+            self.open_brackets += bracket_step(name, at);
+            self.has_letters |= byte.is_ascii_alphabetic() || byte == b'?';
             self.has_arguments |=
                 byte == b')' && self.open_brackets == 0 && name.get(at + 1) != Some(&b':');
         }

@@ -1,15 +1,20 @@
 //! The readers of machine-written formats, against their real producers and their peers' answers.
 
 mod callgrind;
+mod copies;
 mod cpuprofile;
 mod detection;
 mod folded;
 mod order;
 mod perf;
+mod perf_report;
 mod pprof;
+mod reports;
 mod speedscope;
 #[path = "../support/mod.rs"]
 mod support;
+mod trace;
+mod whole_lines;
 
 use std::collections::BTreeMap;
 

@@ -8,7 +8,7 @@ use crate::{assert_close, line_costs, metrics, self_costs, sums};
 fn recorded(name: &str) -> Profile {
     let profile = one(fixture(&format!("perf/{name}.txt")));
     assert_eq!((&*profile.source.format, &profile.problems[..]), ("perf", &[][..]), "{name}");
-    profile
+    by_period(profile)
 }
 
 fn lines_with(name: &str, text: &str) -> f64 {
@@ -139,4 +139,30 @@ fn a_cut_line_without_a_stack_is_not_a_new_function() {
         (paths(&profile), profile.problems),
         (vec!["main 2".into()], vec![cut_off(3, "a sample")])
     );
+}
+
+#[test]
+fn fields_after_a_frame_are_no_part_of_it() {
+    let (bare, stacks) = (fixture("perf/no-stacks.txt"), fixture("perf/default.txt"));
+    for field in [
+        " insn: 48 8b 45 f8",
+        " ABI:2    AX:0x7 BX:0x0 ",
+        "  0x55ac27/0x55acfa/M/-/-/2  0x55ac27/0x55acfa/P/-/-/3 ",
+    ] {
+        assert_eq!(one(each_line(&bare, |line| format!("{line}{field}"))), one(&bare), "{field}");
+        assert_eq!(one(stacks.replace("\n\n", &format!("\n{field}\n"))), one(&stacks), "{field}");
+    }
+}
+
+#[test]
+fn samples_come_first_only_if_they_all_weigh_the_same() {
+    let first = |periods: [u32; 2]| {
+        one(periods
+            .map(|period| format!("app 7 1.0: {period} cycles:\n\t1 main (/app)\n\n"))
+            .concat())
+        .metrics
+        .remove(0)
+        .name
+    };
+    assert_eq!([first([500, 500]), first([500, 900])], ["samples", "cycles"]);
 }

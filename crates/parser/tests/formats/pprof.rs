@@ -77,3 +77,40 @@ fn a_difference_of_profiles_is_refused() {
     let minus_one = [0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1];
     assert!(refusal(unsymbolized(&minus_one)).contains("negative"));
 }
+
+#[test]
+fn a_field_of_a_later_version_is_passed_over() {
+    let later = [0xa2, 1, 2, b'h', b'i'];
+    assert_eq!(one([&later[..], &unsymbolized(&[42]), &later].concat()), one(unsymbolized(&[42])));
+}
+
+#[test]
+fn a_negative_column_is_left_out_and_the_others_stay() {
+    let second_type = b"\x0a\x04\x08\x02\x10\x01";
+    let values = [42, 0x10, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1];
+    let profile = one([&unsymbolized(&values), &second_type[..]].concat());
+    assert_eq!((profile.metrics.len(), profile.total(0)), (1, 42.0));
+    assert!(matches!(&profile.problems[..], [Problem::Missing(why)] if why.contains("negative")));
+}
+
+#[test]
+fn dropped_frames_give_their_cost_to_the_caller() {
+    let mut bytes = Vec::new();
+    flate2::read::GzDecoder::new(&fixture_bytes("pprof/cpu.pb.gz")[..])
+        .read_to_end(&mut bytes)
+        .unwrap();
+    let mut strings = 0;
+    let mut rest = &bytes[..];
+    while let Ok((field, kind)) = prost::encoding::decode_key(&mut rest) {
+        prost::encoding::skip_field(kind, field, &mut rest, Default::default()).unwrap();
+        strings += u8::from(field == 6);
+    }
+    let whole = one(&bytes);
+    let dropped = one([&bytes[..], b"\x32\x0bmain\\.div.*\x38", &[strings]].concat());
+    let [before, after] = [&whole, &dropped].map(|profile| self_costs(profile, 1));
+    assert!(!after.contains_key("main.divides") && dropped.total(1) == whole.total(1));
+    assert_eq!(
+        after["main.primesBelow"],
+        before["main.divides"] + before.get("main.primesBelow").unwrap_or(&0.0)
+    );
+}

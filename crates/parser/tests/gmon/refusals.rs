@@ -1,13 +1,13 @@
 //! Files that cannot be used are refused with the cause and the next step.
 
-use callsight_parser::gmon::{self, File, Options, Part, Refusal};
+use callsight_parser::gmon::{self, Fault, File, Options, Part, Refusal};
 
 use crate::written::{Written, symbol};
 use crate::{GRAPHS, arcs, assert_misses, fixture, read, recorded};
 
-fn assert_refusal(refusal: &Refusal, blames: Part, text: &str) {
+fn assert_refusal(refusal: &Refusal, fault: Fault, text: &str) {
     assert!(refusal.to_string().contains(text), "{refusal}");
-    assert_eq!(refusal.blames(), blames, "{refusal}");
+    assert_eq!(refusal.fault(), fault, "{refusal}");
 }
 
 fn graph_with(programs: &[&str]) -> Refusal {
@@ -16,8 +16,13 @@ fn graph_with(programs: &[&str]) -> Refusal {
 
 #[test]
 fn one_file_asks_for_the_other() {
-    assert_refusal(&graph_with(&[]), Part::Program, "gmon.out: a gmon file holds addresses");
-    assert_refusal(&read(&["graph"], &[]).unwrap_err(), Part::Counts, "graph: this is a program");
+    assert_refusal(&graph_with(&[]), Fault::Program, "gmon.out: a gmon file holds addresses");
+    assert_refusal(
+        &read(&["graph"], &[]).unwrap_err(),
+        Fault::Counts,
+        "graph: this is a program, not",
+    );
+    assert_refusal(&read(&["graph-plain"], &[]).unwrap_err(), Fault::Program, "built without -pg");
 }
 
 #[test]
@@ -29,7 +34,7 @@ fn no_program_accepts_another_ones_file() {
             GRAPHS.iter().chain(&others).chain(&["firmware"]).filter(|&name| name != writer)
         {
             let Err(refusal) = read(&[program], &[&counts]) else { panic!("{program} {writer}") };
-            assert_refusal(&refusal, Part::Program, "does not match");
+            assert_refusal(&refusal, Fault::Mismatch, "does not match");
         }
     }
 }
@@ -45,18 +50,16 @@ fn a_mismatch_comes_with_its_evidence() {
         // Two statements were swapped, so every function has the same address and size.
         ("graph-reordered", "call records come from a place that makes no call"),
     ] {
-        assert_refusal(&graph_with(&[program]), Part::Program, evidence);
+        assert_refusal(&graph_with(&[program]), Fault::Mismatch, evidence);
     }
 }
 
 #[test]
 fn a_stripped_program_asks_for_its_debug_file_and_takes_no_other() {
     let refusal = graph_with(&["graph-stripped"]);
-    assert_refusal(&refusal, Part::Program, "Add its separate debug file (graph.debug)");
-    assert!(refusal.needs_symbols());
+    assert_refusal(&refusal, Fault::Stripped, "Add its separate debug file (graph.debug)");
     let refusal = graph_with(&["graph.debug", "graph-lto"]);
-    assert_refusal(&refusal, Part::Program, "graph.debug: it is not the same build as graph-lto");
-    assert!(!refusal.needs_symbols());
+    assert_refusal(&refusal, Fault::Program, "graph.debug: it is not the same build as graph-lto");
 }
 
 #[test]
@@ -65,7 +68,7 @@ fn a_file_cut_in_its_samples_is_refused_and_one_cut_in_its_arcs_says_so() {
     for bytes in [Written::by("graph").gnu(), Written::by("graph").bsd(false)] {
         for length in [0, 40, 1000] {
             let refusal = read(&["graph"], &[&bytes[..length]]).unwrap_err();
-            assert_refusal(&refusal, Part::Counts, "gmon.out: the file is cut off");
+            assert_refusal(&refusal, Fault::Counts, "gmon.out: the file is cut off");
         }
         let profile = read(&["graph"], &[&bytes[..bytes.len() - 5]]).unwrap();
         assert_eq!((profile.total(0), arcs(&profile).len()), (whole.total(0), 6));
@@ -86,6 +89,6 @@ fn unusable_programs_are_told_apart() {
         assert_eq!(Part::of(bytes, bytes.len() as u64), Some(Part::Program));
         let (program, counts) = (File { name: "a", bytes }, File { name: "b", bytes: &counts });
         let refusal = gmon::read(&[program], &[counts], Options { lines: false }).unwrap_err();
-        assert_refusal(&refusal, Part::Program, text);
+        assert_refusal(&refusal, Fault::Program, text);
     }
 }

@@ -128,3 +128,19 @@ fn gzip_changes_nothing() {
             == read("dwarf", &["painter-optimised"])
     );
 }
+
+#[test]
+fn gperftools_is_named_in_the_same_way() {
+    let profile = Dropped::new(bytes("painter.prof"), &["painter"]).read().unwrap().profile;
+    let (stacks, functions) = (profile.stacks().unwrap(), &profile.functions);
+    let hottest = (0..stacks.parent.len())
+        .max_by(|&a, &b| stacks.own[0][a].total_cmp(&stacks.own[0][b]))
+        .unwrap();
+    let path: Vec<_> =
+        stacks.upwards(hottest).take(3).map(|node| functions.name(stacks.function[node])).collect();
+    assert_eq!(
+        (path, profile.metrics[0].sample_size),
+        (vec!["blur", "poster", "main"], Some(0.004))
+    );
+    assert!(Dropped::new(bytes("painter.prof")[..99].to_vec(), &[]).read().is_err());
+}

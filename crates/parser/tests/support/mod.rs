@@ -3,7 +3,7 @@
 // Each test program uses its own part of these.
 #![allow(dead_code)]
 
-use callsight_profile::{FunctionId, Marks, Problem, Profile};
+use callsight_profile::{Evidence, FunctionId, Marks, Problem, Profile, Unit};
 
 pub fn fixture_bytes(path: &str) -> Vec<u8> {
     std::fs::read(format!("{}/../../tests/fixtures/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -84,4 +84,18 @@ pub fn threads(profile: &Profile) -> Vec<(Option<u64>, &str, f64)> {
     let stacks = profile.stacks().unwrap();
     let threads = stacks.threads.iter().enumerate();
     threads.map(|(at, thread)| (thread.id, &*thread.name, stacks.thread_total(at, 0))).collect()
+}
+
+/// perf's text with the sum of its periods for a first metric, also where all periods are equal.
+pub fn by_period(mut profile: Profile) -> Profile {
+    if let (true, Evidence::Stacks(stacks)) = (
+        profile.metrics.len() > 1
+            && profile.metrics[0].unit == Unit::Samples
+            && profile.metrics[1].unit != Unit::Samples,
+        &mut profile.evidence,
+    ) {
+        stacks.swap_metrics(0, 1);
+        profile.metrics.swap(0, 1);
+    }
+    profile
 }

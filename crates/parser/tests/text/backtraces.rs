@@ -107,3 +107,105 @@ fn chains_are_split_at_arrows_that_are_not_operators() {
     assert_eq!(threads(&profile), [(Some(3), "", 4.0)]);
     assert_eq!(profile.problems, [cut_off(3, "the list of stacks")]);
 }
+
+#[test]
+fn recorded_dumps_of_each_tool_give_the_threads_of_the_program() {
+    for (tool, format) in [("eu-stack", "gdb"), ("lldb", "lldb")] {
+        let profile = one(fixture(&format!("backtraces/{tool}.txt")));
+        let waiting = paths(&profile)
+            .into_iter()
+            .filter(|path| path.ends_with(";main;__libc_pause 3"))
+            .count();
+        let totals: Vec<_> = threads(&profile).into_iter().map(|thread| thread.2).collect();
+        assert_eq!(
+            (&*profile.source.format, waiting, totals, &profile.problems[..]),
+            (format, 1, vec![3.0, 3.0], &[][..])
+        );
+        assert!(
+            profile
+                .functions
+                .file(profile.functions.find("sorter").unwrap())
+                .unwrap()
+                .ends_with("workers.c")
+        );
+    }
+}
+
+#[test]
+fn every_header_keeps_two_threads_apart_and_each_together() {
+    for (header, first) in [
+        ("Thread N (process 70):", "#0"),
+        ("Thread N (process 70 thread 0x1N03):", "#0"),
+        ("Thread N (Thread 70.0x1bN4):", "#0"),
+        ("Thread N (LWP 7N), io:", "#01"),
+        ("   Stack trace of thread 7N:", "#0"),
+    ] {
+        let second = if first == "#0" { "#1" } else { "#02" };
+        let dump: String = ["2", "1"]
+            .map(|thread| {
+                format!(
+                    "{}\n{first}  0x01 in read ()\n{second}  0x02 in main ()\n",
+                    header.replace('N', thread)
+                )
+            })
+            .concat();
+        let profile = one(dump.repeat(3));
+        assert_eq!(
+            (
+                threads(&profile).iter().map(|thread| thread.2).collect::<Vec<_>>(),
+                &profile.problems[..]
+            ),
+            (vec![3.0, 3.0], &[][..]),
+            "{header}"
+        );
+    }
+}
+
+#[test]
+fn solaris_needs_no_header_for_one_thread() {
+    let dump = "4127:\t/opt/abacus\n 0806c8b8 pollsys  (8047e10, 2, 0)\n 0805f364 ???????? () + 138\n 08067984 main   (1, 0) + 1a8\n";
+    assert_eq!(paths(&one(dump.repeat(2))), ["main 0", "main;?? 0", "main;??;pollsys 2"]);
+}
+
+#[test]
+fn counted_stacks_keep_their_keys_and_maps_apart() {
+    let dtrace = "\n  libc.so.1`write+0x7\n  0x401c52\n  app`main+0x1c\n    3\n";
+    assert_eq!(paths(&one(dtrace)), ["main 0", "main;?? 0", "main;??;write 3"]);
+    let profiles = crate::all(
+        "@cpu[\n  ksys_read+9\n, \n  main+20\n, app]: 4\n@cpu[, idle]: 2\n@calls[app]: 7\n@off[\n\t7f3a92e2 poll+1 (/lib/libc.so.6)\n]: 5\n@off[\n  po",
+    );
+    assert_eq!(
+        (paths(&profiles[0]), threads(&profiles[0])),
+        (
+            vec!["main 0".to_owned(), "main;ksys_read 4".to_owned()],
+            vec![(None, "app", 4.0), (None, "idle", 2.0)]
+        )
+    );
+    assert!(
+        profiles.len() == 2
+            && paths(&profiles[1]) == ["poll 5"]
+            && profiles[1].problems[0].is_cut_off()
+    );
+}
+
+#[test]
+fn pt_pmp_lines_may_be_wrapped_and_names_may_hold_commas() {
+    let text = fixture("gdb/pt-pmp.txt");
+    let hard = crate::each_line(&text, |line| {
+        line.as_bytes()
+            .chunks(76)
+            .map(|piece| str::from_utf8(piece).unwrap())
+            .collect::<Vec<_>>()
+            .join("\n")
+    });
+    let soft = crate::each_line(&text, |line| {
+        line.rsplit_once(' ').map_or(line.to_owned(), |(count, chain)| format!("{count}\n{chain}"))
+    });
+    assert!(one(hard) == one(&text) && one(soft) == one(&text));
+    let names =
+        one("  9 3way_merge,Queue<Job,Lock>::take,compact(Level*,bool),::??,main\nThanks\n");
+    assert_eq!(
+        paths(&names).last().unwrap(),
+        "main;??;compact(Level*,bool);Queue<Job,Lock>::take;3way_merge 9"
+    );
+}

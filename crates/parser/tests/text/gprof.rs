@@ -242,3 +242,17 @@ fn objective_c_methods_start_with_a_sign() {
     assert_eq!(functions(&profile)[..2], ["+[App run] 0.1 -", "-[View draw:] 0.3 2"]);
     assert_eq!((arcs(&profile).len(), profile.problems), (ARCS.len(), vec![]));
 }
+
+#[test]
+fn cells_that_people_edit_change_nothing() {
+    let rows = |called: &str, main: &str| {
+        functions(&one(format!(
+            "Each sample counts as 0.01 seconds.\n 75.00  0.30  0.30  {called}  mix\n 25.00  0.40  0.10  {main}  main\n"
+        )))
+    };
+    for (called, main) in
+        [("2,400,000  0.00  0.00", "n/a  n/a  n/a"), ("2400000  0.00", "-"), ("2'400'000", "")]
+    {
+        assert_eq!(rows(called, main), ["main 0.1 -", "mix 0.3 2400000"]);
+    }
+}

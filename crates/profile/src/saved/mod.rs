@@ -2,6 +2,8 @@
 //!
 //! Fields that hold a figure are in the first metric; `more` holds the same for the others.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Code, Module, Problem};
@@ -70,6 +72,9 @@ pub struct SavedProfile {
     /// The modules of which more than the path is known.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     modules: Vec<Module>,
+    /// The MD5 sums of source files, by path.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    checksums: BTreeMap<String, String>,
     /// Machine code is the user's program, so it is saved only on request.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub code: Vec<Code>,

@@ -97,6 +97,7 @@ impl SavedProfile {
 
     fn open_functions(&self) -> Result<FunctionsBuilder, Flaw> {
         let mut functions = FunctionsBuilder::default();
+        functions.checksums.clone_from(&self.checksums);
         for saved in &self.modules {
             let module = functions.module(saved.path.as_bytes(), saved.build_id.as_deref())?;
             saved.lacks.iter().for_each(|file| functions.set_lacking(module, file.clone()));

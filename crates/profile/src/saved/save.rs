@@ -42,6 +42,10 @@ impl SavedProfile {
             frames: Vec::new(),
             texts: Vec::new(),
             modules: modules(profile),
+            checksums: profile
+                .source_files()
+                .filter_map(|(path, sum)| Some((path.to_owned(), sum?.to_owned())))
+                .collect(),
             code: Vec::new(),
             problems: profile.problems.clone(),
             findings: Vec::new(),

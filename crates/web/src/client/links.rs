@@ -5,29 +5,23 @@ use web_sys::{AbortController, Blob, File};
 
 use super::Client;
 use crate::host;
-use crate::state::{Action, Loading};
 
 impl Client {
-    /// Downloads `url` as a file. Returns `None` if the user cancelled, and `Some(None)` if the
-    /// download failed, after showing an alert.
-    pub(super) async fn fetch(&self, url: &str) -> Option<Option<File>> {
+    /// Downloads `url` as a file. Returns `None` if that was cancelled or, after an alert, if it failed.
+    pub(super) async fn fetch(&self, url: &str) -> Option<File> {
         let name = name_in(url);
-        self.dispatch.emit(Action::Loading(Some(Loading {
-            name: name.to_owned(),
-            size: 0.0,
-            read: 0.0,
-        })));
+        self.announce(name.to_owned(), 0.0)?;
         let controller = AbortController::new().unwrap_throw();
         let download = host::download(url, &controller.signal());
         self.opening.borrow_mut().download = Some(controller);
         let result = host::settled::<Blob>(download).await;
         self.opening.borrow_mut().download.take()?;
         let error = match result {
-            Ok(blob) => return Some(Some(host::file(&blob, name))),
+            Ok(blob) => return Some(host::file(&blob, name, None)),
             Err(error) => error,
         };
         self.alert(explain(url, &String::from(error.name()), &String::from(error.message())));
-        Some(None)
+        None
     }
 }
 

@@ -1,8 +1,10 @@
 //! The page's side of the workers: it opens files, asks questions, and recovers from crashes.
 //!
-//! `origins`, `queue` and `worker_error` hold the decisions and use no browser API, so they can be
+//! `origins`, `queue`, `source_matching` and `worker_error` hold the decisions and use no browser API, so they can be
 //! tested natively. The other files carry those decisions out.
 
+mod batch;
+mod folders;
 mod links;
 mod opening;
 mod origins;
@@ -10,7 +12,10 @@ mod pairing;
 mod queue;
 mod reading;
 mod recordings;
+mod recovery;
 mod saving;
+mod source_matching;
+mod sources;
 mod worker_error;
 mod worker_handle;
 
@@ -25,10 +30,10 @@ use yew::Callback;
 
 use crate::protocol::{Reply, Request, from_buffer, to_buffer};
 use crate::state::Action;
+pub use batch::{Batch, Intent};
 use opening::Opening;
-pub use opening::{Batch, Intent};
 use origins::Origins;
-use queue::Job;
+use recovery::Activity;
 use worker_error::WorkerError;
 use worker_handle::WorkerHandle;
 
@@ -42,13 +47,23 @@ pub struct Client {
     disassembler: RefCell<Option<WorkerHandle>>,
     opening: RefCell<Opening>,
     origins: RefCell<Origins<File>>,
+    activity: RefCell<Activity>,
 }
 
 impl Client {
     pub fn start(dispatch: Callback<Action>) -> Rc<Self> {
         let client = Rc::new_cyclic(|me| {
-            let (store, layout, disassembler, opening, origins) = Default::default();
-            Self { me: me.clone(), dispatch, store, layout, disassembler, opening, origins }
+            let (store, layout, disassembler, opening, origins, activity) = Default::default();
+            Self {
+                me: me.clone(),
+                dispatch,
+                store,
+                layout,
+                disassembler,
+                opening,
+                origins,
+                activity,
+            }
         });
         client.prepare_loader();
         wasm_bindgen_futures::spawn_local(client.clone().rehearse());
@@ -64,6 +79,7 @@ impl Client {
     }
 
     fn alert(&self, message: String) {
+        self.opening.borrow_mut().failures += 1;
         self.dispatch.emit(Action::Alert(message));
     }
 
@@ -73,10 +89,7 @@ impl Client {
 
     /// Makes a worker's failure start the recovery of the store.
     fn as_store(&self, worker: WorkerHandle) -> WorkerHandle {
-        worker.on_error(self.callback(|client, error| {
-            client.dispatch.emit(Action::StoreLost);
-            client.enqueue(Job::Recover(error));
-        }));
+        worker.on_error(self.callback(|client, error| client.lose_store(error)));
         worker
     }
 
@@ -92,7 +105,9 @@ impl Client {
             .borrow_mut()
             .get_or_insert_with(|| self.as_store(self.take_spare()))
             .call(request, attachment);
+        let question = self.start_question();
         async {
+            let _question = question;
             Some(match answer.await.ok()? {
                 (Reply::Failed(message), _) => Err(message),
                 (_, attachment) => Ok(attachment),
@@ -151,37 +166,14 @@ impl Client {
 
     pub fn close(&self, id: ProfileId) {
         self.dispatch.emit(Action::Closed(id));
-        let mut origins = self.origins.borrow_mut();
-        origins.close(id);
-        if origins.is_empty() {
+        self.origins.borrow_mut().close(id);
+        if self.origins.borrow().is_empty() {
             // WebAssembly memory never shrinks, so end the worker to free it.
             self.store.replace(None);
             self.opening.borrow_mut().binaries.clear();
+            self.activity.borrow_mut().settled = None;
         } else {
             drop(self.call_store(&Request::Close(id), &JsValue::NULL));
         }
-    }
-
-    /// Starts a new store, and reads the open profiles into it again.
-    async fn recover(&self, error: &WorkerError) {
-        self.store.replace(None);
-        // Whatever killed the store may be about to kill the spare worker too.
-        self.opening.borrow_mut().spare = None;
-        let origins = self.origins.borrow().to_recover(js_sys::Date::now());
-        let mut lost = Vec::new();
-        for (origin, is_trusted) in origins {
-            if !is_trusted || !self.reopen(&origin).await {
-                lost.extend(origin.ids(true));
-            }
-        }
-        lost.iter().for_each(|&id| self.close(id));
-        self.origins.borrow_mut().recovered_at = js_sys::Date::now();
-        self.dispatch.emit(Action::StoreRestored);
-        let outcome = if lost.is_empty() {
-            "Your profiles were opened again."
-        } else {
-            "Not every profile could be opened again."
-        };
-        self.alert(format!("Callsight's worker stopped: {} {outcome}", error.explain()));
     }
 }

@@ -2,43 +2,20 @@
 
 use std::rc::Rc;
 
-use callsight_parser::gmon::Part;
-use callsight_parser::{Error, Pairing, SplitRun};
-use js_sys::{Array, Uint8Array};
-use wasm_bindgen::{JsValue, UnwrapThrowExt};
+use callsight_analysis::{ProfileId, Query};
+use callsight_parser::Pairing;
+use js_sys::Array;
+use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
 use web_sys::{AbortController, File};
 
-use super::Client;
-use super::origins::Input;
 use super::queue::{Job, Queue};
+use super::worker_error::WorkerError;
 use super::worker_handle::WorkerHandle;
+use super::{Batch, Client, Intent};
 use crate::host;
 use crate::protocol::{Reply, Request};
-use crate::state::{Action, Opened};
-
-/// What newly opened profiles are for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Intent {
-    #[default]
-    Show,
-    Baseline,
-}
-
-/// Files that arrived together.
-#[derive(Default)]
-pub struct Batch {
-    pub files: Vec<File>,
-    /// The files in dropped folders, which may be source code or binaries.
-    pub in_folders: Vec<File>,
-    /// URLs to fetch, and to open after `files`.
-    pub urls: Vec<String>,
-    /// Whether `urls` belong in the page's link.
-    pub is_linked: bool,
-    pub intent: Intent,
-    /// Names for the profiles, in place of those of their files.
-    pub labels: Vec<String>,
-}
+use crate::state::{Action, Loading};
 
 /// The state of opening files: the waiting jobs, and the worker or download now in use.
 #[derive(Default)]
@@ -51,12 +28,26 @@ pub(super) struct Opening {
     pub pairing: Pairing<File>,
     /// Every file that may name the addresses of a perf recording, the newest last.
     pub binaries: Vec<File>,
+    /// What the files in `pairing` are for.
+    pub pair_intent: Intent,
+    /// Source code that came before its profile.
+    pub waiting_code: Vec<File>,
+    /// The path that the Source view shows.
+    pub asked_for: Option<String>,
+    /// Whether the batch has more files after the one that is being read.
+    pub has_more: bool,
+    /// Whether the user has cancelled the rest of the batch.
+    is_abandoned: bool,
+    /// Counts the errors and the cancelled files.
+    pub failures: usize,
 }
 
 impl Client {
     /// Opens a batch of files, after any batches that are already queued.
     pub fn open(self: &Rc<Self>, batch: Batch) {
-        self.enqueue(Job::Open(batch));
+        if !batch.is_empty() {
+            self.enqueue(Job::Open(batch));
+        }
     }
 
     pub(super) fn enqueue(self: &Rc<Self>, job: Job<Batch>) {
@@ -65,16 +56,57 @@ impl Client {
         }
     }
 
+    /// Gives up the file that is being read, and goes on with the next.
     pub fn cancel(&self) {
         let mut opening = self.opening.borrow_mut();
-        opening.queue.cancel();
         opening.loader = None;
+        opening.failures += 1;
         opening.download.take().iter().for_each(AbortController::abort);
+    }
+
+    /// Gives up the files that wait as well.
+    pub fn cancel_all(&self) {
+        self.opening.borrow_mut().queue.cancel();
+        self.opening.borrow_mut().is_abandoned = true;
+        self.cancel();
+    }
+
+    /// Gives up the job that the store is busy with.
+    pub fn cancel_job(self: &Rc<Self>) {
+        self.lose_store(WorkerError::Cancelled);
+    }
+
+    /// Shows that a file is being read. Returns `None` if the user has cancelled its batch.
+    pub(super) fn announce(&self, name: String, size: f64) -> Option<()> {
+        let (is_abandoned, has_more) = {
+            let opening = self.opening.borrow();
+            (opening.is_abandoned, opening.has_more || opening.queue.has_files())
+        };
+        (!is_abandoned).then(|| {
+            self.dispatch.emit(Action::Loading(Some(Loading { name, size, read: 0.0, has_more })))
+        })
+    }
+
+    /// Opens what the files of a profile hold now. Returns `None` if the browser gave no handles for them.
+    pub async fn reload(self: &Rc<Self>, id: ProfileId) -> Option<()> {
+        let origin = self.origins.borrow().of(id)?.clone();
+        let others = Array::from_iter(origin.input.binaries().iter().chain(&origin.sources));
+        let batch =
+            Batch::found(host::reread(&Array::from_iter(origin.input.runs()), &others)).await?;
+        match batch.is_empty() {
+            true => self.alert(format!(
+                "{}: the file is no longer there. Record it again.",
+                origin.input.runs()[0].name()
+            )),
+            false => self.open(Batch { is_reload: true, ..batch }),
+        }
+        Some(())
     }
 
     /// Forgets a gmon file or an executable that is waiting for its counterpart.
     pub fn forget_parts(&self) {
         self.opening.borrow_mut().pairing = Pairing::default();
+        self.opening.borrow_mut().waiting_code.clear();
         self.dispatch.emit(Action::Awaiting(None));
     }
 
@@ -110,102 +142,50 @@ impl Client {
         self.dispatch.emit(Action::DismissAlerts);
         let next = || self.opening.borrow_mut().queue.pop();
         while let Some(job) = next() {
-            let batch = match job {
-                Job::Open(batch) => batch,
-                Job::Recover(error) => {
-                    self.recover(&error).await;
-                    continue;
-                }
-            };
-            let (intent, mut labels) = (batch.intent, batch.labels.clone().into_iter());
-            let mut opened = Vec::new();
-            let urls = if batch.is_linked { batch.urls.clone() } else { Vec::new() };
-            // Whatever was read before a cancel still opens.
-            let _ = self.read_batch(batch, &mut opened).await;
-            for profile in &mut opened {
-                profile.label = labels.next().unwrap_or_else(|| profile.label.clone());
-            }
-            if !opened.is_empty() {
-                self.dispatch.emit(Action::Opened { profiles: opened, intent, urls });
+            self.opening.borrow_mut().is_abandoned = false;
+            match job {
+                Job::Open(batch) => self.open_batch(batch).await,
+                Job::Recover(error, blames_input) => self.recover(&error, blames_input).await,
             }
         }
+        self.copy_later();
         self.dispatch.emit(Action::Loading(None));
         // Wait before starting the next spare worker, which would slow the first paint.
         let prepare = self.callback(|client, ()| client.prepare_loader());
         gloo_timers::callback::Timeout::new(300, move || prepare.emit(())).forget();
     }
 
-    /// Reads a batch, adds its profiles to `opened`, and keeps any source code in it. Returns
-    /// `None` if the user cancelled.
-    async fn read_batch(&self, batch: Batch, opened: &mut Vec<Opened>) -> Option<()> {
-        let mut files = batch.files;
-        for url in &batch.urls {
-            files.extend(self.fetch(url).await?);
+    async fn open_batch(&self, mut batch: Batch) {
+        let failures = self.opening.borrow().failures;
+        let (saved, urls) =
+            (batch.saved.take(), if batch.is_linked { batch.urls.clone() } else { Vec::new() });
+        let (mut profiles, intent, mut code) = self.read_batch(batch).await;
+        if !urls.is_empty() && self.opening.borrow().failures > failures {
+            self.dispatch.emit(Action::LinkBroken);
         }
-        let (mut code, mut parts, mut refused) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut recordings, mut symbols) = (Vec::new(), Vec::new());
-        for file in join_split_runs(files).await {
-            if self.origins.borrow().has_lines_in(&file.name()) {
-                code.push(file);
-                continue;
-            }
-            let input = Input::File(file.clone());
-            let reading = self.read(&input).await?;
-            match reading.reply {
-                Reply::Part(part) => parts.push((part, file)),
-                Reply::Recording => recordings.push(file),
-                Reply::Symbols => symbols.push(file),
-                Reply::NoProfile(message) => refused.push((file, message)),
-                _ => opened.extend(self.accept(input, reading)),
+        let mut ids: Vec<_> = profiles.iter().map(|profile| profile.id).collect();
+        if let Some(index) = saved {
+            profiles
+                .iter_mut()
+                .zip(index.labels)
+                .for_each(|(profile, label)| profile.label = label);
+            // It carries the source code of the profile shown, which comes first.
+            ids.truncate(1);
+            if !ids.is_empty() {
+                self.ask(&index.view, &Query::RestoreRows(index.open_rows)).await;
             }
         }
-        let programs =
-            parts.iter().filter(|(part, _)| *part == Part::Program).map(|(_, file)| file);
-        let offered = batch.in_folders.iter().chain(programs).chain(&symbols).cloned().collect();
-        let has_recordings = !recordings.is_empty();
-        let known = self.open_recordings(recordings, offered, opened).await?;
-        for file in symbols.iter().filter(|file| !known.contains(file)) {
-            self.alert(format!("{}: {}", file.name(), Error::OnlySymbols));
+        if profiles.is_empty() {
+            return;
         }
-        if parts.iter().all(|(part, _)| *part == Part::Program) {
-            parts.retain(|(_, file)| !known.contains(file));
+        let earlier: Vec<File> =
+            self.origins.borrow().all().iter().flat_map(|origin| origin.sources.clone()).collect();
+        code.splice(0..0, std::mem::take(&mut self.opening.borrow_mut().waiting_code));
+        self.dispatch.emit(Action::Opened { profiles, intent, urls });
+        self.dispatch.emit(Action::Loading(None));
+        for id in ids {
+            self.give_sources(id, &earlier, true).await;
+            self.give_sources(id, &code, false).await;
         }
-        if !parts.is_empty() || has_recordings {
-            opened.extend(self.pair(parts).await?);
-        }
-        let came_with_others = !opened.is_empty() || !code.is_empty() || !known.is_empty();
-        let is_pair_waiting = self.opening.borrow().pairing.request(File::name).is_some();
-        for (file, message) in refused {
-            if self.origins.borrow().wants_as_code(&file.name(), is_pair_waiting, came_with_others)
-            {
-                code.push(file);
-            } else {
-                self.alert(message);
-            }
-        }
-        self.dispatch.emit(Action::Sources(code));
-        Some(())
     }
-}
-
-/// Joins the files that are parts of one run. That copies nothing.
-async fn join_split_runs(files: Vec<File>) -> Vec<File> {
-    if files.len() < 2 {
-        return files;
-    }
-    let mut described = Vec::new();
-    for file in files {
-        let start = file.slice_with_i32_and_i32(0, SplitRun::<File>::HEAD as i32).unwrap_throw();
-        let head = host::settled::<JsValue>(start.array_buffer()).await.ok();
-        described.push((
-            file.clone(),
-            file.name(),
-            head.map(|head| Uint8Array::new(&head).to_vec()),
-        ));
-    }
-    let joined = |SplitRun { name, mut files }: SplitRun<File>| match files.len() {
-        1 => files.remove(0),
-        _ => File::new_with_blob_sequence(&Array::from_iter(files), &name).unwrap_throw(),
-    };
-    SplitRun::group(described).into_iter().map(joined).collect()
 }

@@ -1,7 +1,12 @@
 //! Where each open profile came from, so that it can be read again after a crash.
 
+use std::rc::Rc;
+
 use callsight_analysis::{ProfileId, file_name};
 use callsight_parser::Pair;
+use callsight_parser::folder::is_source_code;
+
+use crate::protocol::SourcePath;
 
 /// A second crash this soon is taken to have the same cause, which reopening would repeat.
 const CRASH_LOOP_MILLISECONDS: f64 = 3000.0;
@@ -16,17 +21,43 @@ pub enum Input<F> {
     Recording(F, Vec<F>),
 }
 
+impl<F> Input<F> {
+    /// The files that the profiler wrote.
+    pub fn runs(&self) -> &[F] {
+        match self {
+            Self::File(file) | Self::Recording(file, _) => std::slice::from_ref(file),
+            Self::Pair(pair) => &pair.counts,
+        }
+    }
+
+    /// The files that give them names.
+    pub fn binaries(&self) -> &[F] {
+        match self {
+            Self::File(_) => &[],
+            Self::Pair(Pair { programs: files, .. }) | Self::Recording(_, files) => files,
+        }
+    }
+}
+
 /// One input, and the profiles that were read from it.
 #[derive(Clone, Debug)]
 pub struct Origin<F> {
     pub input: Input<F>,
     /// The id of each of its profiles, and whether that is still open.
     pub profiles: Vec<(ProfileId, bool)>,
-    /// The names, without folders, of the source files that its profiles have lines in.
-    source_names: Vec<String>,
+    /// Per profile, the source files that it has lines in.
+    source_paths: Rc<[Vec<SourcePath>]>,
+    /// The source code that its profiles were given.
+    pub sources: Vec<F>,
+    /// A copy of its profiles, for when the files have changed on disk.
+    pub copy: Option<F>,
 }
 
 impl<F> Origin<F> {
+    pub fn source_paths(&self, id: ProfileId) -> &[SourcePath] {
+        &self.source_paths[(id.0 - self.profiles[0].0.0) as usize]
+    }
+
     /// Its profiles that are open or, with `is_open` false, those that were closed.
     pub fn ids(&self, is_open: bool) -> impl Iterator<Item = ProfileId> {
         self.profiles.iter().filter(move |profile| profile.1 == is_open).map(|profile| profile.0)
@@ -58,21 +89,32 @@ impl<F: Clone> Origins<F> {
         ProfileId(self.next_id)
     }
 
-    /// Notes an input that gave `count` profiles, and returns their ids.
-    pub fn add(
-        &mut self,
-        input: Input<F>,
-        count: u32,
-        source_names: Vec<String>,
-    ) -> Vec<ProfileId> {
-        let ids: Vec<_> = (self.next_id..self.next_id + count).map(ProfileId).collect();
-        self.next_id += count;
+    /// Notes an input, with the source files of each profile that it gave, and returns their ids.
+    pub fn add(&mut self, input: Input<F>, source_paths: Vec<Vec<SourcePath>>) -> Vec<ProfileId> {
+        let ids: Vec<_> = (self.next_id..).take(source_paths.len()).map(ProfileId).collect();
+        self.next_id += ids.len() as u32;
+        let profiles = ids.iter().map(|&id| (id, true)).collect();
         self.all.push(Origin {
             input,
-            profiles: ids.iter().map(|&id| (id, true)).collect(),
-            source_names,
+            profiles,
+            source_paths: source_paths.into(),
+            sources: Vec::new(),
+            copy: None,
         });
         ids
+    }
+
+    pub fn all(&self) -> &[Origin<F>] {
+        &self.all
+    }
+
+    /// The origin of an open profile.
+    pub fn of(&self, id: ProfileId) -> Option<&Origin<F>> {
+        self.all.iter().find(|origin| origin.profiles.contains(&(id, true)))
+    }
+
+    pub fn of_mut(&mut self, id: ProfileId) -> Option<&mut Origin<F>> {
+        self.all.iter_mut().find(|origin| origin.profiles.contains(&(id, true)))
     }
 
     /// Each open perf recording, with its profile and the files that name it.
@@ -85,9 +127,9 @@ impl<F: Clone> Origins<F> {
     }
 
     /// Notes that a profile was read again, from more files.
-    pub fn replace(&mut self, id: ProfileId, input: Input<F>, source_names: Vec<String>) {
-        if let Some(origin) = self.all.iter_mut().find(|origin| origin.profiles[0].0 == id) {
-            (origin.input, origin.source_names) = (input, source_names);
+    pub fn replace(&mut self, id: ProfileId, input: Input<F>, source_paths: Vec<SourcePath>) {
+        if let Some(origin) = self.of_mut(id) {
+            (origin.input, origin.source_paths, origin.copy) = (input, [source_paths].into(), None);
         }
     }
 
@@ -102,10 +144,14 @@ impl<F: Clone> Origins<F> {
         }
     }
 
-    /// Lists every input, and whether to read it again after a crash at the time `now`. If the
-    /// store has only just recovered, the newest input is skipped as the likeliest cause.
-    pub fn to_recover(&self, now: f64) -> Vec<(Origin<F>, bool)> {
-        let is_repeat = now < self.recovered_at + CRASH_LOOP_MILLISECONDS;
+    /// Whether the store had only just recovered from a crash at the time `now`.
+    pub fn is_repeat(&self, now: f64) -> bool {
+        now < self.recovered_at + CRASH_LOOP_MILLISECONDS
+    }
+
+    /// Lists every input, and whether to read it again after a crash. If that `is_repeat`, the newest input is
+    /// skipped as the likeliest cause.
+    pub fn to_recover(&self, is_repeat: bool) -> Vec<(Origin<F>, bool)> {
         let trusted = self.all.len().saturating_sub(usize::from(is_repeat));
         self.all
             .iter()
@@ -117,19 +163,20 @@ impl<F: Clone> Origins<F> {
 
     /// Whether an open profile has lines in a file of this name.
     pub fn has_lines_in(&self, path: &str) -> bool {
-        self.all.iter().flat_map(|origin| &origin.source_names).any(|name| name == file_name(path))
+        self.source_paths().any(|source| file_name(&source.path) == file_name(path))
+    }
+
+    fn source_paths(&self) -> impl Iterator<Item = &SourcePath> {
+        self.all.iter().flat_map(|origin| origin.source_paths.iter().flatten())
     }
 
     /// Whether a file that holds no profile is source code to keep, and not a mistake to report.
     /// Code is expected beside half of a gmon pair, or among other useful files while some open
     /// profile has lines.
     pub fn wants_as_code(&self, path: &str, is_pair_waiting: bool, came_with_others: bool) -> bool {
-        const ENDINGS: &str = "c h cc cpp cxx hh hpp hxx inl f for f90 f95 f03 f08 rs s";
-        let ending = path.rsplit_once('.').map_or("", |(_, ending)| ending);
-        let looks_like_code = ENDINGS.split(' ').any(|known| known.eq_ignore_ascii_case(ending));
-        let has_lines = self.all.iter().any(|origin| !origin.source_names.is_empty());
+        let has_lines = self.source_paths().next().is_some();
         self.has_lines_in(path)
-            || looks_like_code && (is_pair_waiting || has_lines && came_with_others)
+            || is_source_code(path) && (is_pair_waiting || has_lines && came_with_others)
     }
 }
 
@@ -140,9 +187,15 @@ mod tests {
     /// Two profiles from one file, then one that has lines in `solver.c`.
     fn origins() -> Origins<&'static str> {
         let mut origins = Origins::default();
-        assert_eq!(origins.add(Input::File("runs.txt"), 2, Vec::new()), [0, 1].map(ProfileId));
         assert_eq!(
-            origins.add(Input::File("callgrind.out"), 1, vec!["solver.c".into()]),
+            origins.add(Input::File("runs.txt"), vec![Vec::new(); 2]),
+            [0, 1].map(ProfileId)
+        );
+        assert_eq!(
+            origins.add(
+                Input::File("callgrind.out"),
+                vec![vec![SourcePath { path: "/a/solver.c".into(), checksum: None }]]
+            ),
             [ProfileId(2)]
         );
         origins
@@ -150,7 +203,11 @@ mod tests {
 
     fn recovered(origins: &Origins<&str>, now: f64) -> Vec<(Vec<u32>, bool)> {
         let open = |origin: &Origin<&str>| origin.ids(true).map(|id| id.0).collect();
-        origins.to_recover(now).iter().map(|(origin, is_read)| (open(origin), *is_read)).collect()
+        origins
+            .to_recover(origins.is_repeat(now))
+            .iter()
+            .map(|(origin, is_read)| (open(origin), *is_read))
+            .collect()
     }
 
     #[test]

@@ -8,8 +8,8 @@ use super::worker_error::WorkerError;
 #[derive(Debug, PartialEq)]
 pub enum Job<B> {
     Open(B),
-    /// Read the open profiles again, because the store stopped.
-    Recover(WorkerError),
+    /// Read the open profiles again, because the store stopped. The flag says that the newest is the likely cause.
+    Recover(WorkerError, bool),
 }
 
 pub struct Queue<B> {
@@ -29,7 +29,7 @@ impl<B> Queue<B> {
     pub fn push(&mut self, job: Job<B>) -> bool {
         match job {
             Job::Open(_) => self.jobs.push_back(job),
-            Job::Recover(_) => self.jobs.push_front(job),
+            Job::Recover(..) => self.jobs.push_front(job),
         }
         !std::mem::replace(&mut self.is_running, true)
     }
@@ -40,9 +40,14 @@ impl<B> Queue<B> {
         self.jobs.pop_front()
     }
 
+    /// Whether any files wait to be opened.
+    pub fn has_files(&self) -> bool {
+        self.jobs.iter().any(|job| matches!(job, Job::Open(_)))
+    }
+
     /// Forgets the files that wait to be opened.
     pub fn cancel(&mut self) {
-        self.jobs.retain(|job| matches!(job, Job::Recover(_)));
+        self.jobs.retain(|job| matches!(job, Job::Recover(..)));
     }
 }
 
@@ -50,7 +55,7 @@ impl<B> Queue<B> {
 mod tests {
     use super::*;
 
-    const RECOVER: Job<u8> = Job::Recover(WorkerError::OutOfMemory);
+    const RECOVER: Job<u8> = Job::Recover(WorkerError::OutOfMemory, false);
 
     #[test]
     fn jobs_run_in_order_under_one_runner_with_recovery_first() {

@@ -6,16 +6,16 @@ use wasm_bindgen::{JsCast, JsValue};
 use web_sys::File;
 
 use super::Client;
-use super::origins::{Input, Origin};
+use super::origins::Input;
 use super::worker_error::WorkerError;
 use super::worker_handle::WorkerHandle;
 use crate::protocol::{Reply, Request, Summary, from_buffer};
-use crate::state::{Action, Loading, Opened};
+use crate::state::{Action, Opened};
 
 /// What a worker answered.
 pub(super) struct Reading {
     pub reply: Reply,
-    attachment: JsValue,
+    pub attachment: JsValue,
     /// The loader, if it holds the profiles and is to become the store.
     holder: Option<WorkerHandle>,
 }
@@ -59,7 +59,7 @@ impl Client {
     }
 
     /// Has a worker do one job that the user can cancel.
-    async fn run(
+    pub(super) async fn run(
         &self,
         worker: WorkerHandle,
         files: &[File],
@@ -67,7 +67,7 @@ impl Client {
         attachment: &JsValue,
     ) -> Option<Reading> {
         let (file, size) = (&files[0], files.iter().map(|file| file.size()).sum());
-        self.dispatch.emit(Action::Loading(Some(Loading { name: file.name(), size, read: 0.0 })));
+        self.announce(file.name(), size)?;
         let answer = worker.call(request, attachment);
         self.opening.borrow_mut().loader = Some(worker);
         let answer = answer.await;
@@ -82,7 +82,8 @@ impl Client {
         let holder = match (request, &reply) {
             (Request::Read { hold: true }, Reply::Loaded) => Some(worker),
             // The worker has read only the start of the file, so it can be used again.
-            (_, Reply::Part(_) | Reply::Recording | Reply::Symbols) => {
+            (_, Reply::Part(_) | Reply::Recording | Reply::Symbols | Reply::Archive)
+            | (Request::Survey, Reply::Done) => {
                 self.opening.borrow_mut().spare = Some(worker);
                 None
             }
@@ -93,15 +94,15 @@ impl Client {
 
     /// Hands what a loader read to the store, or reports why it read nothing.
     pub(super) fn accept(&self, input: Input<File>, reading: Reading) -> Vec<Opened> {
-        if let Reply::Failed(message) = reading.reply {
+        if let Reply::Failed(message) | Reply::Unpaired(message, _) = reading.reply {
             self.alert(message);
             return Vec::new();
         }
         let first = self.origins.borrow().next_id();
-        let summaries = self.keep(first, reading);
-        let source_names =
-            summaries.iter().flat_map(|summary| summary.source_names.clone()).collect();
-        let open = self.origins.borrow_mut().add(input, summaries.len() as u32, source_names);
+        let mut summaries = self.keep(first, reading);
+        let source_paths =
+            summaries.iter_mut().map(|summary| std::mem::take(&mut summary.source_paths)).collect();
+        let open = self.origins.borrow_mut().add(input, source_paths);
         open.into_iter().zip(summaries).map(|(id, summary)| Opened::new(id, summary)).collect()
     }
 
@@ -109,12 +110,16 @@ impl Client {
     pub(super) fn replace(&self, id: ProfileId, input: Input<File>, reading: Reading) {
         drop(self.call_store(&Request::Close(id), &JsValue::NULL));
         let summary = self.keep(id, reading).remove(0);
-        self.origins.borrow_mut().replace(id, input, summary.source_names.clone());
+        self.origins.borrow_mut().replace(id, input, summary.source_paths.clone());
         self.dispatch.emit(Action::Replaced(Opened::new(id, summary)));
     }
 
     /// Puts the profiles in the store, with ids from `first` on, and returns their summaries.
-    fn keep(&self, first: ProfileId, Reading { attachment, holder, .. }: Reading) -> Vec<Summary> {
+    pub(super) fn keep(
+        &self,
+        first: ProfileId,
+        Reading { attachment, holder, .. }: Reading,
+    ) -> Vec<Summary> {
         if let Some(holder) = holder {
             self.store.replace(Some(self.as_store(holder)));
         }
@@ -122,19 +127,5 @@ impl Client {
         let summaries = from_buffer(&buffers.shift());
         drop(self.call_store(&Request::Keep(first), &buffers));
         summaries
-    }
-
-    /// Reads profiles again under their old ids, and says whether that worked.
-    pub(super) async fn reopen(&self, origin: &Origin<File>) -> bool {
-        let Some(reading @ Reading { reply: Reply::Loaded | Reply::Named(..), .. }) =
-            self.read(&origin.input).await
-        else {
-            return false;
-        };
-        self.keep(origin.profiles[0].0, reading);
-        for closed in origin.ids(false) {
-            drop(self.call_store(&Request::Close(closed), &JsValue::NULL));
-        }
-        true
     }
 }

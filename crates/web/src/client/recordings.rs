@@ -9,13 +9,13 @@ use crate::state::Opened;
 
 impl Client {
     /// Opens `recordings` or, if there are none, names those that are open. `offered` are files that may
-    /// be their binaries. Returns those of them that a recording knew, or `None` if the user cancelled.
+    /// be their binaries. Returns those of them that a recording knew.
     pub(super) async fn open_recordings(
         &self,
         recordings: Vec<File>,
         offered: Vec<File>,
         opened: &mut Vec<Opened>,
-    ) -> Option<Vec<File>> {
+    ) -> Vec<File> {
         let binaries = {
             let opening = &mut *self.opening.borrow_mut();
             let waiting =
@@ -29,7 +29,9 @@ impl Client {
             open.into_iter().filter(|_| recordings.is_empty() && !offered.is_empty())
         {
             let files = [&had[..], &offered].concat();
-            let reading = self.read_recording(&file, &files, Some(had.len())).await?;
+            let Some(reading) = self.read_recording(&file, &files, Some(had.len())).await else {
+                continue;
+            };
             let (used, rejected) = sorted_out(&reading.reply, &files);
             // If a file that gave names has changed since, the profile that is open is the better one.
             let has_all = had.iter().all(|old| used.iter().any(|new| new.name() == old.name()));
@@ -49,7 +51,8 @@ impl Client {
             }
         }
         for file in recordings {
-            let reading = self.read_recording(&file, &binaries, None).await?;
+            known.clone_from(&offered);
+            let Some(reading) = self.read_recording(&file, &binaries, None).await else { continue };
             let (used, rejected) = sorted_out(&reading.reply, &binaries);
             // The profile itself says which files are of another build.
             rejected
@@ -57,9 +60,8 @@ impl Client {
                 .filter(|&(_, is_damaged, _)| is_damaged)
                 .for_each(|(_, _, message)| self.alert(message));
             opened.extend(self.accept(Input::Recording(file, used), reading));
-            known.clone_from(&offered);
         }
-        Some(known)
+        known
     }
 }
 

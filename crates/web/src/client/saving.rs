@@ -10,7 +10,7 @@ use web_sys::{Blob, File};
 use super::{Batch, Client};
 use crate::host;
 use crate::protocol::{Request, to_buffer};
-use crate::state::{Action, State};
+use crate::state::State;
 
 impl Client {
     /// Exports the current view. If `sources` are given, a saved page includes those and the machine
@@ -25,9 +25,9 @@ impl Client {
         let mut export = Export::from(format);
         export.page.has_machine_code = sources.is_some();
         let mut viewer = Array::new();
+        export.page.labels =
+            state.profiles.iter().map(|profile| (profile.id, profile.label.clone())).collect();
         if format == Format::Html {
-            let labels = state.profiles.iter().map(|profile| (profile.id, profile.label.clone()));
-            export.page.labels = labels.collect();
             let files = host::settled(host::viewer_files()).await.map_err(|error| {
                 self.alert(format!(
                     "The page could not be saved: {}",
@@ -59,15 +59,19 @@ impl Client {
             host::items(&host::settled::<JsValue>(host::saved_files()).await.ok()?);
         let [index, profiles, sources @ ..] = &saved[..] else { return None };
         let index = String::from(host::settled::<JsString>(index.text()).await.ok()?);
-        let PageIndex { labels, view, sources: source_names } = PageIndex::from_text(&index);
+        let index = PageIndex::from_text(&index);
         if host::window().location().hash().is_ok_and(|fragment| fragment.is_empty()) {
-            self.dispatch.emit(Link { view, urls: Vec::new() }.into());
+            self.dispatch.emit(Link { view: index.view.clone(), urls: Vec::new() }.into());
         }
-        let sources = sources.iter().zip(source_names).map(|(blob, name)| host::file(blob, &name));
-        self.dispatch.emit(Action::Sources(sources.collect()));
+        let code = sources
+            .iter()
+            .zip(&index.sources)
+            .map(|(blob, name)| host::file(blob, name, None))
+            .collect();
         self.open(Batch {
-            files: vec![host::file(profiles, "saved profile")],
-            labels,
+            files: vec![host::file(profiles, "saved profile", None)],
+            code,
+            saved: Some(index),
             ..Batch::default()
         });
         Some(())

@@ -19,6 +19,8 @@ pub enum Change {
     Direction(Direction),
     Profile(ProfileId),
     Role(ProfileId, Role),
+    /// Makes one run the whole baseline.
+    CompareWith(ProfileId),
     StopComparing,
     Metric(String),
     /// Says what plain weights are.
@@ -91,6 +93,10 @@ impl Change {
                     side.extend((role == wanted).then_some(id));
                 }
                 view.sort = None;
+            }
+            Self::CompareWith(id) => {
+                (scope.baseline, scope.repeats, view.sort, view.group) =
+                    (vec![id], Vec::new(), None, None)
             }
             Self::StopComparing => {
                 (scope.baseline, scope.repeats, scope.baseline_range, view.sort) =

@@ -1,38 +1,16 @@
 //! All that the page shows, and the one reducer that changes it. Nothing here touches the DOM.
 
 mod change;
+mod opened;
 
 use std::rc::Rc;
 
-use callsight_analysis::{Link, ProfileId, Scope, View};
-use web_sys::File;
+use callsight_analysis::{Link, ProfileId, Scope, Transform, View, printable};
 use yew::Reducible;
 
 use crate::client::Intent;
-use crate::protocol::Summary;
 pub use change::{Change, Role};
-
-/// The most alerts shown at once, so that a flood of bad files cannot bury the page.
-const MOST_ALERTS: usize = 5;
-
-/// What the page knows of an open profile. The profile itself is in the store.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Opened {
-    pub id: ProfileId,
-    pub label: String,
-    pub threads: u32,
-    pub source_names: Rc<[String]>,
-    /// Whether it was fetched from one of the link's URLs.
-    pub is_linked: bool,
-    /// Whether it has machine code.
-    pub has_code: bool,
-}
-
-impl Opened {
-    pub fn new(id: ProfileId, Summary { label, threads, source_names, has_code }: Summary) -> Self {
-        Self { id, label, threads, source_names: source_names.into(), is_linked: false, has_code }
-    }
-}
+pub use opened::{Fit, Opened, SourceFile};
 
 /// The file that is being read, and the progress so far.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,6 +19,8 @@ pub struct Loading {
     /// The size in bytes, or 0 if it is not known.
     pub size: f64,
     pub read: f64,
+    /// Whether other files wait behind it.
+    pub has_more: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,7 +57,12 @@ pub struct State {
     pub alerts: Vec<String>,
     /// The message that asks for a missing gmon file or executable.
     pub awaiting: Option<String>,
-    pub sources: Rc<Vec<File>>,
+    /// Whether the store is at a long job.
+    pub is_busy: bool,
+    /// Counts the times that the user went back or forward.
+    pub navigations: u32,
+    /// The transforms in the order in which the user added them, which need not be the order in which they apply.
+    added: Vec<Transform>,
     pub dialog: Option<Dialog>,
     pub menu: Option<Menu>,
     pub hides_panel: bool,
@@ -102,10 +87,15 @@ pub enum Action {
     Alert(String),
     DismissAlerts,
     Awaiting(Option<String>),
-    Sources(Vec<File>),
-    StoreLost,
+    Sources(ProfileId, Vec<SourceFile>),
+    /// Some file of the link did not open, so its positions no longer stand for the right profiles.
+    LinkBroken,
+    Busy(bool),
+    /// The store has stopped. The view, if any, takes the place of the one that it was busy with.
+    StoreLost(Option<Box<View>>),
     StoreRestored,
     Dialog(Option<Dialog>),
+    Exported,
     Menu(Option<Menu>),
     TogglePanel,
     Notice(Option<String>),
@@ -149,13 +139,10 @@ impl State {
 
     fn apply(&mut self, action: Action) {
         match action {
-            Action::Change(change) => {
-                let (before, is_step) = (self.view.clone(), change.is_step());
-                change.apply(&mut self.view);
-                self.steps += u32::from(is_step && self.view != before);
-            }
+            Action::Change(change) => self.change(change),
             Action::Navigated(link) => {
                 let Link { view, urls } = *link;
+                self.navigations += 1;
                 let shown = std::mem::replace(&mut self.view, view).scope.profile;
                 if self.profiles.is_empty() {
                     self.urls = urls;
@@ -169,12 +156,12 @@ impl State {
                 self.profiles.retain(|profile| profile.id != id);
                 match self.profiles.get(position).or(self.profiles.last()) {
                     Some(neighbour) => self.keep_view_valid(neighbour.id),
-                    None => (self.view, self.urls, self.sources) = Default::default(),
+                    None => (self.view, self.urls) = Default::default(),
                 }
             }
             Action::Replaced(new) => {
                 if let Some(old) = self.profiles.iter_mut().find(|old| old.id == new.id) {
-                    (old.source_names, old.has_code) = (new.source_names, new.has_code);
+                    old.has_code = new.has_code;
                 }
                 self.replacements += 1;
                 self.showings += 1;
@@ -185,26 +172,94 @@ impl State {
                 self.loading.iter_mut().for_each(|loading| loading.read = bytes)
             }
             Action::Alert(message) => {
+                let message = printable(&message).into_owned();
                 self.alerts.retain(|other| *other != message);
-                self.alerts.truncate(MOST_ALERTS - 1);
                 self.alerts.push(message);
                 self.dialog = None;
             }
             Action::DismissAlerts => self.alerts.clear(),
             Action::Awaiting(request) => {
                 self.dialog.take_if(|_| request.is_some());
-                self.awaiting = request;
+                self.awaiting = request.map(|request| printable(&request).into_owned());
             }
-            Action::Sources(files) if files.is_empty() => {}
-            // The newest copy of a file is found first.
-            Action::Sources(files) => self.sources = Rc::new([&files[..], &self.sources].concat()),
-            Action::StoreLost => self.is_recovering = true,
+            Action::Sources(id, sources) => {
+                if let Some(profile) = self.find_mut(id) {
+                    profile.add_sources(sources);
+                }
+            }
+            Action::LinkBroken => {
+                let scope = &mut self.view.scope;
+                if !scope.baseline.is_empty() {
+                    self.alerts.push(
+                        "Not every file of the link opened, so its comparison is not shown."
+                            .to_owned(),
+                    );
+                }
+                (scope.profile, scope.baseline, scope.repeats) = Default::default();
+            }
+            Action::Busy(is_busy) => {
+                self.is_busy = is_busy;
+                self.dialog.take_if(|dialog| is_busy && *dialog == Dialog::Export);
+            }
+            Action::StoreLost(safe) => {
+                self.is_recovering = true;
+                if let Some(safe) = safe {
+                    let shown = std::mem::replace(&mut self.view, *safe).scope.profile;
+                    self.keep_view_valid(shown);
+                }
+            }
             Action::StoreRestored => self.is_recovering = false,
             Action::Dialog(dialog) => (self.dialog, self.menu) = (dialog, None),
+            Action::Exported => drop(self.dialog.take_if(|dialog| *dialog == Dialog::Export)),
             Action::Menu(menu) => self.menu = menu,
             Action::TogglePanel => self.hides_panel = !self.hides_panel,
             Action::Notice(notice) => self.notice = notice,
         }
+    }
+
+    fn find_mut(&mut self, id: ProfileId) -> Option<&mut Opened> {
+        self.profiles.iter_mut().find(|profile| profile.id == id)
+    }
+
+    fn change(&mut self, change: Change) {
+        let (before, is_step) = (self.view.clone(), change.is_step());
+        match &change {
+            Change::Profile(id) => self.swap_filters(*id),
+            Change::Transform(transform) => self.added.push(transform.clone()),
+            _ => {}
+        }
+        change.apply(&mut self.view);
+        self.steps += u32::from(is_step && self.view != before);
+    }
+
+    /// Leaves the search and the transforms with the profile shown, and takes up those of `next`. The runs of a
+    /// comparison share theirs.
+    fn swap_filters(&mut self, next: ProfileId) {
+        if self.view.scope.profiles().any(|id| id == next) {
+            return;
+        }
+        let (search, transforms) =
+            self.find_mut(next).map(|next| std::mem::take(&mut next.filters)).unwrap_or_default();
+        let view = &mut self.view;
+        let left = (
+            std::mem::replace(&mut view.search, search),
+            std::mem::replace(&mut view.scope.transforms, transforms),
+        );
+        (view.selection, view.graph_around) = (None, None);
+        if let Some(shown) = self.find_mut(self.view.scope.profile) {
+            shown.filters = left;
+        }
+    }
+
+    /// The position of the transform that the user added last.
+    pub fn last_transform(&self) -> Option<usize> {
+        let transforms = &self.view.scope.transforms;
+        let added = self
+            .added
+            .iter()
+            .rev()
+            .find_map(|added| transforms.iter().position(|other| other == added));
+        added.or(transforms.len().checked_sub(1))
     }
 
     fn add(&mut self, mut profiles: Vec<Opened>, intent: Intent, urls: Vec<String>) {
@@ -238,6 +293,7 @@ impl State {
         match intent {
             Intent::Baseline => self.view.scope.baseline.extend(ids),
             Intent::Show => {
+                self.swap_filters(ids[0]);
                 let scope = Scope { profile: ids[0], ..Scope::default() };
                 self.view = View {
                     scope,
@@ -256,6 +312,7 @@ impl State {
             return;
         }
         if self.find(self.view.scope.profile).is_none() {
+            self.swap_filters(fallback);
             Change::Profile(fallback).apply(&mut self.view);
         }
         let threads = self.find(self.view.scope.profile).map_or(0, |profile| profile.threads);
@@ -292,9 +349,7 @@ mod tests {
             id: ProfileId(id),
             label: "run.txt".to_owned(),
             threads: 3,
-            source_names: Rc::default(),
-            is_linked: false,
-            has_code: false,
+            ..Opened::default()
         };
         state.apply(Action::Opened { profiles: vec![profile], intent, urls: Vec::new() });
     }
@@ -317,6 +372,32 @@ mod tests {
         open(&mut state, 1, Intent::Show);
         assert_eq!(state.link().to_fragment(), "view=tree&profile=2");
         assert_eq!(state.label(ProfileId(1)), "run.txt (2)");
+    }
+
+    #[test]
+    fn each_profile_keeps_its_own_filters() {
+        let mut state = State::default();
+        state.apply(Link::from_fragment("focus=f&search=g").into());
+        (0..3).for_each(|id| open(&mut state, id, Intent::Show));
+        state.apply(Change::Profile(ProfileId(0)).into());
+        assert_eq!(state.link().to_fragment(), "focus=f&search=g");
+        state.apply(Change::Profile(ProfileId(2)).into());
+        assert_eq!(state.link().to_fragment(), "profile=3");
+        state.apply(Change::Profile(ProfileId(0)).into());
+        state.apply(Action::Closed(ProfileId(0)));
+        assert_eq!(state.link().to_fragment(), "profile=2");
+    }
+
+    #[test]
+    fn the_last_transform_is_the_last_that_was_added() {
+        let mut state = State::default();
+        for transform in [Transform::OnlyMine, Transform::HideWaiting] {
+            state.apply(Change::Transform(transform).into());
+        }
+        assert_eq!(
+            state.view.scope.transforms[state.last_transform().unwrap()],
+            Transform::HideWaiting
+        );
     }
 
     #[test]

@@ -35,7 +35,9 @@ const fn command(key: &'static str, title: &'static str, run: fn(&App)) -> Comma
 
 pub const GENERAL: &[Command] = &[
     command("o", "Open files", |app| app.pick_files(Intent::Show)),
+    command("O", "Open a folder", App::pick_folder),
     command("?", "Show this help", |app| app.act(Action::Dialog(Some(Dialog::Help)))),
+    command("R", "Reload the files, for a new run", App::reload),
     command("c", "Compare", |app| app.act(Action::Dialog(Some(Dialog::Compare)))),
     command("e", "Export", |app| app.act(Action::Dialog(Some(Dialog::Export)))),
     command("[", "Previous profile", |app| step_profile(app, -1)),
@@ -51,7 +53,7 @@ pub const GENERAL: &[Command] = &[
     command("N", "Previous match", |app| go_to_match(app, false)),
 ];
 /// How many commands at the start of `GENERAL` work when no profile is open.
-const ALWAYS: usize = 2;
+const ALWAYS: usize = 3;
 
 pub const VIEWS: &[Command] = &[
     command("1", "Functions", |app| app.act(Change::Tab(Tab::Functions))),
@@ -66,14 +68,12 @@ pub const VIEWS: &[Command] = &[
 ];
 
 pub const TRANSFORMS: &[Command] = &[
-    command("u", "Only my code", |app| app.act(Change::Transform(Transform::OnlyMine))),
-    command("r", "Collapse recursion", |app| {
-        app.act(Change::Transform(Transform::CollapseRecursion))
-    }),
-    command("w", "Hide waiting", |app| app.act(Change::Transform(Transform::HideWaiting))),
-    command("W", "Hide only idle time", |app| app.act(Change::Transform(Transform::HideIdle))),
+    command("u", "Only my code", |app| app.transform(Transform::OnlyMine)),
+    command("r", "Collapse recursion", |app| app.transform(Transform::CollapseRecursion)),
+    command("w", "Hide waiting", |app| app.transform(Transform::HideWaiting)),
+    command("W", "Hide only idle time", |app| app.transform(Transform::HideIdle)),
     command("H", "Hide what the search matches", hide_matches),
-    command("Backspace", "Remove the last transform", remove_last_transform),
+    command("Backspace", "Remove the last transform, or else the range", remove_last_chip),
 ];
 
 pub const FOR_FUNCTION: &[FunctionCommand] = &[
@@ -81,19 +81,19 @@ pub const FOR_FUNCTION: &[FunctionCommand] = &[
         key: "f",
         title: "Focus on it",
         short: "Focus",
-        run: |app, key| app.act(Change::Transform(Transform::Focus(key))),
+        run: |app, key| app.transform(Transform::Focus(key)),
     },
     FunctionCommand {
         key: "h",
         title: "Hide it, and charge its callers",
         short: "Hide",
-        run: |app, key| app.act(Change::Transform(Transform::Hide(key))),
+        run: |app, key| app.transform(Transform::Hide(key)),
     },
     FunctionCommand {
         key: "d",
         title: "Drop it and what runs under it",
         short: "Drop",
-        run: |app, key| app.act(Change::Transform(Transform::Drop(key))),
+        run: |app, key| app.transform(Transform::Drop(key)),
     },
     FunctionCommand {
         key: "a",
@@ -141,13 +141,19 @@ pub fn hide_matches(app: &App) {
         .overview
         .as_ref()
         .is_some_and(|o| matches!(o.found, Some(callsight_analysis::Found::Matches(_))));
-    if is_valid && !app.view().search.text.is_empty() {
-        app.act(Change::Transform(Transform::HideMatching(app.view().search.clone())));
+    if is_valid && !app.view().search.is_empty() {
+        app.transform(Transform::HideMatching(app.view().search.clone()));
     }
 }
 
-fn remove_last_transform(app: &App) {
-    app.act(Change::RemoveTransform(app.view().scope.transforms.len().saturating_sub(1)));
+fn remove_last_chip(app: &App) {
+    app.act(match app.state.last_transform() {
+        _ if app.view().tab == Tab::Graph && app.view().graph_around.is_some() => {
+            Change::GraphAround(None)
+        }
+        Some(position) => Change::RemoveTransform(position),
+        None => Change::Range(None),
+    });
 }
 
 pub fn go_to_match(app: &App, forward: bool) {
@@ -208,6 +214,8 @@ fn press(app: &App, event: &KeyboardEvent) {
         (command.run)(app, function.clone());
     } else if key == "Escape" && app.state.loading.is_some() {
         app.client.cancel();
+    } else if key == "Escape" && app.state.is_busy {
+        app.client.cancel_job();
     } else if key == "Escape" && !app.state.alerts.is_empty() {
         app.act(Action::DismissAlerts);
     } else if key == "Escape" && app.state.menu.is_none() {

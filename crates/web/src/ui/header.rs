@@ -1,6 +1,6 @@
 //! The bar at the top: which profile, threads and metric, the search, and the main buttons.
 
-use callsight_analysis::{Found, Overview, Pattern};
+use callsight_analysis::{Found, Overview, Pattern, printable};
 use web_sys::{HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 
@@ -42,7 +42,10 @@ pub fn Header(Props { app }: &Props) -> Html {
                 </div>
             }
             <div class="actions">
-                { action("open", Icon::Open, "Open", app.click(|app| app.pick_files(Intent::Show))) }
+                <div class="segments">
+                    { action("open", Icon::Open, "Open", app.click(|app| app.pick_files(Intent::Show))) }
+                    <button type="button" class="folder" aria-label="Open a folder" title="Open a folder (O)" onclick={app.click(App::pick_folder)}>{ icon(Icon::Folder) }</button>
+                </div>
                 if is_open {
                     { action("compare", Icon::Compare, "Compare", opens(Dialog::Compare)) }
                     { action("export", Icon::Export, "Export", opens(Dialog::Export)) }
@@ -61,7 +64,7 @@ fn menu(label: &'static str, options: &[&str], chosen: usize, on_choose: Callbac
     // A browser ignores `selected` once the user has chosen, so the key includes the choice and
     // forces new elements.
     let option = |(position, text): (usize, &&str)| {
-        html! { <option key={format!("{chosen} {position}")} selected={position == chosen}>{ *text }</option> }
+        html! { <option key={format!("{chosen} {position}")} selected={position == chosen}>{ printable(text).into_owned() }</option> }
     };
     html! { <select aria-label={label} {onchange}>{ for options.iter().enumerate().map(option) }</select> }
 }
@@ -80,6 +83,9 @@ fn profile_switcher(app: &App) -> Html {
                 <span class="only">{ only }</span>
             } else {
                 { menu("Profile", &labels, chosen, on_choose) }
+            }
+            if !crate::host::is_saved() {
+                { icon_button(Icon::Reload, "Reload", app.click(App::reload)) }
             }
             { icon_button(Icon::Close, "Close this profile", app.click(move |app| app.client.close(shown))) }
         </div>
@@ -133,7 +139,7 @@ fn search(app: &App) -> Html {
         .overview
         .as_ref()
         .and_then(|overview| overview.found.as_ref())
-        .filter(|_| !text.is_empty());
+        .filter(|_| !app.view().search.is_empty());
     let (typist, presser) = (app.clone(), app.clone());
     let oninput = Callback::from(move |event: InputEvent| {
         typist.act(Change::Search(Pattern {
@@ -168,8 +174,8 @@ fn search(app: &App) -> Html {
                     onclick={app.changing(Change::Search(Pattern { text, regex: !regex }))}>{ ".*" }</button>
             </div>
             if let Some(Found::Matches(_)) = found {
-                { icon_button(Icon::Up, "Previous match", app.click(|app| go_to_match(app, false))) }
-                { icon_button(Icon::Down, "Next match", app.click(|app| go_to_match(app, true))) }
+                { icon_button(Icon::Up, "Previous match", app.each_click(|app| go_to_match(app, false))) }
+                { icon_button(Icon::Down, "Next match", app.each_click(|app| go_to_match(app, true))) }
                 { button("Hide these", app.click(hide_matches)) }
             }
         </div>

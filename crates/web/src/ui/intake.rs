@@ -2,32 +2,21 @@
 
 use std::rc::Rc;
 
-use js_sys::Reflect;
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::{ClipboardEvent, DataTransfer, Element, File, FileList, HtmlInputElement};
+use web_sys::{
+    ClipboardEvent, DataTransfer, Element, File, FileList, HtmlElement, HtmlInputElement,
+};
 use yew::prelude::*;
 
 use super::App;
 use super::hooks::use_events;
 use crate::client::{Batch, Intent};
 use crate::host;
-use crate::state::{Action, Dialog};
+use crate::state::Dialog;
 
 fn files_of(list: Option<FileList>) -> Vec<File> {
     list.iter().flat_map(|list| (0..list.length()).filter_map(|index| list.get(index))).collect()
-}
-
-/// The files that were dropped or pasted or, if there are none, the text as a file.
-fn contents(transfer: &DataTransfer, name: &str) -> Vec<File> {
-    let files = files_of(transfer.files());
-    // The text can be large, so it is never copied into this module.
-    let get_data = Reflect::get(transfer, &"getData".into()).map(js_sys::Function::from);
-    let text = get_data.and_then(|get_data| get_data.call1(transfer, &"text/plain".into()));
-    match text {
-        Ok(text) if files.is_empty() && text.is_truthy() => vec![host::file(&text, name)],
-        _ => files,
-    }
 }
 
 fn is_within(event: &Event, selector: &str) -> bool {
@@ -41,7 +30,47 @@ fn intent_of(app: &App, event: &Event) -> Intent {
     if is_for_comparing { Intent::Baseline } else { Intent::Show }
 }
 
-/// The one file input, which every Open button clicks.
+impl App {
+    pub(super) fn pick_files(&self, intent: Intent) {
+        let app = self.clone();
+        spawn_local(async move {
+            match Batch::found(host::pick_handles(false)).await {
+                Some(batch) => app.client.open(Batch { intent, ..batch }),
+                None => {
+                    app.handles.intent.set(intent);
+                    app.handles
+                        .file_input
+                        .cast::<HtmlElement>()
+                        .iter()
+                        .for_each(HtmlElement::click);
+                }
+            }
+        });
+    }
+
+    pub(super) fn pick_folder(&self) {
+        let client = self.client.clone();
+        spawn_local(async move {
+            let batch = match Batch::found(host::pick_handles(true)).await {
+                None => Batch::found(host::pick_folder()).await,
+                picked => picked,
+            };
+            batch.into_iter().for_each(|batch| client.open(batch));
+        });
+    }
+
+    /// Opens the next run in the files of the profile shown. Without handles, the user has to choose them again.
+    pub(super) fn reload(&self) {
+        let app = self.clone();
+        spawn_local(async move {
+            if app.client.reload(app.view().scope.profile).await.is_none() {
+                app.pick_files(Intent::Show);
+            }
+        });
+    }
+}
+
+/// The one file input, for browsers that have no picker with handles.
 pub fn file_input(app: &App) -> Html {
     let picker = app.clone();
     let onchange = Callback::from(move |event: Event| {
@@ -80,6 +109,10 @@ pub fn use_intake(app: &App) -> bool {
         "paste" => paste(&app, event.unchecked_ref()),
         name @ ("dragstart" | "dragend") => *started_here.borrow_mut() = name == "dragstart",
         _ if *started_here.borrow() => {}
+        // Text that is dropped on the search box is for the search.
+        _ if is_within(event, "input[type=search]") && !has_files(event.unchecked_ref()) => {
+            set_dragging.set(false)
+        }
         "dragleave" if event.unchecked_ref::<DragEvent>().related_target().is_some() => {}
         name => {
             event.prevent_default();
@@ -87,7 +120,7 @@ pub fn use_intake(app: &App) -> bool {
             if let Some(transfer) =
                 event.unchecked_ref::<DragEvent>().data_transfer().filter(|_| name == "drop")
             {
-                drop_in(&app, &transfer, intent_of(&app, event));
+                take(&app, &transfer, "Dropped text", intent_of(&app, event));
             }
         }
     };
@@ -104,31 +137,20 @@ fn paste(app: &App, event: &ClipboardEvent) {
         return;
     };
     event.prevent_default();
-    let files = contents(&transfer, "Pasted text");
-    app.client.open(Batch { files, intent: intent_of(app, event), ..Batch::default() });
+    take(app, &transfer, "Pasted text", intent_of(app, event));
 }
 
-fn drop_in(app: &App, transfer: &DataTransfer, intent: Intent) {
-    let (app, mut files, walk) =
-        (app.clone(), contents(transfer, "Dropped text"), host::dropped_folders(transfer));
+fn has_files(event: &DragEvent) -> bool {
+    event.data_transfer().is_some_and(|transfer| transfer.types().includes(&"Files".into(), 0))
+}
+
+/// Opens what was dropped or pasted. Text that is no file is called `name`.
+fn take(app: &App, transfer: &DataTransfer, name: &str, intent: Intent) {
+    let (client, found) = (app.client.clone(), host::transferred(transfer, name));
     spawn_local(async move {
-        let found = host::settled::<JsValue>(walk).await.unwrap_or_default();
-        let field = |name: &str| {
-            Reflect::get(&found, &name.into()).unwrap_or_else(|_| js_sys::Array::new().into())
-        };
-        let folders: Vec<String> = host::items::<JsValue>(&field("folders"))
-            .iter()
-            .filter_map(JsValue::as_string)
-            .collect();
-        files.retain(|file| !folders.contains(&file.name()));
-        let in_folders: Vec<File> = host::items(&field("files"));
-        if !folders.is_empty() {
-            let kept = callsight_analysis::counted(in_folders.len() as f64, "file");
-            app.act(Action::Notice(Some(format!(
-                "Kept {kept} from the folder, as source code and binaries."
-            ))));
-            app.act(Action::Sources(in_folders.clone()));
-        }
-        app.client.open(Batch { files, in_folders, intent, ..Batch::default() });
+        Batch::found(found)
+            .await
+            .into_iter()
+            .for_each(|batch| client.open(Batch { intent, ..batch }))
     });
 }

@@ -87,10 +87,10 @@ pub fn ContextMenu(Props { app }: &Props) -> Html {
         item(command.title, command.key, Rc::new(move |app| (command.run)(app, key.clone())))
     });
     let for_all = |title, shortcut, transform: Transform| {
-        item(title, shortcut, Rc::new(move |app| app.act(Change::Transform(transform.clone()))))
+        item(title, shortcut, Rc::new(move |app| app.transform(transform.clone())))
     };
     html! {
-        <div ref={node} class="menu" role="menu" aria-label={key.clone()} style={format!("--x:{}px;--y:{}px", at.0 as i32, at.1 as i32)} {onkeydown}>
+        <div ref={node} class="menu" role="menu" aria-label={callsight_analysis::printable(key).into_owned()} style={format!("--x:{}px;--y:{}px", at.0 as i32, at.1 as i32)} {onkeydown}>
             { for for_function }
             { for_all("Collapse recursion", "r", Transform::CollapseRecursion) }
             { for_all("Only my code", "u", Transform::OnlyMine) }

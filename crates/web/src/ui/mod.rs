@@ -20,10 +20,9 @@ mod welcome;
 use std::cell::Cell;
 use std::rc::Rc;
 
-use callsight_analysis::{Answer, Link, Overview, Query, Tab, View};
+use callsight_analysis::{Answer, Link, Overview, Query, Tab, Transform, View};
 use wasm_bindgen::JsValue;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use crate::client::{Client, Intent};
@@ -84,8 +83,19 @@ impl App {
         self.state.dispatch(action.into());
     }
 
-    /// A click handler.
+    /// A click handler. It ignores the second click of a double click, which would undo the first, or hit whatever
+    /// has taken the button's place.
     fn click(&self, run: impl Fn(&Self) + 'static) -> Callback<MouseEvent> {
+        let each = self.each_click(run);
+        Callback::from(move |event: MouseEvent| {
+            if event.detail() < 2 {
+                each.emit(event)
+            }
+        })
+    }
+
+    /// A click handler for a button that is meant to be clicked many times in a row.
+    fn each_click(&self, run: impl Fn(&Self) + 'static) -> Callback<MouseEvent> {
         let app = self.clone();
         Callback::from(move |_| run(&app))
     }
@@ -95,9 +105,26 @@ impl App {
         self.click(move |app| app.act(change.clone()))
     }
 
-    fn pick_files(&self, intent: Intent) {
-        self.handles.intent.set(intent);
-        self.handles.file_input.cast::<HtmlElement>().iter().for_each(HtmlElement::click);
+    /// A click handler that adds or removes a transform.
+    fn transforming(&self, transform: Transform) -> Callback<MouseEvent> {
+        self.click(move |app| app.transform(transform.clone()))
+    }
+
+    /// Removes a transform that is in force. Any other is added, unless it would change nothing.
+    fn transform(&self, transform: Transform) {
+        if self.view().scope.transforms.contains(&transform) {
+            return self.act(Change::Transform(transform));
+        }
+        let app = self.clone();
+        spawn_local(async move {
+            match app.client.ask(&app.scoped(), &Query::HasEffect(transform.clone())).await {
+                Some(Ok(Answer::HasEffect(false))) => {
+                    app.act(Action::Notice(Some("That would change nothing here.".to_owned())))
+                }
+                Some(_) => app.act(Change::Transform(transform)),
+                None => {}
+            }
+        });
     }
 
     /// Sets the `callsight:shown` performance mark, once for each newly opened profile. A view
@@ -126,6 +153,7 @@ fn Page() -> Html {
     let handles = use_memo((), |()| Handles::default());
     let mut app = App { state, client: (*client).clone(), handles, overview: None };
 
+    app.client.follow(app.view());
     let is_open = !app.state.profiles.is_empty() && !app.state.is_recovering;
     let question = (View { search: app.view().search.clone(), ..app.scoped() }, Query::Overview);
     let answered = use_answer(&app, is_open.then_some(question), app.state.showings);

@@ -5,6 +5,7 @@ use yew::prelude::*;
 
 use super::parts::{Icon, button, icon, icon_button, thousandths};
 use super::{App, Props};
+use crate::client::Intent;
 use crate::state::{Action, Change, Loading};
 
 const NOTICE_MILLISECONDS: u32 = 4000;
@@ -16,22 +17,29 @@ pub fn notices(app: &App) -> Html {
             if !state.alerts.is_empty() {
                 <div class="notice error">
                     { icon(Icon::Warning) }
-                    <div role="alert">{ for state.alerts.iter().map(|message| html! { <p>{ message }</p> }) }</div>
+                    <div role="alert" tabindex="0">{ for state.alerts.iter().map(|message| html! { <p>{ message }</p> }) }</div>
                     { icon_button(Icon::Close, "Dismiss", app.click(|app| app.act(Action::DismissAlerts))) }
                 </div>
             }
             if let Some(request) = &state.awaiting {
                 <div class="notice request">
                     <p role="status">{ request }</p>
-                    { button("Choose it…", app.click(|app| app.pick_files(app.handles.intent.get()))) }
+                    { button("Choose it…", app.click(|app| app.pick_files(Intent::Show))) }
                     { icon_button(Icon::Close, "Never mind", app.click(|app| app.client.forget_parts())) }
                 </div>
             }
-            if let Some(Loading { name, size, read }) = &state.loading {
+            if let Some(Loading { name, size, read, has_more }) = &state.loading {
                 <div class="notice loading">
-                    <p>{ format!("Reading {name}") }</p>
+                    <p>{ format!("Reading {}", callsight_analysis::printable(name)) }</p>
                     <progress role="progressbar" aria-label="Progress" max="1000" value={(*read > 0.0).then(|| thousandths(read / size).to_string())} />
                     { button("Cancel", app.click(|app| app.client.cancel())) }
+                    if *has_more { { button("Cancel all", app.click(|app| app.client.cancel_all())) } }
+                </div>
+            } else if state.is_busy {
+                <div class="notice busy">
+                    <p>{ "Working…" }</p>
+                    <progress role="progressbar" aria-label="Progress" />
+                    { button("Cancel", app.click(|app| app.client.cancel_job())) }
                 </div>
             }
             <Toast app={app.clone()} />
@@ -57,7 +65,7 @@ pub fn unanswerable(app: &App, message: &str) -> Html {
     html! {
         <div class="empty">
             <p role="alert">{ message }</p>
-            if let Some(last) = scope.transforms.len().checked_sub(1) {
+            if let Some(last) = app.state.last_transform() {
                 { button("Remove the last transform", app.changing(Change::RemoveTransform(last))) }
             }
             if scope.range.is_some() {

@@ -75,14 +75,14 @@ fn details(app: &App, panel: &Panel, is_selected: bool) -> Html {
                         <p class="quiet">{ format!("The most is in {most_in}.") }</p>
                     </section>
                 }
-                { listing("Callers", &panel.callers, "None recorded.", &|caller| neighbour(app, caller)) }
-                { listing("Callees", &panel.callees, "None recorded.", &|callee| neighbour(app, callee)) }
+                { listing("Callers", &panel.callers, &panel.if_none[0], &|caller| neighbour(app, caller)) }
+                { listing("Callees", &panel.callees, &panel.if_none[1], &|callee| neighbour(app, callee)) }
             }
             if panel.lines.length > 0 {
                 { listing(if panel.lines.items[0].total.is_some() { "Lines, with their calls" } else { "Lines" }, &panel.lines, "", &line) }
             }
             if !panel.origins.is_empty() {
-                <dl class="origins">{ for panel.origins.iter().map(|(title, text)| term(title, text.into())) }</dl>
+                <dl class="origins">{ for panel.origins.iter().map(|(title, text)| term(title, html! { <span title={text.clone()}>{ text }</span> })) }</dl>
             }
         </>
     }

@@ -1,6 +1,6 @@
 //! Small pieces that many components draw.
 
-use callsight_analysis::{Axis, Badge, Cell, ColumnKind, FunctionRef, Label, Trend};
+use callsight_analysis::{Axis, Badge, Cell, ColumnKind, FunctionRef, Label, Trend, printable};
 use yew::prelude::*;
 
 use super::App;
@@ -9,6 +9,8 @@ use crate::state::Change;
 #[derive(Clone, Copy)]
 pub enum Icon {
     Open,
+    Folder,
+    Reload,
     Compare,
     Export,
     Help,
@@ -26,7 +28,9 @@ pub enum Icon {
 
 pub fn icon(icon: Icon) -> Html {
     let path = match icon {
-        Icon::Open => "M2 4.5V13h12V6H8L6.5 3.5H2z",
+        Icon::Open => "M3.5 2v12h9V5.5L9 2zM9 2v3.5h3.5",
+        Icon::Folder => "M2 4.5V13h12V6H8L6.5 3.5H2z",
+        Icon::Reload => "M13 8a5 5 0 1 1-1.6-3.7L13 5.8M13.2 2.5V6H9.7",
         Icon::Compare => "M2.5 5h10M10 2.5 12.5 5 10 7.5M13.5 11h-10M6 8.5 3.5 11 6 13.5",
         Icon::Export => "M8 2v8M5 7l3 3 3-3M2.5 11v2.5h11V11",
         Icon::Help => "M5.5 5.8a2.5 2.5 0 1 1 3.7 2.2C8.4 8.4 8 8.9 8 9.8M8 12.6v.1",
@@ -66,7 +70,7 @@ pub fn flag(is_set: bool) -> &'static str {
 
 /// Text in an element of its own, or nothing if it is empty.
 pub fn span(class: &'static str, text: &str) -> Html {
-    html! { if !text.is_empty() { <span {class}>{ text }</span> } }
+    html! { if !text.is_empty() { <span {class}>{ printable(text).into_owned() }</span> } }
 }
 
 /// Draws a function's name. The scope is cut first, so that the unqualified name stays in sight.
@@ -86,7 +90,7 @@ pub fn function_link(app: &App, function: &FunctionRef) -> Html {
 
 pub fn badges(badges: &[Badge]) -> Html {
     let badge = |badge: &Badge| {
-        html! { <span class={if badge.warns { "badge warns" } else { "badge" }} title={badge.hint.clone()}>{ " " }{ &badge.text }</span> }
+        html! { <span class={if badge.warns { "badge warns" } else { "badge" }} title={badge.hint.clone()}>{ " " }{ printable(&badge.text).into_owned() }</span> }
     };
     badges.iter().map(badge).collect()
 }

@@ -1,8 +1,11 @@
 //! The facts, the headline and the findings above the views.
 
-use callsight_analysis::{Finding, Lack, Phrase, Transform, Verdict, file_name};
+use callsight_analysis::{
+    Answer, Finding, Lack, Phrase, Query, Scope, Transform, Verdict, View, file_name, printable,
+};
 use yew::prelude::*;
 
+use super::answer::use_answer;
 use super::parts::{Icon, button, function_link, icon, link, span};
 use super::{App, Props};
 use crate::client::Intent;
@@ -14,10 +17,21 @@ const LACKING_AT_FIRST: usize = 3;
 #[function_component]
 pub fn Summary(Props { app }: &Props) -> Html {
     let shows_all = use_state(|| false);
+    let may_compare = app.state.profiles.len() > 1 && !app.view().scope.is_comparing();
+    let alone = View {
+        scope: Scope { profile: app.view().scope.profile, ..Scope::default() },
+        ..View::default()
+    };
+    let is_due = may_compare && app.state.painted == app.state.showings;
+    let earlier = use_answer(
+        app,
+        is_due.then_some((alone, Query::EarlierRun)),
+        app.state.profiles.len() as u32,
+    );
     let Some(overview) = &app.overview else { return Html::default() };
     let phrase = |Phrase { text, key }: &Phrase| match key {
         Some(key) => link(app, key, None, Html::from(text)),
-        None => html! { <span>{ text }</span> },
+        None => html! { <span>{ printable(text).into_owned() }</span> },
     };
     let verdict = overview.verdict.map(|verdict| match verdict {
         Verdict::Faster => "faster",
@@ -40,6 +54,12 @@ pub fn Summary(Props { app }: &Props) -> Html {
                 <p class="headline" data-verdict={verdict}>{ for overview.headline.iter().map(phrase) }</p>
                 <p class="facts">{ overview.facts.join(" · ") }</p>
             </div>
+            if let Some(&Answer::EarlierRun(Some(id))) = earlier.answer().filter(|_| earlier.is_current) {
+                <p class="offer">
+                    { button("Compare with the last run", app.changing(Change::CompareWith(id))) }
+                    { span("quiet", app.state.label(id)) }
+                </p>
+            }
             <details class="blind-spots"><summary>{ &overview.blind_spots }</summary></details>
             if !overview.lacking.is_empty() {
                 { lacking(app, &overview.lacking) }
@@ -61,13 +81,13 @@ pub fn Summary(Props { app }: &Props) -> Html {
 fn finding(app: &App, finding: &Finding) -> Html {
     let remedy = |remedy: &Transform| {
         let text = if *remedy == Transform::HideIdle { "Hide idle" } else { "Hide waiting" };
-        html! { <>{ button(text, app.changing(Change::Transform(remedy.clone()))) }{ " " }</> }
+        html! { <>{ button(text, app.transforming(remedy.clone())) }{ " " }</> }
     };
     html! {
         <details class="finding" data-kind={finding.kind.clone()}>
             <summary>{ icon(Icon::Warning) }{ span("title", &finding.heading()) }{ " " }{ span("evidence", &finding.evidence) }</summary>
             <p>
-                { &finding.next_step }{ " " }
+                { printable(&finding.next_step).into_owned() }{ " " }
                 if let Some(function) = &finding.function {
                     <span class="about">{ "See " }{ function_link(app, function) }</span>
                 }
@@ -87,7 +107,8 @@ fn lacking(app: &App, all: &[Lack]) -> Html {
     first.extend(
         all.len().checked_sub(LACKING_AT_FIRST + 1).map(|more| format!("and {} more", more + 1)),
     );
-    let item = |lack: &Lack| html! { <li><span class="place">{ &lack.file }</span>{ " " }{ lack.percent() }</li> };
+    let item =
+        |lack: &Lack| html! { <li>{ span("place", &lack.file) }{ " " }{ lack.percent() }</li> };
     html! {
         <section class="lacking" aria-label="Missing binaries">
             <details class="finding">

@@ -87,12 +87,7 @@ fn switches(app: &App, overview: &Overview) -> Html {
         )
     };
     let transform = |text, hint, transform: Transform| {
-        toggle(
-            text,
-            hint,
-            view.scope.transforms.contains(&transform),
-            app.changing(Change::Transform(transform)),
-        )
+        toggle(text, hint, view.scope.transforms.contains(&transform), app.transforming(transform))
     };
     html! {
         <>

@@ -28,7 +28,7 @@ const RECIPES: [(&str, &str); 4] = [
         "gdbpmp or gdb",
         "gdbpmp.py -p PID -n 1000 -o profile.gdbpmp\n# or a single look at every thread:\ngdb -p PID -batch -ex 'thread apply all bt'",
     ),
-    ("perf", "perf record -g ./app\nperf script > profile.txt"),
+    ("perf", "perf record -g ./app\n# drop perf.data and app together"),
     ("valgrind", "valgrind --tool=callgrind ./app\n# drop callgrind.out.PID"),
 ];
 
@@ -52,9 +52,12 @@ pub fn welcome(app: &App) -> Html {
             <section class="drop-zone">
                 <h2>{ "Drop a profile here" }</h2>
                 <p>{ "See where the time went, and how far the numbers can be trusted." }</p>
-                <button type="button" class="primary" onclick={app.click(|app| app.pick_files(Intent::Show))}>{ "Choose files…" }</button>
+                <div class="choices">
+                    <button type="button" class="primary" onclick={app.click(|app| app.pick_files(Intent::Show))}>{ "Choose files…" }</button>
+                    <button type="button" onclick={app.click(App::pick_folder)}>{ "Choose a folder…" }</button>
+                </div>
                 <p class="small">{ "Or paste a report. It is read in this tab, and never leaves your machine." }</p>
-                <p class="small">{ "gprof · gmon.out · gdbpmp · gdb · perf · callgrind · pprof · folded stacks · cpuprofile · speedscope" }</p>
+                <p class="small">{ "gprof · gmon.out · perf · gdbpmp · backtraces · callgrind · pprof · folded stacks · Chrome traces · and more" }</p>
             </section>
             if !host::is_saved() {
                 <section>

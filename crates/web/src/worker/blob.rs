@@ -1,14 +1,15 @@
-//! Writes an export outside the module's memory, which never shrinks.
+//! Writes a file outside the module's memory, which never shrinks.
 
 use std::io::{self, BufWriter, Write};
 
-use callsight_analysis::Error;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsValue, UnwrapThrowExt};
 use web_sys::Blob;
 
 /// A blob of all that `content` writes.
-pub fn write(content: impl FnOnce(&mut dyn Write) -> Result<(), Error>) -> Result<JsValue, Error> {
+pub fn write<E: From<io::Error>>(
+    content: impl FnOnce(&mut dyn Write) -> Result<(), E>,
+) -> Result<JsValue, E> {
     let parts = Array::new();
     let mut out = BufWriter::with_capacity(1 << 20, Parts(&parts));
     content(&mut out)?;

@@ -2,16 +2,16 @@
 
 use std::io::{self, Read};
 
-use callsight_analysis::file_name;
 use callsight_parser::gmon::Options;
-use callsight_parser::{Content, Error, Labelled, Pair};
+use callsight_parser::perf_data::Bytes;
+use callsight_parser::{Content, Error, Labelled, Pair, PartFile};
 use callsight_profile::Profile;
 use js_sys::{Array, Date, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::File;
 
 use super::{Outcome, host, send};
-use crate::protocol::{Reply, Summary, to_buffer};
+use crate::protocol::{Reply, SourcePath, Summary, to_buffer};
 
 const PROGRESS_MILLISECONDS: f64 = 100.0;
 
@@ -70,6 +70,7 @@ pub fn read(file: &File) -> Result<Loaded, Reply> {
         Ok(Content::Profiles(profiles)) => Ok(Loaded(profiles)),
         Ok(Content::Part(part, _)) => Err(Reply::Part(part)),
         Ok(Content::Recording(_)) => Err(Reply::Recording),
+        Ok(Content::Archive(_)) => Err(Reply::Archive),
         Ok(Content::Symbols) => Err(Reply::Symbols),
         Err(error) => Err(refusal(file, &error)),
     }
@@ -82,18 +83,37 @@ pub fn read_whole(file: &File) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-pub fn read_pair(files: &[File], programs: usize) -> Result<Loaded, Reply> {
-    let mut contents = Vec::new();
-    for file in files {
-        let bytes = read_whole(file).map_err(|error| refusal(file, &error.into()))?;
-        contents.push((file.name(), bytes));
+/// Part of a file. It can be read while another file is being streamed.
+pub fn slice(file: &File, start: f64, end: f64) -> io::Result<Vec<u8>> {
+    let read = host::read_slice(file, start, end);
+    read.map(|bytes| bytes.to_vec())
+        .map_err(|error| io::Error::other(String::from(error.message())))
+}
+
+/// A gmon file or a program.
+struct Half<'a>(&'a File);
+
+impl PartFile for Half<'_> {
+    fn name(&self) -> String {
+        self.0.name()
     }
-    let counts = contents.split_off(programs);
-    match (Pair { programs: contents, counts }).read(Options { lines: true }) {
+
+    fn read(&self) -> io::Result<Bytes> {
+        // All that a browser says of a file that has changed on disk is "network error".
+        Ok(Box::new(read_whole(self.0).map_err(|_| io::Error::other("it is no longer as it was"))?))
+    }
+
+    fn modified(&self) -> Option<f64> {
+        crate::host::modified(self.0)
+    }
+}
+
+pub fn read_pair(files: &[File], programs: usize) -> Result<Loaded, Reply> {
+    let [programs, counts] =
+        [&files[..programs], &files[programs..]].map(|files| files.iter().map(Half).collect());
+    match (Pair { programs, counts }).read(Options { lines: true }) {
         Ok(profile) => Ok(Loaded(vec![profile])),
-        Err(refusal) => {
-            Err(Reply::Unpaired(refusal.to_string(), refusal.blames(), refusal.needs_symbols()))
-        }
+        Err(refusal) => Err(Reply::Unpaired(refusal.to_string(), refusal.fault())),
     }
 }
 
@@ -112,20 +132,15 @@ impl Loaded {
     }
 
     fn summaries(&self) -> JsValue {
-        let summary = |Labelled { label, profile }: &Labelled| {
-            let mut is_listed = Vec::new();
-            let files = profile.source_files().filter(|file| {
-                is_listed.resize(is_listed.len().max(file.0 as usize + 1), false);
-                !std::mem::replace(&mut is_listed[file.0 as usize], true)
-            });
-            Summary {
-                label: label.clone(),
-                has_code: !profile.code.is_empty(),
-                threads: profile.threads().len() as u32,
-                source_names: files
-                    .map(|file| file_name(profile.functions.place(file)).to_owned())
-                    .collect(),
-            }
+        let source_path = |(path, checksum): (&str, Option<&str>)| SourcePath {
+            path: path.to_owned(),
+            checksum: checksum.map(str::to_owned),
+        };
+        let summary = |Labelled { label, profile }: &Labelled| Summary {
+            label: label.clone(),
+            has_code: !profile.code.is_empty(),
+            threads: profile.threads().len() as u32,
+            source_paths: profile.source_files().map(source_path).collect(),
         };
         to_buffer(&self.0.iter().map(summary).collect::<Vec<_>>())
     }

@@ -1,6 +1,7 @@
 //! The code that runs off the main thread.
 
 mod blob;
+mod folder;
 mod host;
 mod loader;
 mod recording;
@@ -34,11 +35,12 @@ pub fn run_profiles() {
                 |loaded| if hold { store.hold(loaded) } else { loaded.hand_over() },
             )
         }
+        Request::Survey => folder::survey(&crate::host::items(&attachment)),
         request => store.handle(&request, &attachment),
     });
 }
 
-/// Reads gmon files and perf recordings with their binaries, and decodes machine code.
+/// Reads gmon files and perf recordings with their binaries, decodes machine code, and unpacks zip files.
 pub fn run_native() {
     serve(|request, attachment| match request {
         Request::ReadPair(programs) => {
@@ -49,6 +51,7 @@ pub fn run_native() {
             let files = crate::host::items(&attachment);
             recording::read(&files[0], &files[1..], known)
         }
+        Request::Unzip => folder::unzip(attachment.unchecked_ref()),
         Request::Disassemble => (
             Reply::Done,
             to_buffer(

@@ -7,20 +7,14 @@ use callsight_parser::gmon::Options;
 use callsight_parser::perf_data::{self, Bytes, Candidate, Files, Given};
 use web_sys::File;
 
-use super::loader::{FileStream, Loaded, refusal};
-use super::{Outcome, bare, host};
+use super::loader::{FileStream, Loaded, refusal, slice};
+use super::{Outcome, bare};
 use crate::protocol::Reply;
 
 struct Dropped<'a> {
     recording: &'a File,
     files: &'a [File],
     given: Vec<Given>,
-}
-
-fn slice(file: &File, start: f64, end: f64) -> io::Result<Vec<u8>> {
-    let read = host::read_slice(file, start, end);
-    read.map(|bytes| bytes.to_vec())
-        .map_err(|error| io::Error::other(String::from(error.message())))
 }
 
 impl Files for Dropped<'_> {

@@ -1,6 +1,6 @@
 //! Holds the open profiles, and answers the page's questions with just what is on screen.
 
-use callsight_analysis::{Attachment, Error, Export, ProfileId, Query, View, Workspace};
+use callsight_analysis::{Attachment, Error, Export, ProfileId, Query, Scope, View, Workspace};
 use callsight_profile::Profile;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
@@ -34,6 +34,19 @@ impl Store {
             }
             Request::Close(id) => {
                 workspace.close(id);
+                Ok(JsValue::NULL)
+            }
+            Request::Copy(ref ids) => {
+                let view = |&profile: &ProfileId| View {
+                    scope: Scope { profile, ..Scope::default() },
+                    ..View::default()
+                };
+                let profiles = ids.iter().map(|id| Ok((*id, workspace.profile(&view(id))?)));
+                profiles.collect::<Result<Vec<_>, Error>>().map(|profiles| to_buffer(&profiles))
+            }
+            Request::Restore => {
+                let profiles: Vec<(ProfileId, Profile)> = from_buffer(attachment);
+                profiles.into_iter().for_each(|(id, profile)| workspace.open(id, profile));
                 Ok(JsValue::NULL)
             }
             Request::Ask => {

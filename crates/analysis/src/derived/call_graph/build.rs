@@ -25,6 +25,7 @@ impl CallGraph {
         measured: Option<&[f64]>,
     ) -> Self {
         let mut call_graph = Self::without_edges(structure, own);
+        call_graph.is_measured = measured.is_some();
         call_graph.number_cycles(graph);
         call_graph.add_edges(graph, structure, measured);
         call_graph.index_edges();
@@ -62,6 +63,7 @@ impl CallGraph {
             hidden: vec![false; nodes],
             hides_more: vec![false; nodes],
             shows_recursion: true,
+            is_measured: false,
             unlisted: 0.0,
             cycles,
             cycle_of,

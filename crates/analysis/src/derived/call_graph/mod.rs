@@ -84,6 +84,8 @@ pub(crate) struct CallGraph {
     /// Per hidden node, whether anything visible lies below it.
     hides_more: Vec<bool>,
     shows_recursion: bool,
+    /// Whether the profiler measured the cost of each arc, with or without counting calls.
+    is_measured: bool,
     /// The part of the file's stated total that no function holds.
     pub unlisted: f64,
     pub cycles: Vec<Cycle>,
@@ -147,6 +149,11 @@ impl CallGraph {
             && edge.from < self.root
             && !self.hidden[edge.from as usize]
             && !self.hidden[edge.callee as usize]
+    }
+
+    /// How many calls a tree shows as rows that carry no cost.
+    pub fn rows_aside(&self) -> usize {
+        self.edges.iter().filter(|edge| self.is_live(edge) && self.is_shown_aside(edge)).count()
     }
 
     fn visible_among(&self, functions: &[bool]) -> Vec<bool> {

@@ -8,6 +8,9 @@ use super::adjacency::Adjacency;
 use super::components::Components;
 use super::dominators::Dominators;
 
+/// About how many functions and arcs are visited to find the most that totals can be.
+const MOST_STEPS: usize = 50_000_000;
+
 /// The structure of a graph, whatever the metric. The root is numbered after the functions.
 pub(crate) struct GraphStructure {
     pub(super) components: Components,
@@ -85,8 +88,42 @@ impl GraphStructure {
     }
 
     /// For each of `functions`, the most that its total can be: the self cost of all it can reach.
-    /// One pass over the graph serves 64 functions, each as a bit.
+    /// Working that out for all takes quadratic time, so in a large graph those late in the list get a wider bound.
     pub fn greatest_totals(&self, own: &[f64], functions: &[u32]) -> Vec<f64> {
+        let size = own.len() + self.taken.len();
+        let (first, rest) =
+            functions.split_at(functions.len().min(64 * (MOST_STEPS / size.max(1)).max(4)));
+        let mut greatest = self.reachable_costs(own, first);
+        if !rest.is_empty() {
+            let bounds = self.bounds_of_reachable_costs(own);
+            greatest.extend(
+                rest.iter().map(|&function| bounds[self.components.of[function as usize] as usize]),
+            );
+        }
+        greatest
+    }
+
+    /// Per component, at least the self cost of all it can reach. What it reaches twice may count twice.
+    fn bounds_of_reachable_costs(&self, own: &[f64]) -> Vec<f64> {
+        let (mut bounds, mut later) = (vec![0.0; self.components.count() as usize], 0.0);
+        for component in (0..self.components.count()).rev() {
+            let cost: f64 = self
+                .components
+                .members
+                .of(component)
+                .iter()
+                .map(|&member| own[member as usize])
+                .sum();
+            let below: f64 =
+                self.components_called_by(component).map(|called| bounds[called]).sum();
+            bounds[component as usize] = cost + below.min(later);
+            later += cost;
+        }
+        bounds
+    }
+
+    /// The self cost of all that each of `functions` can reach. One pass over the graph serves 64, each as a bit.
+    fn reachable_costs(&self, own: &[f64], functions: &[u32]) -> Vec<f64> {
         let component_at = |position: usize| self.components.of[functions[position] as usize];
         // Neighbouring components reach much the same functions, so they are batched together. A
         // batch's pass can also skip all components before its first.

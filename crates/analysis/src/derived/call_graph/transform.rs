@@ -3,10 +3,13 @@
 use callsight_profile::FunctionId;
 
 use super::{CallGraph, EdgeKind};
-use crate::derived::Filter;
+use crate::derived::{Filter, ProfileCosts};
+use crate::state::Direction;
 
 /// A part smaller than this is rounding error, and counts as zero.
 const NOTHING: f64 = 1e-12;
+/// A hidden function is a hub if more paths than this lead both into it and out of it.
+const HUB_PATHS: usize = 32;
 
 impl CallGraph {
     pub fn apply(&mut self, filter: &Filter) {
@@ -79,6 +82,41 @@ impl CallGraph {
                 self.own[edge.from as usize] += own * edge.share;
             }
         }
+    }
+
+    /// A copy in which hidden hubs are shown, without their self cost. Hiding a hub joins each of its callers to
+    /// each of its callees. It is `None` unless that makes far more calls than were recorded.
+    pub fn with_hubs(&self) -> Option<Self> {
+        let (most, mut calls) = (100_000 + 10 * self.edges.len(), 0);
+        let mut visible = (0..self.root).filter(|&node| self.is_visible_function(node));
+        self.hidden[..self.root as usize].contains(&true).then_some(())?;
+        visible.find(|&node| {
+            calls += self.relatives(FunctionId(node), Direction::Down).len();
+            calls > most
+        })?;
+        let mut graph = self.clone();
+        let (mut above, mut below) = (vec![1; self.order.len()], vec![1; self.order.len()]);
+        let hidden = || self.order.iter().copied().filter(|&node| self.hidden[node as usize]);
+        for node in hidden() {
+            above[node as usize] = self
+                .entering(node)
+                .map(|edge| above[edge.from as usize])
+                .sum::<usize>()
+                .min(HUB_PATHS + 1);
+        }
+        for node in hidden().rev() {
+            let paths = self
+                .leaving(node)
+                .map(|edge| below[edge.to as usize])
+                .sum::<usize>()
+                .min(HUB_PATHS + 1);
+            match node < self.root && paths.min(above[node as usize]) > HUB_PATHS {
+                true => graph.hidden[node as usize] = false,
+                false => below[node as usize] = paths,
+            }
+        }
+        graph.settle();
+        Some(graph)
     }
 
     /// Per function, what the transforms make of some recorded self costs.

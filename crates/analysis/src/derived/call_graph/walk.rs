@@ -83,7 +83,7 @@ impl CallGraph {
         }
     }
 
-    fn is_visible_function(&self, node: u32) -> bool {
+    pub(super) fn is_visible_function(&self, node: u32) -> bool {
         node < self.root && !self.hidden[node as usize] && self.kept[node as usize] > 0.0
     }
 
@@ -183,7 +183,7 @@ impl CallGraph {
             cost: (edge.kind == EdgeKind::Shared).then_some(cost),
             calls: Some(edge.calls),
             // An edge that has a share and no calls stands for the paths from a dominator.
-            direct: edge.calls > 0.0 || edge.share == 0.0,
+            direct: edge.calls > 0.0 || edge.share == 0.0 || self.is_measured,
         }
     }
 }

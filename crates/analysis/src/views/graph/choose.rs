@@ -26,8 +26,20 @@ pub(crate) fn diagram(of: &ProfileOrDiff, view: &View) -> (Diagram, Vec<Function
     let budget = view.graph_nodes.clamp(1, MOST_GRAPH_NODES) as usize;
     let centre = view.graph_around.as_deref().and_then(|key| filtered.names().find(key));
     let centre = centre.filter(|&id| filtered.is_present(id));
-    let ids = centre
+    let mut ids = centre
         .map_or_else(|| heaviest(filtered, budget), |centre| around(filtered, centre, budget));
+    let selected = view.selection.as_deref().and_then(|key| filtered.names().find(key));
+    // The selected function is always there, with enough callers to join it to the others.
+    let heaviest_caller =
+        |&id: &FunctionId| Some(filtered.evidence().relatives(id, Direction::Up).first()?.function);
+    for id in std::iter::successors(selected.filter(|&id| filtered.is_present(id)), heaviest_caller)
+        .take(3)
+    {
+        if ids.contains(&id) {
+            break;
+        }
+        ids.push(id);
+    }
     let mut shown = vec![false; filtered.names().ids().len()];
     ids.iter().for_each(|id| shown[id.index()] = true);
     let connections = filtered.evidence().connections(&shown);
@@ -56,7 +68,7 @@ pub(crate) fn diagram(of: &ProfileOrDiff, view: &View) -> (Diagram, Vec<Function
     if filtered.call_graph().is_none() && !edges.is_empty() {
         note += &format!("; edges show {}", filtered.measure().name);
     }
-    let is_full = centre.is_none() || ids.len() == budget;
+    let is_full = centre.is_none() || ids.len() >= budget;
     let mut diagram = Diagram {
         has_more: is_full && ids.len() < functions && budget < MOST_GRAPH_NODES as usize,
         nodes: ids.iter().map(|&id| node(filtered, id, view.full_names)).collect(),

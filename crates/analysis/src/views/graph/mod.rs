@@ -58,6 +58,8 @@ pub struct Drawing {
     pub size: (f64, f64),
     /// Where each node lies.
     pub nodes: Vec<Area>,
+    /// What is left out.
+    pub(crate) note: String,
 }
 
 impl Diagram {
@@ -74,7 +76,12 @@ impl Diagram {
     /// Lays it out and draws it. This is slow, so the page does it in a worker that it can stop.
     pub fn draw(&self) -> Drawing {
         let layout = layout::lay_out(self);
-        Drawing { svg: svg::draw(self, &layout), size: layout.size, nodes: layout.nodes }
+        Drawing {
+            svg: svg::draw(self, &layout),
+            size: layout.size,
+            nodes: layout.nodes,
+            note: self.note.clone(),
+        }
     }
 }
 

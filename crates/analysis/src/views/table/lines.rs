@@ -9,6 +9,7 @@ use crate::derived::{FilteredProfile, Grouping, LineSum, line_sums};
 use crate::names::{bare, file_name};
 use crate::sorting::by_weight;
 use crate::state::{Sort, SortKey, View};
+use crate::text::printable;
 use crate::views::ProfileOrDiff;
 
 impl LineSum {
@@ -36,10 +37,8 @@ impl LineSum {
 impl Location {
     /// `solver.c:12`
     pub fn short(&self) -> String {
-        match self.line {
-            0 => file_name(&self.file).to_owned(),
-            line => format!("{}:{line}", file_name(&self.file)),
-        }
+        let name = printable(file_name(&self.file));
+        if self.line == 0 { name.into_owned() } else { format!("{name}:{}", self.line) }
     }
 }
 

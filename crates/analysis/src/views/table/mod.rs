@@ -15,7 +15,7 @@ use crate::names::{FunctionRef, Names};
 use crate::sorting::by_weight;
 use crate::state::{Sort, SortKey, Tab, View};
 use crate::text::{Scale, count, percent, percent_range};
-use crate::views::{Fold, ProfileOrDiff};
+use crate::views::{ExpandedTree, ProfileOrDiff};
 pub(crate) use changes::change_cells;
 pub(crate) use functions::{figure_cells, spread_cells};
 
@@ -77,6 +77,8 @@ pub struct Cell {
     pub percent: String,
     /// The sampling error, such as `±1.2`. It may be empty.
     pub note: String,
+    /// The same as a share of the whole.
+    pub error: Option<f64>,
     /// The length of the bar, from 0 to 1.
     pub share: f64,
     /// The least and the most that `share` can be.
@@ -116,6 +118,7 @@ impl Cell {
             share,
             range,
             estimate,
+            error,
             percent: [if estimate && share >= 0.0005 { "~" } else { "" }, &percent(share)].concat(),
             note: error.map_or_else(String::new, |error| format!("±{:.1}", error * 100.0)),
             ..Self::number(figure, |cost| scale.brief(cost))
@@ -220,8 +223,8 @@ pub(crate) trait Table {
     /// The row that shows the function with this key.
     fn locate(&mut self, shown: &ProfileOrDiff, key: &str) -> Option<usize>;
 
-    /// Opens or closes a row of a tree, and says which row to move to.
-    fn fold(&mut self, _shown: &ProfileOrDiff, _row: usize, _how: Fold) -> Option<usize> {
+    /// Its rows as a tree, if they are one.
+    fn tree(&mut self) -> Option<&mut ExpandedTree> {
         None
     }
 }

@@ -9,7 +9,7 @@ use crate::compare::{AFTER, BEFORE, Comparison};
 use crate::derived::{FilteredProfile, Node, TreeFrame};
 use crate::state::{Direction, View};
 use crate::text::{count, signed};
-use crate::views::{ExpandedTree, Fold, ProfileOrDiff};
+use crate::views::{ExpandedTree, ProfileOrDiff};
 
 pub(super) struct TreeTable(ExpandedTree);
 
@@ -136,7 +136,7 @@ impl Table for TreeTable {
         self.0.reveal(shown.paths(), shown.names().find(key)?)
     }
 
-    fn fold(&mut self, shown: &ProfileOrDiff, row: usize, how: Fold) -> Option<usize> {
-        self.0.fold(shown.paths(), row, how)
+    fn tree(&mut self) -> Option<&mut ExpandedTree> {
+        Some(&mut self.0)
     }
 }

@@ -22,13 +22,15 @@ struct Recording {
     samples: Vec<u32>,
     /// Per sample, its time since the start.
     times: Vec<f64>,
+    /// Whether it has the layout from before 2016, whose start and end are in seconds, and whose times are absolute.
+    is_old: bool,
 }
 
 pub(super) fn read(json: &mut Json) -> Result<Vec<Profile>, Error> {
     let mut recording = Recording::default();
     let outcome = json.object(|json, key| match key {
-        // The inspector's reply to `Profiler.stop` wraps the profile.
-        b"profile" => json.object(|json, key| recording.read_field(json, key)),
+        // The inspector's reply to `Profiler.stop` wraps the profile, and so does a trace.
+        b"profile" | b"cpuProfile" => json.object(|json, key| recording.read_field(json, key)),
         _ => recording.read_field(json, key),
     });
     let part = if recording.samples.is_empty() { "the call tree" } else { "the samples" };
@@ -42,6 +44,10 @@ impl Recording {
     fn read_field(&mut self, json: &mut Json, key: &[u8]) -> Step {
         match key {
             b"nodes" => json.list(|json| self.nodes.read_node(json)),
+            b"head" => self.nodes.read_nested(json, 0).map(|_| self.is_old = true),
+            b"timestamps" => {
+                json.list(|json| json.number().map(|time| push_row(&mut self.times, time)))
+            }
             b"startTime" => json.number().map(|time| self.start = Some(time)),
             b"endTime" => json.number().map(|time| self.end = Some(time)),
             b"samples" => json.list(|json| self.read_sample(json)),
@@ -66,6 +72,11 @@ impl Recording {
     fn into_profile(mut self) -> Result<Profile, Error> {
         if self.nodes.functions.table.count() == 0 {
             return Err(malformed("it has no list of nodes with a function in it"));
+        }
+        if self.is_old {
+            [self.start, self.end] = [self.start, self.end].map(|seconds| Some(seconds? * 1e6));
+            let start = self.start.unwrap_or(0.0);
+            self.times.iter_mut().for_each(|time| *time -= start);
         }
         let counts = self.sample_counts();
         let total_count: f64 = counts.iter().sum();

@@ -6,6 +6,9 @@ use crate::Error;
 use crate::formats::shared::{ById, Place, PlacedFunctions, file_name};
 use crate::io::json::{Json, Step};
 
+/// How deep the old layout may nest. V8 records at most 255 frames.
+const DEEPEST: usize = 400;
+
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     /// Its frame. `None` until the node itself is read, because others can refer to it first.
@@ -27,7 +30,7 @@ pub struct Nodes {
     pub table: ById<Node>,
     /// Self samples by line: the node's position, the line and the samples.
     pub line_ticks: Vec<(u32, u32, f64)>,
-    name: Vec<u8>,
+    frame: CallFrame,
     children: Vec<u64>,
     ticks: Vec<(u32, f64)>,
 }
@@ -65,41 +68,40 @@ impl Nodes {
         Ok(())
     }
 
+    /// Reads a node of the old layout, which holds its frame's fields and its children themselves. Returns its position.
+    pub fn read_nested(&mut self, json: &mut Json, depth: usize) -> Step<usize> {
+        if depth > DEEPEST {
+            return Err(
+                malformed(&format!("its nodes nest deeper than the limit of {DEEPEST}")).into()
+            );
+        }
+        let (mut id, mut hits, mut frame, mut children) =
+            (None, 0.0, CallFrame::default(), Vec::new());
+        json.object(|json, key| match key {
+            b"id" => json.index().map(|number| id = Some(number)),
+            b"hitCount" => json.index().map(|count| hits = count as f64),
+            b"children" => json
+                .list(|json| self.read_nested(json, depth + 1).map(|child| children.push(child))),
+            _ => frame.read_field(json, key, &mut self.functions, 0.0),
+        })?;
+        // The oldest files have no samples, and so need no ids.
+        let position = self.table.place(id.unwrap_or(u64::MAX - self.table.rows.len() as u64))?;
+        let function = Some(frame.intern(&mut self.functions)?);
+        self.table.rows[position] = Node { function, parent: None, hits };
+        children
+            .into_iter()
+            .for_each(|child| self.table.rows[child].parent = Some(position as u32));
+        Ok(position)
+    }
+
     /// Reads a `callFrame`: `{"functionName":"fib","url":"file:///a.js","lineNumber":1,…}`.
     fn read_frame(&mut self, json: &mut Json) -> Step<Frame> {
-        let (mut place, mut script) = (Place::default(), Vec::new());
-        self.name.clear();
+        self.frame.name.clear();
+        self.frame.script.clear();
+        self.frame.place = Place::default();
         // The file counts lines and columns from 0, and writes -1 if they are unknown.
-        let from_one = |number: f64| (number + 1.0) as u32;
-        let mut named = false;
-        json.object(|json, key| match key {
-            b"functionName" => {
-                self.name.extend_from_slice(json.string()?);
-                named = !self.name.is_empty();
-                Ok(())
-            }
-            b"url" => {
-                let url = json.string()?;
-                if !named {
-                    script = file_name(url).to_vec();
-                }
-                place.file = self.functions.place(url.strip_prefix(b"file://").unwrap_or(url))?;
-                Ok(())
-            }
-            b"lineNumber" => json.number().map(|line| place.position.0 = from_one(line)),
-            b"columnNumber" => json.number().map(|column| place.position.1 = from_one(column)),
-            _ => json.skip(),
-        })?;
-        if self.name == b"(root)" {
-            return Ok(Frame::Root);
-        }
-        if !named {
-            self.name = match String::from_utf8_lossy(&script) {
-                script if script.is_empty() => "(anonymous)".into(),
-                script => format!("(anonymous {script}:{})", place.position.0).into(),
-            };
-        }
-        Ok(Frame::Function(self.functions.intern(&self.name, place)?))
+        json.object(|json, key| self.frame.read_field(json, key, &mut self.functions, 1.0))?;
+        Ok(self.frame.intern(&mut self.functions)?)
     }
 
     /// The function of the node at `position`.
@@ -138,6 +140,55 @@ impl Nodes {
     /// Whether the file has the node at `position`, and does not just refer to it.
     pub fn is_defined(&self, position: usize) -> bool {
         self.table.rows[position].function.is_some()
+    }
+}
+
+/// The fields of a frame, as they are read.
+#[derive(Default)]
+struct CallFrame {
+    name: Vec<u8>,
+    script: Vec<u8>,
+    place: Place,
+}
+
+impl CallFrame {
+    /// Reads one field. `offset` makes the file's lines and columns count from 1.
+    fn read_field(
+        &mut self,
+        json: &mut Json,
+        key: &[u8],
+        functions: &mut PlacedFunctions,
+        offset: f64,
+    ) -> Step {
+        match key {
+            b"functionName" => json.string().map(|name| name.clone_into(&mut self.name)),
+            b"url" => {
+                let url = json.string()?;
+                file_name(url).clone_into(&mut self.script);
+                self.place.file = functions.place(url.strip_prefix(b"file://").unwrap_or(url))?;
+                Ok(())
+            }
+            b"lineNumber" => {
+                json.number().map(|line| self.place.position.0 = (line + offset) as u32)
+            }
+            b"columnNumber" => {
+                json.number().map(|column| self.place.position.1 = (column + offset) as u32)
+            }
+            _ => json.skip(),
+        }
+    }
+
+    fn intern(&self, functions: &mut PlacedFunctions) -> Result<Frame, Limit> {
+        match (&self.name[..], String::from_utf8_lossy(&self.script)) {
+            (b"(root)", _) => return Ok(Frame::Root),
+            ([], script) if script.is_empty() => functions.intern(b"(anonymous)", self.place),
+            ([], script) => functions.intern(
+                format!("(anonymous {script}:{})", self.place.position.0).as_bytes(),
+                self.place,
+            ),
+            (name, _) => functions.intern(name, self.place),
+        }
+        .map(Frame::Function)
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Histogram<'a> {
 impl Histogram<'_> {
     /// The addresses and count of each bin that has samples. No range is empty.
     pub fn samples(&self) -> impl Iterator<Item = (Range<u64>, u64)> {
-        let hit = self.bins.as_chunks::<2>().0.iter().zip(0..).filter(|(bin, _)| *bin != [0, 0]);
+        let hit = self.bins.as_chunks::<2>().0.iter().zip(0..).filter(|(bin, _)| *bin != &[0, 0]);
         hit.map(|(bin, index)| {
             let start = self.edge(index).min(self.range.end - 1);
             (start..self.edge(index + 1).max(start + 1), self.layout.number(bin))

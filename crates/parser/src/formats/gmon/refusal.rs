@@ -1,7 +1,8 @@
 //! Why a gmon file and a program gave no profile.
 
-use callsight_binary::{Fault, Layout};
+use callsight_binary::{self as binary, Layout};
 use callsight_profile::Limit;
+use serde::{Deserialize, Serialize};
 
 use super::Part;
 
@@ -14,20 +15,35 @@ pub struct Refusal {
     cause: Cause,
 }
 
+/// Which files of a pair were refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fault {
+    /// A gmon file is unfit.
+    Counts,
+    /// The program is unfit.
+    Program,
+    /// The program only lacks its debug file.
+    Stripped,
+    /// They do not belong together, and either may be the wrong one.
+    Mismatch,
+}
+
 impl Refusal {
-    /// The kind of file to supply or replace. Files of the other kind are worth keeping.
-    pub fn blames(&self) -> Part {
+    /// Which files to supply or replace. The others are worth keeping.
+    pub fn fault(&self) -> Fault {
         use Cause::*;
         match self.cause {
-            NoCounts | NotCounts | Version(_) | CutOff { .. } | OtherUnit { .. } => Part::Counts,
-            _ => Part::Program,
+            NoCounts
+            | NotCounts
+            | Version(_)
+            | CutOff { .. }
+            | OtherUnit { .. }
+            | Gone(Part::Counts, _)
+            | Packing(Part::Counts, _) => Fault::Counts,
+            Stripped { .. } => Fault::Stripped,
+            Mismatch { .. } | OtherMachine { .. } => Fault::Mismatch,
+            _ => Fault::Program,
         }
-    }
-
-    /// Whether the program is stripped. If so, the caller should keep it and ask for its debug
-    /// file.
-    pub fn needs_symbols(&self) -> bool {
-        matches!(self.cause, Cause::Stripped { .. })
     }
 }
 
@@ -43,6 +59,15 @@ pub enum Cause {
          when it is built with -pg and run."
     )]
     NoCounts,
+    #[error(
+        "this is a program that was built without -pg, so it writes no gmon.out. Compile and link it with -pg and run it, or \
+    record it with `perf record -g` and open the two together."
+    )]
+    NotInstrumented,
+    #[error("the file could not be read: {1}. If it has changed or moved, open it again.")]
+    Gone(Part, String),
+    #[error("{1}")]
+    Packing(Part, String),
     #[error(
         "this is not a gmon file. Open the gmon.out that the program writes when it is built \
          with -pg and run."
@@ -105,11 +130,11 @@ pub enum Cause {
 impl From<callsight_binary::Error> for Refusal {
     fn from(callsight_binary::Error { file, fault }: callsight_binary::Error) -> Self {
         let cause = match fault {
-            Fault::MachO => Cause::MachO,
-            Fault::Unreadable(how) => Cause::Unreadable(how),
-            Fault::NotLinked => Cause::NotLinked,
-            Fault::Stripped { debug_file } => Cause::Stripped { debug_file },
-            Fault::OtherBuild { other, evidence } => Cause::OtherBuild { other, evidence },
+            binary::Fault::MachO => Cause::MachO,
+            binary::Fault::Unreadable(how) => Cause::Unreadable(how),
+            binary::Fault::NotLinked => Cause::NotLinked,
+            binary::Fault::Stripped { debug_file } => Cause::Stripped { debug_file },
+            binary::Fault::OtherBuild { other, evidence } => Cause::OtherBuild { other, evidence },
         };
         Self { file, cause }
     }
@@ -117,7 +142,7 @@ impl From<callsight_binary::Error> for Refusal {
 
 impl Cause {
     /// The refusal of `file` for this cause.
-    pub(super) fn of(self, file: &str) -> Refusal {
+    pub(crate) fn of(self, file: &str) -> Refusal {
         Refusal { file: file.to_owned(), cause: self }
     }
 }

@@ -182,6 +182,7 @@ fn add_files(
     functions: &mut FunctionsBuilder,
 ) -> Result<bool, Limit> {
     for (&span, &function) in rows.iter().filter(|(span, _)| !program.spans.is_gap(**span)) {
+        functions.add_checksums(source.new_checksums(program.spans.symbol(span).address));
         let Ok(file) = source.file(program.spans.symbol(span).address) else { return Ok(false) };
         if let Some(file) = file {
             let file = functions.place(file.as_bytes())?;

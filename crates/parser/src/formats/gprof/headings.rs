@@ -61,7 +61,10 @@ fn flat_columns(text: &[u8]) -> Option<Heading> {
     let mut units = words(text).skip(3).skip_while(|word| !word.contains(&b'/'));
     let (own, total) = (units.next()?, units.next()?);
     let prefix = match own {
-        _ if own != total || own.len() > WIDEST_HEAD || !own[0].is_ascii_alphabetic() => {
+        _ if own != total && (total != b"name" || !own.ends_with(b"/call"))
+            || own.len() > WIDEST_HEAD
+            || !own[0].is_ascii_alphabetic() =>
+        {
             return None;
         }
         [_, b'/', ..] => b' ',
@@ -109,7 +112,11 @@ fn granularity(text: &[u8]) -> Option<Heading> {
         .map(|word| word.strip_prefix(b"%").unwrap_or(word))
         .filter(|word| count(word).is_ok());
     let (bytes, percent, seconds) = (numbers.next()?, numbers.next()?, numbers.next()?);
-    if hundredths(bytes).is_ok() || numbers.next().is_some() || !text.contains(&b'%') {
+    if hundredths(bytes).is_ok()
+        || seconds.ends_with(b"%")
+        || numbers.next().is_some()
+        || !text.contains(&b'%')
+    {
         return None;
     }
     let (percent, seconds) =

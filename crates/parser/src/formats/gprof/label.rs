@@ -5,7 +5,7 @@ use bstr::ByteSlice;
 
 /// A function's number in the call graph.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Index {
+pub struct Index {
     pub number: u64,
     /// Whether it is printed as `(4)` and not `[4]`, which means that an option left its entry out.
     pub hidden: bool,
@@ -21,7 +21,7 @@ pub(super) struct Location<'a> {
 
 /// Splits off the trailing ` [4]` or ` (4)`.
 #[inline]
-pub(super) fn split_index(label: &[u8]) -> Option<(&[u8], Index)> {
+pub fn split_index(label: &[u8]) -> Option<(&[u8], Index)> {
     let (close, rest) = label.split_last()?;
     let digits = rest.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
     let (rest, digits) = rest.split_at(rest.len() - digits);

@@ -19,7 +19,7 @@ use crate::Error;
 use crate::pasted::{Found, Reader, keep, run_together};
 use entry::Relatives;
 use headings::{Granularity, Heading, heading};
-use label::split_index;
+pub(super) use label::split_index;
 use report::{EntryOf, Report, Table};
 use rows::{Flat, Primary, Row};
 use wrapped::Unfinished;

@@ -5,10 +5,14 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::take_till;
 use nom::combinator::{eof, opt, verify};
+use nom::multi::many0_count;
 use nom::sequence::{preceded, terminated};
 
 use super::label::{Index, split_index, start_of_name};
-use crate::io::tokens::{MISMATCH, Parsed, count, gap, hundredths, is_gap, literal, skip_gap};
+use crate::io::tokens::{
+    MISMATCH, Parsed, count, gap, grouped_count, hundredths, is_gap, literal, skip_gap,
+};
+use crate::pasted::is_whole_name;
 
 pub(super) enum Row<'a> {
     Flat(Flat, &'a [u8]),
@@ -149,10 +153,19 @@ fn name(rest: &[u8]) -> Option<&[u8]> {
 /// ```
 fn flat(text: &[u8]) -> Option<Row<'_>> {
     let share = terminated(hundredths, (literal("%"), gap));
-    let per_call = alt(((figure, figure).map(|(own, total)| own.zip(total)), share.map(|_| None)));
-    let called = (terminated(count, gap), opt(per_call));
-    let (rest, (percent, cumulative, own, called)) =
-        (figure, figure, figure, opt(called)).parse_complete(text).ok()?;
+    let per_call = alt((
+        (figure, figure).map(|(own, total)| own.zip(total)),
+        share.map(|_| None),
+        figure.map(|_| None),
+    ));
+    let called = (terminated(grouped_count, gap), opt(per_call));
+    // People who make a table of the rows type something into its empty cells.
+    let empty_cells = many0_count((
+        alt((literal("n/a"), literal("N/A"), literal("NA"), literal("--"), literal("-"))),
+        gap,
+    ));
+    let (rest, (percent, cumulative, own, called, _)) =
+        (figure, figure, figure, opt(called), empty_cells).parse_complete(text).ok()?;
     let row = Flat {
         percent: percent.unwrap_or(0),
         cumulative: cumulative.unwrap_or(0),
@@ -160,7 +173,7 @@ fn flat(text: &[u8]) -> Option<Row<'_>> {
         calls: called.map(|(calls, _)| calls),
         per_call: called.and_then(|(_, per_call)| per_call?),
     };
-    Some(Row::Flat(row, name(rest)?))
+    Some(Row::Flat(row, name(rest).filter(|name| is_whole_name(name))?))
 }
 
 /// Parses an index such as `[4] `. Gives `None` for `[12001 `, which was cut to six columns.
@@ -177,12 +190,13 @@ fn leading_index(text: &[u8]) -> Parsed<'_, Option<Index>> {
 /// [1]    100.0    0.00    0.06                 main [1]
 /// ```
 fn primary(text: &[u8]) -> Option<Row<'_>> {
-    let called = terminated((count, opt(preceded(literal("+"), count))), gap);
+    let called = terminated((grouped_count, opt(preceded(literal("+"), grouped_count))), gap);
     let (rest, (leading, percent, times, called)) =
         (leading_index, figure, times, opt(called)).parse_complete(text).ok()?;
     let label = name(rest)?;
     // A long line may have lost its end to the width of a terminal.
-    let (label, index) = split_index(label).or_else(|| Some((start_of_name(label)?, leading?)))?;
+    let (label, index) = split_index(label)
+        .or_else(|| Some((start_of_name(label).filter(|name| is_whole_name(name))?, leading?)))?;
     let self_calls = called.and_then(|(_, self_calls)| self_calls).unwrap_or(0);
     let calls = called.map(|(calls, _)| calls);
     Some(Row::Primary(
@@ -201,10 +215,12 @@ fn primary(text: &[u8]) -> Option<Row<'_>> {
 #[inline]
 fn relative(text: &[u8]) -> Option<Row<'_>> {
     let (text, index) = split_index(text)?;
-    let out_of = preceded(literal("/"), count).map(Some);
-    let self_calls = (literal("+"), count).map(|_| None);
+    let out_of = preceded(literal("/"), grouped_count).map(Some);
+    let self_calls = (literal("+"), grouped_count).map(|_| None);
     let (rest, (times, calls, out_of, ())) =
-        (opt(times), count, opt(alt((out_of, self_calls))), gap).parse_complete(text).ok()?;
+        (opt(times), grouped_count, opt(alt((out_of, self_calls))), gap)
+            .parse_complete(text)
+            .ok()?;
     let row = Relative { index, times: times.flatten(), calls, out_of: out_of.flatten() };
     Some(Row::Relative(row, name(rest)?))
 }

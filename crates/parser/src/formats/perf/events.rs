@@ -18,6 +18,8 @@ struct Event {
     samples: f64,
     periods: f64,
     squared_periods: f64,
+    /// The period of its first sample, until another has a different one.
+    steady_period: Option<f64>,
 }
 
 #[derive(Default)]
@@ -42,6 +44,8 @@ impl Events {
         };
         let event = &mut self.events[position];
         let period = period.filter(|_| event.has_periods).map(|period| period as f64);
+        event.steady_period =
+            period.filter(|_| event.samples == 0.0 || event.steady_period == period);
         event.samples += 1.0;
         event.periods += period.unwrap_or(0.0);
         event.squared_periods += period.unwrap_or(0.0).powi(2);
@@ -62,6 +66,7 @@ impl Events {
                     samples: 0.0,
                     periods: 0.0,
                     squared_periods: 0.0,
+                    steady_period: None,
                 });
                 self.metrics += 1 + usize::from(has_periods);
                 self.events.len() - 1
@@ -69,6 +74,11 @@ impl Events {
         self.spellings.push((spelling.to_vec(), position));
         check_metric_count(self.metrics.max(self.spellings.len()))?;
         Ok(position)
+    }
+
+    /// Whether every sample of the first event has the same period, so that counting them gives the same shares.
+    pub fn has_steady_period(&self) -> bool {
+        self.events.first().is_some_and(|event| event.steady_period.is_some())
     }
 
     /// The description of a recording of these events.
@@ -98,8 +108,7 @@ impl Events {
         for event in &self.events {
             let name = if event.name.is_empty() { "period" } else { &event.name };
             if event.has_periods {
-                let is_clock = name.starts_with("cpu-clock") || name.starts_with("task-clock");
-                let mut periods = ScaledMetric::new(name, if is_clock { "ns" } else { "" });
+                let mut periods = event_metric(name);
                 if event.periods > 0.0 {
                     let mean = event.periods / event.samples;
                     let spread = event.squared_periods / event.periods / mean;
@@ -116,6 +125,12 @@ impl Events {
         }
         metrics
     }
+}
+
+/// The metric that adds up the periods of an event.
+pub fn event_metric(name: &str) -> ScaledMetric {
+    let is_clock = name.starts_with("cpu-clock") || name.starts_with("task-clock");
+    ScaledMetric::new(name, if is_clock { "ns" } else { "" })
 }
 
 /// `cycles:P` for `cpu_atom/cycles/P`. A hybrid CPU counts one event under a name for each kind of core.

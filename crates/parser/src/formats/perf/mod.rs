@@ -17,7 +17,7 @@ use crate::io::Unread;
 pub(super) fn claims(head: &[u8]) -> bool {
     // `--header` prints a line per CPU, which can fill the head.
     if head.starts_with(b"# ========") && head.contains_str("# perf version") {
-        return true;
+        return !head.contains_str("# Event count");
     }
     let (mut evidence, mut others, mut after_header) = (0, 0, false);
     for line in trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
@@ -25,19 +25,22 @@ pub(super) fn claims(head: &[u8]) -> bool {
         let is_frame = (line[0].is_ascii_whitespace() || line.ends_with(b")"))
             && syntax::frame(line).is_some();
         let is_padded = line[0] == b'\t' && syntax::has_padded_address(line);
-        if header.certain && (is_side_band(line) || header.frame_text().is_some())
+        let is_tracepoint =
+            header.thread.is_some() && header.time.is_some() && header.event.contains(&b':');
+        if header.certain && (is_side_band(line) || is_tracepoint || header.frame_text().is_some())
             || is_frame && (after_header || is_padded)
         {
             evidence += 1;
-        } else if !header.certain && !line.starts_with(b"  ") {
+        } else if !header.certain && !(after_header && line.starts_with(b"  ")) {
             others += 1;
         }
-        after_header = header.certain || after_header && is_frame;
+        let is_source = line.starts_with(b"  ") && line.trim_ascii().split_str(" ").count() < 3;
+        after_header = header.certain || after_header && (is_frame || is_source);
     }
-    evidence > 0 && others <= 2 * evidence + 8 || has_only_bare_samples(head)
+    evidence > 0 && others <= 2 * evidence + 8
 }
 
-fn has_only_bare_samples(head: &[u8]) -> bool {
+pub(super) fn has_only_bare_samples(head: &[u8]) -> bool {
     let lines = || trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#"));
     let samples = lines().filter_map(syntax::bare_sample).count();
     samples > 2 && samples * 10 >= lines().count() * 9
@@ -68,7 +71,7 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
 
 /// Whether a line that has no line end seems whole, in a file whose frames end in a module.
 fn can_end_file(line: &[u8]) -> bool {
-    let text = line.trim_ascii();
+    let text = syntax::without_fields(line);
     text.is_empty()
         || text.ends_with(b")")
         || line.starts_with(b"  ") && syntax::source_line(line).is_some()
@@ -107,7 +110,10 @@ impl Reader {
         if line.starts_with(b"\t") && self.read_frame(line)? {
             return Ok(true);
         }
-        if line.trim_ascii_start().is_empty() {
+        // Further fields take the place of the blank line after a stack.
+        if line.trim_ascii_start().is_empty()
+            || self.samples.has_frames() && syntax::are_fields(line)
+        {
             self.possible_header.clear();
             self.samples.end()?;
             return Ok(true);

@@ -141,6 +141,10 @@ impl Samples {
             ));
         }
         let mut stacks = self.stacks.finish()?;
+        if stacks.parent.is_empty() {
+            return Err(Error::Unusable("this output of perf script lists events, but not where in the code they were. Record with \
+        `perf record -g`, and leave `ip` and `sym` among the fields.".into()));
+        }
         stacks.has_clock = self.has_clock;
         let evidence = Evidence::Stacks(stacks);
         let functions = self.frames.functions.table.finish();
@@ -148,6 +152,12 @@ impl Samples {
         let mut profile = Profile::new(source, Vec::new(), functions, evidence);
 
         ScaledMetric::apply(metrics, &mut profile);
+        if let (true, Evidence::Stacks(stacks)) =
+            (self.events.has_steady_period(), &mut profile.evidence)
+        {
+            stacks.swap_metrics(0, 1);
+            profile.metrics.swap(0, 1);
+        }
         Ok(profile)
     }
 }

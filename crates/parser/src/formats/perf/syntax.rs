@@ -1,12 +1,15 @@
 //! The lines of `perf script`. Which fields they have depends on the recording and on `-F`.
 
+use bstr::ByteSlice;
 use nom::bytes::complete::{tag, take_while1};
 use nom::character::complete::{char, hex_digit1, i64, space0, space1, u32};
 use nom::combinator::{all_consuming, eof, opt};
 use nom::sequence::{delimited, preceded};
 use nom::{IResult, Parser};
 
+use crate::io::tokens::split_parentheses;
 use crate::io::{leading_digits, whole_number};
+use crate::pasted::is_whole_name;
 
 type Parsed<'a, T> = IResult<&'a [u8], T, ()>;
 
@@ -30,7 +33,7 @@ impl<'a> Header<'a> {
     /// The sampled frame's text, if the header has one. It comes last: `-F +addr` puts a data
     /// address of the same form before it.
     pub fn frame_text(&self) -> Option<&'a [u8]> {
-        let rest = self.rest.trim_ascii_end();
+        let rest = without_fields(self.rest);
         if !rest.ends_with(b")") {
             return has_padded_address(rest).then_some(rest);
         }
@@ -176,9 +179,13 @@ pub struct Frame<'a> {
 /// Parses a frame such as `    c3c60 sqlite3RunParser+0x1f0 (/usr/bin/sqlite3)`.
 pub fn frame(line: &[u8]) -> Option<Frame<'_>> {
     let parsed: Parsed<_> =
-        delimited(space0, hex_digit1, space1.or(eof)).parse(line.trim_ascii_end());
+        delimited(space0, hex_digit1, space1.or(eof)).parse(without_fields(line));
     let (rest, address) = parsed.ok()?;
-    let (symbol, module) = split_module(rest);
+    let (symbol, module) = split_parentheses(rest).unwrap_or((rest, b""));
+    // A symbol from a JIT compiler can hold anything, but its module then marks its end.
+    if module.is_empty() && !is_whole_name(symbol) {
+        return None;
+    }
     let known = |name| if name == &b"[unknown]"[..] { &[][..] } else { without_offset(name) };
     Some(Frame {
         symbol: if rest.is_empty() { address } else { known(symbol) },
@@ -194,20 +201,33 @@ pub fn has_padded_address(text: &[u8]) -> bool {
         && address.iter().all(u8::is_ascii_hexdigit)
 }
 
-/// Splits `symbol (module)`. Both parts can hold parentheses: `f(int) (/opt/a.so (deleted))`.
-fn split_module(text: &[u8]) -> (&[u8], &[u8]) {
-    let Some(inside) = text.strip_suffix(b")") else { return (text, b"") };
-    let mut depth = 1;
-    let open = inside.iter().rposition(|&byte| {
-        depth += i32::from(byte == b')') - i32::from(byte == b'(');
-        depth == 0
-    });
-    match open {
-        Some(open) if open == 0 || inside[open - 1] == b' ' => {
-            (inside[..open].trim_ascii_end(), &inside[open + 1..])
-        }
-        _ => (text, b""),
+/// The text without the fields that `-F` can add after a frame, such as `insn: 48 01 c2` or a branch stack.
+pub fn without_fields(text: &[u8]) -> &[u8] {
+    let text = text.trim_ascii_end();
+    if text.ends_with(b")") {
+        return text;
     }
+    let end = find_word(text, |before, word, _| {
+        is_field(word) || before.trim_ascii_end().ends_with(b")") && is_number(word)
+    });
+    end.map_or(text, |(before, _)| before.trim_ascii_end())
+}
+
+/// Whether a line holds nothing but such fields.
+pub fn are_fields(line: &[u8]) -> bool {
+    is_field(first_word(line).0)
+}
+
+/// Whether a word starts an instruction, the registers, or a branch such as `0x55ac27/0x55acfa/P/-/-/2`.
+fn is_field(word: &[u8]) -> bool {
+    ["insn:", "ilen:", "ABI:", "IPC:"].iter().any(|label| word.starts_with_str(label))
+        || ["/P/", "/M/", "/-/"].iter().any(|flags| word.contains_str(flags))
+            && !word.starts_with(b"(")
+}
+
+/// Whether a word is a physical address or the size of a page.
+fn is_number(word: &[u8]) -> bool {
+    word[0].is_ascii_digit() || word == b"N/A" || word.iter().all(u8::is_ascii_hexdigit)
 }
 
 fn without_offset(name: &[u8]) -> &[u8] {

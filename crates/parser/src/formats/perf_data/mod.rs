@@ -2,12 +2,14 @@
 //!
 //! `header` says what was recorded, `records` and `order` deliver the records in order of time, and
 //! `recorder` adds the samples up by module and offset. Then `names` turns those into functions and
-//! lines, from the files that `modules` finds.
+//! lines, from the files that `modules` finds. `gperftools` reads another profiler's addresses, to be named
+//! in the same way.
 //!
 //! The records are parsed by `linux-perf-event-reader`, which `linux-perf-data` is built on. That crate's
 //! own reader cannot stream, open a recording that was killed, or unpack one without C.
 
 mod files;
+mod gperftools;
 mod header;
 mod maps;
 mod modules;
@@ -35,9 +37,10 @@ use header::Header;
 use modules::Modules;
 use recorder::Recorder;
 
-/// Whether `head` starts with perf's magic number, in either byte order.
+/// Whether `head` starts with perf's magic number, in either byte order, or with the header of gperftools.
 pub(crate) fn claims(head: &[u8]) -> bool {
     [b"PERFILE2", b"2ELIFREP", b"PERFFILE"].iter().any(|magic| head.starts_with(*magic))
+        || gperftools::layout(head).is_some()
 }
 
 /// A recording that was read.
@@ -53,7 +56,12 @@ pub struct Recording {
 /// Reads a recording, which may be compressed. `files` finds its binaries.
 pub fn read(input: &mut dyn Read, files: &dyn Files, options: Options) -> Result<Recording, Error> {
     let mut input = packed::Unpacked::new(input)?;
-    let can_seek = !input.is_packed();
+    let (can_seek, mut head) = (!input.is_packed(), Vec::new());
+    input.by_ref().take(40).read_to_end(&mut head)?;
+    let mut input = head.chain(input);
+    if let Some(layout) = gperftools::layout(&head) {
+        return gperftools::read(&mut input, layout, files, options);
+    }
     let (header, mut data) =
         Header::read(&mut input, |offset| files.recording_from(offset).filter(|_| can_seek))?;
     let (is_unfinished, contents) = (header.is_unfinished, Arena::new());

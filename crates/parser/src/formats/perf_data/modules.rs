@@ -5,9 +5,11 @@ use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 use callsight_binary::{Fault, File, Image, Linked, Naming, Program, UnwindTables};
+use callsight_profile::{Problem, Profile};
 use hashbrown::HashMap;
 use typed_arena::Arena;
 
+use super::Recording;
 use super::files::{Age, Bytes, Candidate, Files, Need, Rejection, Wanted};
 use super::header::Header;
 use super::symbol_list::SymbolList;
@@ -82,6 +84,13 @@ impl<'a> Modules<'a> {
     ) -> Self {
         let (all, positions, kernel_landmark, outcome) = Default::default();
         Self { all, positions, kernel_landmark, options, outcome, files, contents }
+    }
+
+    /// The profile, with what became of the files that were tried for it.
+    pub fn into_recording(self, mut profile: Profile) -> Recording {
+        let Outcome { used, rejected, problems } = self.outcome.into_inner();
+        profile.problems.splice(0..0, problems.into_iter().map(Problem::Missing));
+        Recording { profile, used, rejected }
     }
 
     /// Finds or adds a module, and returns its position.

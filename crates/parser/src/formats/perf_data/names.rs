@@ -25,12 +25,14 @@ pub struct Named {
     pub code: Vec<Code>,
 }
 
-/// Names the stacks of `draft`, each of whose functions is a position in `locations`.
+/// Names the stacks of `draft`, each of whose functions is a position in `locations`. `advice` says how to
+/// be sure of the names, if the recording has no build IDs.
 pub fn name(
     draft: &Stacks,
     locations: &[Option<Location>],
     modules: &Modules,
     header: &Header,
+    advice: &str,
 ) -> Result<Named, Limit> {
     let mut is_sampled = vec![false; locations.len()];
     for (node, location) in draft.function.iter().enumerate() {
@@ -53,8 +55,7 @@ pub fn name(
     }
     if !namer.unchecked.is_empty() {
         modules.outcome.borrow_mut().problems.push(format!(
-            "The recording has no build ID to check {} against. If that has been rebuilt since, its names are wrong. \
-             Record to a file and let perf finish it, or add --buildid-mmap.",
+            "The recording has no build ID to check {} against. If that has been rebuilt since, its names are wrong. {advice}",
             namer.unchecked.join(", ")
         ));
     }
@@ -240,6 +241,9 @@ impl<'a> Namer<'a, '_> {
         span: SpanId,
     ) -> Result<FunctionId, Limit> {
         let symbol = program.spans.symbol(span);
+        self.functions.table.add_checksums(
+            source.map(|source| source.new_checksums(symbol.address)).unwrap_or_default(),
+        );
         let file = source
             .and_then(|source| source.file(symbol.address).ok()?)
             .map(str::as_bytes)

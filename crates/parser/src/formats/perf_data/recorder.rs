@@ -267,8 +267,13 @@ impl<'a> Recorder<'a> {
         }
         let metrics = self.events.metrics();
         let (draft, locations) = self.draft.finish(metrics.len())?;
-        let names::Named { functions, mut stacks, code } =
-            names::name(&draft, &locations, &self.modules, &self.header)?;
+        let names::Named { functions, mut stacks, code } = names::name(
+            &draft,
+            &locations,
+            &self.modules,
+            &self.header,
+            "Record to a file and let perf finish it, or add --buildid-mmap.",
+        )?;
         stacks.has_clock = self.has_clock;
         let records_callers = self.header.events.iter().any(|event| {
             !event.is_dummy && event.layout.sample_format.contains(SampleFormat::CALLCHAIN)
@@ -282,8 +287,6 @@ impl<'a> Recorder<'a> {
         profile.code = code.into();
         ScaledMetric::apply(metrics, &mut profile);
 
-        let outcome = self.modules.outcome.into_inner();
-        profile.problems.extend(outcome.problems.into_iter().map(Problem::Missing));
         let lost = self.lost[0].max(self.lost[1]);
         profile.problems.extend((lost > 0).then_some(Problem::Lost { lost, kept: self.samples }));
         let cut_short = self.unwinding.cut_short as f64 / self.samples as f64;
@@ -294,6 +297,6 @@ impl<'a> Recorder<'a> {
                 cut_short * 100.0
             )));
         }
-        Ok(Recording { profile, used: outcome.used, rejected: outcome.rejected })
+        Ok(self.modules.into_recording(profile))
     }
 }

@@ -1,6 +1,7 @@
 //! pprof's `profile.proto`, which Go and many profiling agents write.
 
 mod messages;
+mod pruning;
 mod resolve;
 mod tables;
 
@@ -29,6 +30,8 @@ pub(crate) fn claims(mut head: &[u8]) -> bool {
                 usize::from(body.iter().any(|&byte| byte < b'\t'))
             }
             (7..=LAST_FIELD, _) => 0,
+            // A field of a later version has a key of two bytes, which no ASCII text has.
+            (field, _) if field > LAST_FIELD => 0,
             _ => return false,
         };
         head = &head[next.body.end..];
@@ -50,14 +53,17 @@ pub(crate) fn read(input: &mut dyn Read) -> Result<Vec<Profile>, Error> {
         tables.read(&next, body, &mut draft)?;
         input.advance(next.body.end, 0);
     };
-    if draft.any_negative {
+    if draft.is_negative.len() >= tables.sample_types.len()
+        && !draft.is_negative.is_empty()
+        && !draft.is_negative.contains(&false)
+    {
         return Err(Error::Unusable(
             "this pprof file has negative values, so it is the difference of two profiles. Open \
-             those two and compare them."
+     those two and compare them."
                 .into(),
         ));
     }
-    let mut profile = resolve::profile(&tables, &draft.stacks.finish()?)?;
+    let mut profile = resolve::profile(&tables, &draft.stacks.finish()?, &draft.is_negative)?;
     if cut_off {
         profile.problems.push(Problem::EndsEarly(
             "The file is cut off, so samples or names are missing. Copy or record it again.".into(),

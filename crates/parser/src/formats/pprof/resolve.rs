@@ -1,21 +1,32 @@
 //! Turns pprof's tables into a profile.
 
 use callsight_profile::{
-    Evidence, Frame, FrameId, FunctionId, Limit, Metric, Problem, Profile, ScaledMetric, Stacks,
-    StacksBuilder, Unit,
+    Cursor, Evidence, Frame, FrameId, FunctionId, Limit, Metric, Problem, Profile, ScaledMetric,
+    Stacks, StacksBuilder, Unit,
 };
 use hashbrown::HashMap;
 
-use super::malformed;
 use super::messages::{Line, Location, ValueType};
 use super::tables::Tables;
+use super::{malformed, pruning};
 use crate::Error;
 use crate::formats::shared::{Place, PlacedFunctions, UNKNOWN};
 use crate::formats::source_of;
 
-/// Builds the profile by replacing each location in `draft` with its frames.
-pub fn profile(tables: &Tables, draft: &Stacks) -> Result<Profile, Error> {
-    let columns = default_first(tables);
+/// What `drop_frames` makes of a stack so far. Its outermost frames stay even if they match, or nothing would be left.
+#[derive(Clone, Copy)]
+enum Path {
+    AllMatch,
+    Kept,
+    Dropped,
+}
+
+/// Builds the profile by replacing each location in `draft` with its frames. Sample types that have
+/// negative values are left out.
+pub fn profile(tables: &Tables, draft: &Stacks, is_negative: &[bool]) -> Result<Profile, Error> {
+    let (negative, columns): (Vec<_>, Vec<_>) = default_first(tables)
+        .into_iter()
+        .partition(|&column| is_negative.get(column) == Some(&true));
     let metrics: Option<Vec<_>> = columns.iter().map(|&column| metric(tables, column)).collect();
     let metrics = metrics.filter(|metrics| !metrics.is_empty());
     let metrics = metrics.ok_or_else(|| malformed("it ends before it says what was measured"))?;
@@ -43,25 +54,39 @@ pub fn profile(tables: &Tables, draft: &Stacks) -> Result<Profile, Error> {
         .iter()
         .map(|row| row.as_ref().is_some_and(|location| location.address != 0))
         .collect();
-    let mut copies = Vec::with_capacity(draft.parent.len());
+    let pruning = pruning::dropped(tables, &functions.table);
+    let dropped = pruning.as_deref().unwrap_or_default();
+    let mut copies: Vec<(Cursor, Path)> = Vec::with_capacity(draft.parent.len());
     for (&parent, location) in draft.parent.iter().zip(&draft.function) {
-        let mut at = copies.get(parent as usize).copied().unwrap_or(thread);
+        let (mut at, mut path) =
+            copies.get(parent as usize).copied().unwrap_or((thread, Path::AllMatch));
         for &frame in frames[location.index()].iter().rev() {
+            path = match (
+                path,
+                frame.is_some_and(|(_, function)| dropped.get(function.index()) == Some(&true)),
+            ) {
+                (Path::Dropped, _) | (Path::Kept, true) => {
+                    path = Path::Dropped;
+                    break;
+                }
+                (_, false) => Path::Kept,
+                (Path::AllMatch, true) => Path::AllMatch,
+            };
             at = match frame {
                 // Its address already tells this frame from its siblings.
-                Some(frame) if has_address[location.index()] => stacks.push(at, frame),
-                Some(frame) => stacks.child(at, frame),
+                Some((frame, _)) if has_address[location.index()] => stacks.push(at, frame),
+                Some((frame, _)) => stacks.child(at, frame),
                 None => stacks.child(at, functions.table.unknown(UNKNOWN, stacks.function(at))?),
             }?;
         }
-        copies.push(at);
+        copies.push((at, path));
     }
     for (metric, &column) in columns.iter().enumerate() {
         stacks.add(thread, metric, draft.threads[0].frameless[column]);
         copies
             .iter()
             .zip(&draft.own[column])
-            .for_each(|(&copy, &cost)| stacks.add(copy, metric, cost));
+            .for_each(|(&(copy, _), &cost)| stacks.add(copy, metric, cost));
     }
     drop(copies);
 
@@ -73,6 +98,12 @@ pub fn profile(tables: &Tables, draft: &Stacks) -> Result<Profile, Error> {
     ScaledMetric::apply(metrics, &mut profile);
     if tables.string(tables.period_type.unit) == Some("bytes") && tables.period.cast_signed() > 1 {
         set_heap_sample_sizes(&mut profile, tables.period as f64);
+    }
+    profile.problems.extend(pruning.err());
+    for name in
+        negative.into_iter().filter_map(|column| tables.string(tables.sample_types[column].name))
+    {
+        profile.problems.push(Problem::Missing(format!("The metric {name} has negative values, which have no share of a whole, so it is left out.")));
     }
     if any_missing {
         profile.problems.push(Problem::Missing(
@@ -133,7 +164,7 @@ impl<'a> Resolver<'a> {
         &mut self,
         location: Option<&Location>,
         stacks: &mut StacksBuilder,
-    ) -> Result<Vec<Option<FrameId>>, Limit> {
+    ) -> Result<Vec<Option<(FrameId, FunctionId)>>, Limit> {
         self.any_missing |= location.is_none();
         let Some(Location { mapping, address, lines, .. }) = location else {
             return Ok(vec![None]);
@@ -153,7 +184,7 @@ impl<'a> Resolver<'a> {
                     inlining: None,
                     lock: None,
                 })
-                .map(Some)
+                .map(|frame| Some((frame, function)))
         };
         lines.iter().enumerate().map(frame).collect()
     }

@@ -5,8 +5,8 @@ use prost::{DecodeError, Message};
 
 use super::malformed;
 use super::messages::{
-    DEFAULT_SAMPLE_TYPE, FUNCTION, Function, LOCATION, Location, MAPPING, Mapping, PERIOD,
-    PERIOD_TYPE, Record, SAMPLE, SAMPLE_TYPE, STRING, Sample, ValueType,
+    DEFAULT_SAMPLE_TYPE, DROP_FRAMES, FUNCTION, Function, KEEP_FRAMES, LOCATION, Location, MAPPING,
+    Mapping, PERIOD, PERIOD_TYPE, Record, SAMPLE, SAMPLE_TYPE, STRING, Sample, ValueType,
 };
 use crate::Error;
 use crate::formats::shared::{ById, check_metric_count};
@@ -18,6 +18,9 @@ pub struct Tables {
     pub default_type: u64,
     pub period_type: ValueType,
     pub period: u64,
+    /// The patterns of the frames to drop, and of those to keep in spite of that.
+    pub drop_frames: u64,
+    pub keep_frames: u64,
     pub mappings: ById<Mapping>,
     /// `None` for a location that a sample refers to and the file does not list.
     pub locations: ById<Option<Location>>,
@@ -29,7 +32,8 @@ pub struct Tables {
 pub struct Draft {
     pub stacks: StacksBuilder,
     thread: Cursor,
-    pub any_negative: bool,
+    /// Per sample type, whether any of its values is negative.
+    pub is_negative: Vec<bool>,
     /// The last sample, which is kept so that the next can reuse its memory.
     sample: Sample,
 }
@@ -38,7 +42,7 @@ impl Draft {
     pub fn new() -> Result<Self, Limit> {
         let mut stacks = StacksBuilder::new(1);
         let thread = stacks.thread("")?;
-        Ok(Self { stacks, thread, any_negative: false, sample: Sample::default() })
+        Ok(Self { stacks, thread, is_negative: Vec::new(), sample: Sample::default() })
     }
 
     fn read_sample(
@@ -53,8 +57,9 @@ impl Draft {
         for &id in self.sample.locations.iter().rev() {
             at = self.stacks.child(at, FunctionId(locations.place(id)? as u32))?;
         }
+        self.is_negative.resize(self.is_negative.len().max(self.sample.values.len()), false);
         for (metric, &value) in self.sample.values.iter().enumerate() {
-            self.any_negative |= value < 0;
+            self.is_negative[metric] |= value < 0;
             self.stacks.add(at, metric, value as f64);
         }
         Ok(())
@@ -87,6 +92,8 @@ impl Tables {
             }
             (STRING, None) => _ = self.strings.push(&String::from_utf8_lossy(body))?,
             (PERIOD_TYPE, None) => self.period_type = decode(body)?,
+            (DROP_FRAMES, Some(pattern)) => self.drop_frames = pattern,
+            (KEEP_FRAMES, Some(pattern)) => self.keep_frames = pattern,
             (PERIOD, Some(period)) => self.period = period,
             (DEFAULT_SAMPLE_TYPE, Some(name)) => self.default_type = name,
             _ => {}

@@ -3,8 +3,11 @@
 mod ids;
 mod line_costs;
 mod metrics;
+mod outline;
 mod placed;
+pub(super) mod samples;
 mod symbols;
+mod table;
 mod weights;
 
 use bstr::ByteSlice;
@@ -12,8 +15,10 @@ use bstr::ByteSlice;
 pub(super) use ids::ById;
 pub(super) use line_costs::LineCostsBuilder;
 pub(super) use metrics::check_metric_count;
+pub(super) use outline::Outline;
 pub(super) use placed::{Place, PlacedFunctions};
 pub(super) use symbols::{code_of, name_of, offsets, readable, unit_file};
+pub(super) use table::Table;
 pub(super) use weights::plain_metric;
 
 /// What perf and the tools that fold its output call a frame with no name and no module.

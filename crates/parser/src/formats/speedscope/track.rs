@@ -78,7 +78,7 @@ impl TrackReader {
         json.object(|json, key| match key {
             b"name" => json.string().map(|name| self.name = text(name)),
             b"unit" => json.string().map(|unit| self.unit = text(unit)),
-            b"startValue" if matches!(json.peek()?, b'-' | b'0'..=b'9') => {
+            b"startValue" if matches!(json.peek()?, b'"' | b'-' | b'0'..=b'9') => {
                 json.number().map(|start| self.start = start)
             }
             b"endValue" => json.number().map(|end| self.end = Some(end)),

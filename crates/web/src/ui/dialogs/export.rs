@@ -1,11 +1,11 @@
 //! Saves what is on screen.
 
-use callsight_analysis::{FORMATS, Format, FormatInfo, Tab, file_name};
+use callsight_analysis::{FORMATS, Format, FormatInfo, Tab};
 use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::host;
-use crate::state::Action;
+use crate::state::{Action, Opened};
 use crate::ui::parts::span;
 use crate::ui::{App, Props};
 
@@ -53,23 +53,20 @@ pub fn Exports(Props { app }: &Props) -> Html {
     }
 }
 
-/// The source files that the profile shown has lines in. A dropped folder may hold many others.
+/// The source code of the profile shown, each file named by its path in the profile.
 fn used_sources(app: &App) -> Vec<web_sys::File> {
-    let used =
-        app.state.find(app.view().scope.profile).map_or(&[][..], |profile| &profile.source_names);
-    app.state
-        .sources
-        .iter()
-        .filter(|file| used.iter().any(|name| name == file_name(&file.name())))
-        .cloned()
-        .collect()
+    let sources = app
+        .state
+        .find(app.view().scope.profile)
+        .into_iter()
+        .flat_map(|profile| profile.sources.iter());
+    sources.filter_map(|source| Some(host::file(source.shown()?, &source.path, None))).collect()
 }
 
 async fn save(app: App, format: Format, extension: &str, with_source: bool) {
     let sources = (with_source && format == Format::Html).then(|| used_sources(&app));
     let blob = app.client.export(&app.state, format, sources.as_deref()).await;
-    let label = app.state.label(app.view().scope.profile);
-    let stem = label.split([',', '.', ' ']).find(|part| !part.is_empty()).unwrap_or("profile");
+    let stem = app.state.find(app.view().scope.profile).map(Opened::stem).unwrap_or_default();
     blob.iter().for_each(|blob| host::save(blob, &format!("{stem}.{extension}")));
-    app.act(Action::Dialog(None));
+    app.act(Action::Exported);
 }

@@ -45,7 +45,7 @@ impl Chooser<'_> {
         let checked = self.count_chosen(threads) == threads.len();
         let is_mixed = !checked && self.count_chosen(threads) > 0;
         let (chosen, toggled, all) = (self.chosen.clone(), positions.clone(), self.all);
-        let onclick = self.app.click(move |app| {
+        let onclick = self.app.each_click(move |app| {
             let mut chosen = (*chosen).clone();
             for &position in &toggled {
                 _ = if checked { chosen.remove(&position) } else { chosen.insert(position) };
@@ -59,7 +59,7 @@ impl Chooser<'_> {
                 { span("badge warns", if state == Some(ThreadState::Blocked) { "blocked" } else { "" }) }
                 { span("badge", if state == Some(ThreadState::Idle) { "idle" } else { "" }) }
                 { span("amount", amount) }
-                <span class="sits">{ sits }</span>
+                <span class="sits">{ callsight_analysis::printable(sits).into_owned() }</span>
                 <button type="button" aria-label={format!("Only {name}")} onclick={self.only(positions)}>{ "Only" }</button>
             </div>
         }

@@ -39,11 +39,20 @@ struct Controls {
 #[function_component]
 pub fn CallGraph(Props { app }: &Props) -> Html {
     let View { search, full_names, graph_nodes, graph_around, selection, .. } = app.view().clone();
-    let is_searching = !search.text.is_empty();
+    let is_searching = !search.is_empty();
+    // The last selection that the graph lacked. Asking with every selection would lay it out again for each click.
+    let added = use_state_eq(|| selection.clone());
     let answered = use_answer(
         app,
         Some((
-            View { search, full_names, graph_nodes, graph_around, ..app.scoped() },
+            View {
+                search,
+                full_names,
+                graph_nodes,
+                graph_around,
+                selection: (*added).clone(),
+                ..app.scoped()
+            },
             Query::Diagram,
         )),
         0,
@@ -52,6 +61,14 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
         Some(Answer::Diagram(diagram, matched)) => (Some(diagram.clone()), matched.clone()),
         _ => (None, Vec::new()),
     };
+    let is_lacking = |key: &String| {
+        diagram
+            .as_ref()
+            .is_some_and(|diagram| diagram.nodes.iter().all(|node| node.function.key != *key))
+    };
+    use_effect_with(selection.clone().filter(is_lacking), move |key| {
+        key.iter().for_each(|key| added.set(Some(key.clone())))
+    });
     let picture = use_state(|| None::<Rc<Picture>>);
     let is_drawn = picture.as_ref().map(|picture| &picture.diagram) == diagram.as_ref();
     // The attempts to draw are counted, so that the user can ask for another after one has failed.
@@ -106,7 +123,7 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
     let zoom_by = Callback::from(move |factor| zoomer.zoom_by(factor));
     let resize = |text: &'static str, more: bool| {
         let change = controls.resized(more);
-        html! { <button type="button" disabled={change.is_none()} onclick={change.map(|change| app.changing(change))}>{ text }</button> }
+        html! { <button type="button" disabled={change.is_none()} onclick={change.map(|change| app.each_click(move |app| app.act(change.clone())))}>{ text }</button> }
     };
     let has_failed = !is_drawn && *failed_attempt == Some(*attempt);
     let note = match &controls.picture {

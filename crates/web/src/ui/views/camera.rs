@@ -3,7 +3,7 @@
 use callsight_analysis::Area;
 
 /// Text is still readable at this scale.
-const READABLE_SCALE: f64 = 0.72;
+const READABLE_SCALE: f64 = 0.92;
 const SCALES: (f64, f64) = (0.04, 3.0);
 const MARGIN: f64 = 24.0;
 

@@ -2,6 +2,7 @@
 
 use callsight_analysis::{
     Answer, Call, Cell, ColumnKind, FunctionRef, HotLine, Location, Query, Spot, file_name,
+    printable,
 };
 use js_sys::{Array, JsString};
 use wasm_bindgen_futures::spawn_local;
@@ -10,6 +11,7 @@ use yew::prelude::*;
 
 use super::window::{Scroller, use_scroller};
 use crate::host;
+use crate::state::{Fit, SourceFile};
 use crate::ui::App;
 use crate::ui::answer::use_answer;
 use crate::ui::parts::{cell, span, thousandths};
@@ -23,7 +25,7 @@ const LONGEST_LINE: u32 = 2000;
 pub struct CodeProps {
     pub app: App,
     /// The source file. Without it, the lines that have cost are listed without their text.
-    pub file: Option<File>,
+    pub source: Option<SourceFile>,
     pub function: FunctionRef,
     pub location: Location,
     pub back: Option<Html>,
@@ -32,7 +34,12 @@ pub struct CodeProps {
 }
 
 #[function_component]
-pub fn Code(CodeProps { app, file, function, location, back, on_step }: &CodeProps) -> Html {
+pub fn Code(CodeProps { app, source, function, location, back, on_step }: &CodeProps) -> Html {
+    let (file, fit) = (
+        source.as_ref().and_then(SourceFile::shown).cloned(),
+        source.as_ref().map(|source| source.fit),
+    );
+    app.client.ask_for_source(&location.file);
     // The lines stay JavaScript strings until they are drawn.
     let loaded = use_state(|| None::<(File, Array)>);
     let setter = loaded.setter();
@@ -100,15 +107,31 @@ pub fn Code(CodeProps { app, file, function, location, back, on_step }: &CodePro
         <section class={classes!("code-pane", has_totals.then_some("two-costs"))} aria-label="Source code">
             <p class="caption">
                 { for back.clone() }
-                if file.is_some() {
-                    { &location.file }
-                } else {
-                    { format!("Drop {}, or the folder that holds it, to see the code with its heat.", file_name(&location.file)) }
+                { printable(&caption(source.as_ref(), &location.file)).into_owned() }
+                if is_too_short { <span class="badge warns">{ "shorter than the file that was built: it may be another version" }</span>
+                } else if fit == Some(Fit::Newer) {
+                    <span class="badge warns">{ "changed after this run: it may be another version" }</span>
                 }
-                if is_too_short { <span class="badge warns">{ "shorter than the file that was built: it may be another version" }</span> }
             </p>
             { rows(&scroller, &["Self", "Total"][..1 + usize::from(has_totals)], length, &line) }
         </section>
+    }
+}
+
+/// The path of the code or, if none is shown, why not.
+fn caption(source: Option<&SourceFile>, path: &str) -> String {
+    match source.map(|source| (source.fit, source.file.name())) {
+        None => format!(
+            "Drop {}, or the folder that holds it, to see the code with its heat.",
+            file_name(path)
+        ),
+        Some((Fit::OtherVersion, name)) => format!(
+            "{name} is another version than the one that was built, by its checksum. Drop that one."
+        ),
+        Some((Fit::Elsewhere, name)) => {
+            format!("{name} is not known to be {path}. If it is, drop that file by itself now.")
+        }
+        Some(_) => path.to_owned(),
     }
 }
 

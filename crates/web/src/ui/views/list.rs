@@ -111,7 +111,7 @@ pub fn List(ListProps { app, on_location }: &ListProps) -> Html {
                 }
             </div>
             if page.is_some() && length == 0 {
-                <p class="no-rows">{ if controls.table.search.text.is_empty() || is_tree { "There is nothing to show." } else { "No function matches the search." } }</p>
+                <p class="no-rows">{ if controls.table.search.is_empty() || is_tree { "There is nothing to show." } else { "No function matches the search." } }</p>
             }
         </div>
     }

@@ -20,7 +20,7 @@ pub fn heading(app: &App, page: &Page) -> Html {
         html! {
             <div role="columnheader" class={classes!("cell", class)} aria-sort={order} title={hint}>
                 if let Some(key) = key {
-                    <button type="button" onclick={app.changing(Change::Sort(key, page.sort))}>{ title }</button>
+                    <button type="button" onclick={let sort = page.sort; app.each_click(move |app| app.act(Change::Sort(key, sort)))}>{ title }</button>
                 } else {
                     { title }
                 }

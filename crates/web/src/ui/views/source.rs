@@ -1,7 +1,6 @@
 //! The Source view: the hottest lines, the code around the one under the cursor, and its instructions.
 
 use callsight_analysis::{Answer, FunctionRef, Query, Spot, View};
-use web_sys::File;
 use yew::prelude::*;
 
 use super::assembly::AssemblyPane;
@@ -68,13 +67,21 @@ pub fn Source(Props { app }: &Props) -> Html {
         )
     });
     let setter = listed.setter();
+    let source_of = |path: &str| {
+        app.state
+            .find(app.view().scope.profile)?
+            .sources
+            .iter()
+            .find(|source| source.path == path)
+            .cloned()
+    };
     html! {
         <div class="source">
             <List app={app.clone()} on_location={Callback::from(move |spot| setter.set(Some(spot)))} />
             if let Some(spot) = spot {
                 <div class="panes">
                     if let Some(location) = &spot.location {
-                        <Code app={app.clone()} file={best_match(&app.state.sources, &location.file)} function={spot.function.clone()}
+                        <Code app={app.clone()} source={source_of(&location.file)} function={spot.function.clone()}
                             location={location.clone()} back={back.clone()} on_step={step(trail.clone())} />
                     }
                     if spot.location.is_none() || has_code && app.view().assembly {
@@ -84,20 +91,4 @@ pub fn Source(Props { app }: &Props) -> Html {
             }
         </div>
     }
-}
-
-/// The file whose path ends most like `path`. The folders above differ from machine to machine.
-fn best_match(files: &[File], path: &str) -> Option<File> {
-    let shared = |file: &File| {
-        let name = file.name();
-        name.rsplit('/')
-            .zip(path.rsplit(['/', '\\']))
-            .take_while(|(ours, theirs)| ours == theirs)
-            .count()
-    };
-    let scored = files.iter().rev().map(|file| (shared(file), file));
-    scored
-        .filter(|&(shared, _)| shared > 0)
-        .max_by_key(|&(shared, _)| shared)
-        .map(|(_, file)| file.clone())
 }

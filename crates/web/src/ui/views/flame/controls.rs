@@ -151,12 +151,15 @@ impl Controls {
         key
     }
 
-    /// Brings a function that was selected elsewhere into sight.
-    pub fn follow_selection(&self) {
+    /// Puts the cursor on a function that was selected elsewhere, or whose boxes `have_moved`.
+    pub fn follow_selection(&self, have_moved: bool, may_zoom: bool) {
         let selection = self.app.view().selection.clone();
-        if std::mem::replace(&mut self.pointer.borrow_mut().key, selection.clone()) == selection {
+        if std::mem::replace(&mut self.pointer.borrow_mut().key, selection.clone()) == selection
+            && !have_moved
+        {
             return;
         }
+        self.pointer.borrow_mut().cursor = None;
         let controls = self.clone();
         spawn_local(async move {
             let Some(Ok(Answer::LocateBox(found))) =
@@ -165,17 +168,18 @@ impl Controls {
                 return;
             };
             let mut pointer = controls.pointer.borrow_mut();
+            if pointer.key != selection {
+                return;
+            }
             pointer.cursor = found.map(|(row, start, width)| (row, start + width / 2.0));
             pointer.reveal = found.map(|(row, ..)| row);
             let (left, right) = pointer.zoom;
-            // Never zoom before the first answer, so that the zoom from a link or another tab is
-            // kept.
             let is_out_of_sight = |&(_, start, width): &(u32, f64, f64)| {
-                controls.flame().is_some()
+                may_zoom
                     && (start > right || start + width < left || width < (right - left) * 0.004)
             };
             if let Some((_, start, width)) = found.filter(is_out_of_sight) {
-                controls.app.act(Change::ZoomTo(within_whole(start - 4.0 * width, 9.0 * width)));
+                controls.app.act(Change::Zoom(within_whole(start - 4.0 * width, 9.0 * width)));
             }
             controls.update.force_update();
         });

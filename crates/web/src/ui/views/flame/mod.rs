@@ -19,7 +19,7 @@ use controls::{Controls, Pointer};
 #[function_component]
 pub fn FlameGraph(Props { app }: &Props) -> Html {
     let View { tab, direction, search, full_names, zoom, selection, .. } = app.view().clone();
-    let is_searching = !search.text.is_empty();
+    let is_searching = !search.is_empty();
     let scroller = use_scroller(ROW_HEIGHT, 0.0);
     let rows = scroller.rows();
     let window = Window {
@@ -45,7 +45,16 @@ pub fn FlameGraph(Props { app }: &Props) -> Html {
     let handler = controls.clone();
     use_gestures(&canvas, Callback::from(move |gesture| handler.gesture(gesture)));
     let follower = controls.clone();
-    use_effect_with(selection.clone(), move |_| follower.follow_selection());
+    let last = use_mut_ref(|| None);
+    use_effect_with(
+        (selection.clone(), (app.scoped(), direction), app.state.navigations),
+        move |(_, layout, navigations)| {
+            let before = last.replace(Some((layout.clone(), *navigations)));
+            // The zoom of a link, of another tab or of a step in the history is kept.
+            let may_zoom = before.as_ref() == Some(&(layout.clone(), *navigations));
+            follower.follow_selection(before.is_some_and(|(old, _)| old != *layout), may_zoom);
+        },
+    );
     let scheme = use_state(|| 0);
     let changed = scheme.clone();
     use_effect_with(*scheme, move |&changes| {

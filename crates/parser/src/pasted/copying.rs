@@ -1,0 +1,119 @@
+//! Undoes what copying did to a text as a whole, in front of every reader.
+
+use std::cell::OnceCell;
+
+use bstr::ByteSlice;
+use callsight_profile::Profile;
+
+use super::characters::Cleaner;
+use super::shared_margin::SharedMargin;
+use super::{MOST_MARGINS, html, margins};
+use crate::Error;
+use crate::io::Lines;
+
+/// How many leading bytes are examined to recognise a text.
+pub(crate) const HEAD: usize = 64 << 10;
+
+pub(crate) type TextReader = fn(&mut Lines) -> Result<Vec<Profile>, Error>;
+
+/// Gives the reader for text that starts with some lines, if it knows the format.
+type Detector = fn(&[u8]) -> Option<TextReader>;
+
+/// Hands `read` the text with ordinary line ends and, if it is a web page, without its markup.
+pub(crate) fn as_plain_text(lines: &mut Lines, read: TextReader) -> Result<Vec<Profile>, Error> {
+    let head = lines.peek(HEAD)?;
+    let count = |byte| memchr::memchr_iter(byte, head).count();
+    if count(b'\r') > 2 * count(b'\n') {
+        as_plain_text(&mut with_line_feeds(lines), read)
+    } else if html::claims(head) {
+        read(&mut Lines::new(&html::text(lines)?[..]))
+    } else {
+        read(lines)
+    }
+}
+
+/// Ends lines with a line feed where they end with a carriage return, as on the classic Mac OS.
+fn with_line_feeds<'a>(lines: &'a mut Lines) -> Lines<'a> {
+    let mut previous = 0;
+    lines.rewritten(move |lines, text| {
+        let length = lines.peek(HEAD)?.len();
+        for &byte in lines.advance(length, 0) {
+            if (std::mem::replace(&mut previous, byte), byte) != (b'\r', b'\n') {
+                text.push(if byte == b'\r' { b'\n' } else { byte });
+            }
+        }
+        Ok(length > 0)
+    })
+}
+
+/// What to take off each line.
+#[derive(Clone, Copy)]
+enum Margin {
+    /// This many of the known kinds.
+    Known(usize),
+    /// The shared margin, up to this end.
+    Shared(usize),
+}
+
+/// Reads a format that fills the whole text, if one of `detectors` knows its start once that is freed of
+/// colours and margins. Each gets every margin before the next gets any. Text that has neither goes to the reader as it is.
+pub(crate) fn read_whole(
+    lines: &mut Lines,
+    detectors: &[Detector],
+) -> Result<Option<Vec<Profile>>, Error> {
+    let (head, mut cleaner) = (lines.peek_lines(HEAD)?, Cleaner::default());
+    let cleaned: Vec<Vec<u8>> = head.lines().map(|line| cleaner.clean(line).to_vec()).collect();
+    let is_clean = head.lines().eq(cleaned.iter().map(|line| &line[..]));
+    let shared = SharedMargin::of(&cleaned.join(&b'\n'));
+    // A known margin comes off first, or folded stacks would take it for a part of their first name.
+    let known = (0..=known_margins(cleaned.iter().map(|line| &line[..]).collect()))
+        .rev()
+        .map(Margin::Known);
+    let heads: Vec<_> = known
+        .chain(shared.ends.iter().copied().map(Margin::Shared))
+        .map(|margin| (margin, OnceCell::new()))
+        .collect();
+    for (detect, &(margin, ref head)) in
+        detectors.iter().flat_map(|detect| heads.iter().map(move |head| (detect, head)))
+    {
+        let head: &Vec<u8> = head.get_or_init(|| {
+            cleaned.iter().map(|line| margin.strip(line, &shared)).collect::<Vec<_>>().join(&b'\n')
+        });
+        let Some(read) = detect(head) else { continue };
+        if is_clean && matches!(margin, Margin::Known(0)) {
+            return read(lines).map(Some);
+        }
+        let rewrite = |lines: &mut Lines, text: &mut Vec<u8>| {
+            let Some((line, is_ended)) = lines.next_with_ending()? else { return Ok(false) };
+            text.extend_from_slice(margin.strip(cleaner.clean(line), &shared));
+            text.extend(is_ended.then_some(b'\n'));
+            Ok(true)
+        };
+        return read(&mut lines.rewritten(rewrite)).map(Some);
+    }
+    Ok(None)
+}
+
+impl Margin {
+    fn strip<'a>(self, line: &'a [u8], shared: &SharedMargin) -> &'a [u8] {
+        match self {
+            Self::Known(count) => {
+                (0..count).fold(line, |line, _| margins::strip(line).unwrap_or(line))
+            }
+            Self::Shared(end) => shared.strip(line, end).unwrap_or(line),
+        }
+    }
+}
+
+/// How many margins of known kinds lie before each line of an unbroken run that makes up most of the text.
+fn known_margins(mut lines: Vec<&[u8]>) -> usize {
+    let peel = |_: &usize| {
+        lines.retain(|line| !line.trim_ascii().is_empty());
+        let stripped: Vec<_> = lines.iter().map(|line| margins::strip(line)).collect();
+        let run = stripped.split(Option::is_none).max_by_key(|run| run.len()).unwrap_or_default();
+        let is_shared = run.len() * 2 > lines.len();
+        lines = run.iter().flatten().copied().collect();
+        is_shared
+    };
+    (0..MOST_MARGINS).take_while(peel).count()
+}
