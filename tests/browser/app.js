@@ -69,6 +69,13 @@ export class App {
     await this.page.dispatchEvent(selector, "drop", { dataTransfer });
   }
 
+  /** Drops files and folders as the desktop does, so that the page gets handles for them. */
+  async dropFromDisk(...files) {
+    const session = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files, dragOperationsMask: 1 };
+    for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data });
+  }
+
   tab(name) {
     return this.page.getByRole("tab", { name }).click();
   }

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { example, expect, fixture, test, text } from "./app.js";
+import { serve } from "./server.js";
 
 const gmon = (name) => fixture(`gmon/${name}`);
 
@@ -55,12 +56,53 @@ test("the Source view lists lines, and shows the code once it is dropped", async
   await expect(app.row("pop_cheapest").filter({ hasNotText: "inlined" })).toHaveCount(1);
 });
 
-test("a dropped folder serves a gprof -l report", async ({ app, page, context }) => {
+test("a dropped folder serves a gprof -l report", async ({ app, page }) => {
   await app.open(fixture("gprof/lines.txt"));
   await app.tab("Source");
-  const session = await context.newCDPSession(page);
-  const data = { items: [], files: [fixture("../programs")], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data });
+  await app.dropFromDisk(fixture("../programs"));
   await expect(page.locator(".code-line.current")).toContainText("%");
   await expect(app.alert).toBeHidden();
+});
+
+test("a gmon file that was refused does not spoil the next try", async ({ app }) => {
+  await app.pick(gmon("graph"));
+  await app.pick(gmon("clones.gmon"));
+  await expect(app.alert).toContainText("does not match");
+  await app.open(gmon("graph.gmon"));
+  await expect(app.row("scan")).toContainText("31");
+});
+
+test("a baseline can come as gmon.out and then its executable", async ({ app, page }) => {
+  await app.open(gmon("graph"), gmon("graph.gmon"));
+  await app.drop(gmon("graph-clang.gmon"), "#compare");
+  await expect(page.getByRole("status")).toContainText("It will be the baseline");
+  await app.shows(() => app.drop(gmon("graph-clang")));
+  await expect(app.button("Remove baseline: graph-clang with graph-clang.gmon")).toBeVisible();
+});
+
+test("a checksum tells the source that was built from another version", async ({ app, page }) => {
+  const source = readFileSync(fixture("../programs/gmon/graph.c"), "utf8");
+  await app.open(gmon("graph-clang"), gmon("graph-clang.gmon"), text("graph.c", `\n${source}`));
+  await app.tab("Source");
+  await expect(page.getByText("graph.c is another version")).toBeVisible();
+  await expect(page.locator(".code-line.current code")).toBeEmpty();
+  await app.pick(text("graph.c", source));
+  await expect(page.locator(".code-line.current code")).not.toBeEmpty();
+  // The checksum also proves it right for the next run.
+  await app.open(gmon("graph-clang.gmon"));
+  await expect(page.locator(".code-line.current code")).not.toBeEmpty();
+});
+
+test("a link compares two builds, or else nothing", async ({ app, page }) => {
+  const site = await serve(fixture("gmon"), { "access-control-allow-origin": "*" });
+  app.allowed.push(site.url);
+  const link = (...names) => `#${names.map((name) => `url=${site.url}${name}`).join("&")}&profile=2&baseline=1`;
+  await app.visit(link("graph", "graph.gmon", "graph-clang", "graph-clang.gmon"));
+  await expect(app.button("Remove baseline: graph with graph.gmon")).toBeVisible();
+  await expect(page).toHaveTitle(/^graph-clang with/);
+  await app.visit(link("absent.txt", "graph.txt", "graph-clang.txt"));
+  await expect(app.alert).toContainText("its comparison is not shown");
+  await expect(app.names.first()).toBeVisible();
+  await expect(page.locator(".chip")).toHaveCount(0);
+  site.close();
 });

@@ -7,7 +7,7 @@ test("exports hold what is on screen", async ({ app }) => {
   await app.open(STACKS);
   for (const [title, expected] of [
     ["Table as CSV", /\nkernel,500,83\.3/],
-    ["Table as Markdown", /\| 83\.3% 500 \| .* `kernel` \|/],
+    ["Table as Markdown", /\| 83\.3% ±3\.0 500 \| .* `kernel` \|/],
     ["Flame graph as SVG", /^<svg.*kernel/s],
     ["Call graph as SVG", /^<svg.*kernel/s],
     ["Call graph as DOT", /^digraph.*kernel/s],

@@ -13,6 +13,7 @@ mod planted;
 mod properties;
 #[path = "../../../parser/tests/perf_data/recordings.rs"]
 mod recordings;
+mod sequences;
 mod simulation;
 mod stacks;
 mod support;
