@@ -75,14 +75,15 @@ test("a gmon file that was refused does not spoil the next try", async ({ app })
 test("a baseline can come as gmon.out and then its executable", async ({ app, page }) => {
   await app.open(gmon("graph"), gmon("graph.gmon"));
   await app.drop(gmon("graph-clang.gmon"), "#compare");
-  await expect(page.getByRole("status")).toContainText("It will be the baseline");
+  await expect(page.locator(".request")).toContainText("It will be the baseline");
   await app.shows(() => app.drop(gmon("graph-clang")));
   await expect(app.button("Remove baseline: graph-clang with graph-clang.gmon")).toBeVisible();
 });
 
 test("a checksum tells the source that was built from another version", async ({ app, page }) => {
   const source = readFileSync(fixture("../programs/gmon/graph.c"), "utf8");
-  await app.open(gmon("graph-clang"), gmon("graph-clang.gmon"), text("graph.c", `\n${source}`));
+  await app.open(gmon("graph-clang"), gmon("graph-clang.gmon"));
+  await app.pick(text("graph.c", `\n${source}`));
   await app.tab("Source");
   await expect(page.getByText("graph.c is another version")).toBeVisible();
   await expect(page.locator(".code-line.current code")).toBeEmpty();

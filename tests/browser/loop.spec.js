@@ -41,7 +41,7 @@ test("two laps by dropping files", async ({ app, page }) => {
   for (const [hot, padding, last] of [["load", 9, "tides with gmon.out"], ["print", 20, "tides with gmon.out (2)"]]) {
     lap(hot, 200, padding);
     await app.pick(counts);
-    await expect(page.getByRole("status")).toContainText("it has been rebuilt");
+    await expect(page.locator(".request")).toContainText("it has been rebuilt");
     await expect(app.alert).toBeHidden();
     await app.open(program);
     await expect(page.locator(".headline")).toContainText(hot);
@@ -100,7 +100,7 @@ test("Open takes files and a folder, and a zip file is a folder", async ({ app, 
   writeFileSync(`${folder}/notes.txt`, "Run it on Monday.\n");
   await app.shows(() => choose("Open a folder", folder));
   await app.shows(() => choose("Open", fixture("gdb/tree.txt")));
-  await app.open(fixture("gmon/graph.zip"));
+  await app.open(fixture("packed/graph.zip"));
   await expect(page.getByRole("option")).toHaveText(["runs/a.txt", "tree.txt", "graph with graph.zip/graph.gmon"]);
   await expect(app.alert).toBeHidden();
   await expect(app.button("Compare with the last run")).toBeHidden();

@@ -158,6 +158,10 @@ test("profiles that are closed beside an open one give their memory back", async
     }
     return (await store.evaluate(bytes)) + (await page.evaluate(bytes));
   };
+  // The store copies a profile that stays open, which takes its memory once.
+  await app.open(large);
+  await page.waitForTimeout(2500);
+  await app.press("X");
   const [before, after] = [await cycle(5), await cycle(20)];
   expect(after - before).toBeLessThan(large.buffer.length);
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { example, expect, fixture, openOffline, test } from "./app.js";
 
 const perf = (name) => fixture(`perf-data/${name}`);
@@ -23,7 +23,7 @@ test("a recording shows its modules at once, and takes its binaries one by one",
   await expect(app.alert).toBeHidden();
 });
 
-test("the program may come first, or in a folder", async ({ app, page, context }) => {
+test("the program may come first, or in a folder", async ({ app, page }) => {
   await app.pick(perf("painter-optimised"));
   await expect(page.getByRole("status")).toContainText("perf.data");
   await app.open(perf("dwarf.data"));
@@ -31,10 +31,10 @@ test("the program may come first, or in a folder", async ({ app, page, context }
   await expect(page.getByRole("status")).toBeHidden();
 
   await app.visit("?again");
-  await app.open(perf("two-events.data"));
-  const session = await context.newCDPSession(page);
-  const data = { items: [], files: [fixture("perf-data")], dragOperationsMask: 1 };
-  for (const type of ["dragEnter", "dragOver", "drop"]) await session.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data });
+  const folder = test.info().outputPath("build");
+  for (const name of ["two-events.data", "painter"]) cpSync(perf(name), `${folder}/${name}`);
+  await app.open(`${folder}/two-events.data`);
+  await app.dropFromDisk(folder);
   await expect(app.row("blur")).toBeVisible();
 });
 

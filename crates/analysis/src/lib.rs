@@ -42,8 +42,8 @@ pub use export::{Attachment, Export, FORMATS, Format, FormatInfo, PageIndex, Pag
 pub use findings::{Finding, Lack, Phrase, Side};
 pub use names::{FunctionRef, Label, Origin, file_name};
 pub use state::{
-    DEFAULT_GRAPH_NODES, Direction, GROUPS, Group, Link, Pattern, ProfileId, Scope, Sort, SortKey,
-    TABS, Tab, TimeRange, Transform, View,
+    Direction, GROUPS, Group, Link, Pattern, ProfileId, Scope, Sort, SortKey, TABS, Tab, TimeRange,
+    Transform, View,
 };
 pub use text::{Axis, Scale, count, counted, printable};
 pub use views::{

@@ -184,9 +184,9 @@ pub struct ViewArgs {
     /// Draw the flame graph from self cost up to callers
     #[arg(long)]
     pub inverted: bool,
-    /// How many functions the call graph shows
-    #[arg(long, value_name = "N", default_value_t = callsight_analysis::DEFAULT_GRAPH_NODES)]
-    pub nodes: u32,
+    /// How many functions the call graph shows [default: 80, or in a page as many as fit]
+    #[arg(long, value_name = "N")]
+    pub nodes: Option<u32>,
     /// Print template and argument lists
     #[arg(long)]
     pub full_names: bool,

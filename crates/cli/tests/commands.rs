@@ -200,3 +200,20 @@ fn the_files_of_one_callgrind_run_are_threads_of_one_profile() {
         serde_json::json!([10.0, 15.0, 20.0])
     );
 }
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    for arguments in
+        [["top", "gprof/full.txt"], ["top", "absent.txt"], ["export", "gprof/full.txt"]]
+    {
+        let (reader, closed) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = Command::new(env!("CARGO_BIN_EXE_callsight"));
+        command
+            .current_dir(FIXTURES)
+            .args(arguments)
+            .stdout(closed.try_clone().unwrap())
+            .stderr(closed);
+        assert_eq!(command.status().unwrap().code(), Some(i32::from(arguments[1] == "absent.txt")));
+    }
+}

@@ -19,6 +19,7 @@
 
 mod bytes;
 mod code;
+mod column;
 mod demangle;
 mod figure;
 mod frames;
@@ -43,6 +44,7 @@ mod units;
 
 pub use bytes::{common_prefix, same_bytes};
 pub use code::Code;
+pub use column::Column;
 pub use demangle::demangle;
 pub use figure::{Basis, Bounds, Figure};
 pub use frames::{Frame, FrameId};

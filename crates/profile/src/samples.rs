@@ -36,6 +36,12 @@ impl Samples {
         }
     }
 
+    /// The node of each sample that adds to a metric, and what it adds.
+    pub(crate) fn costs(&self, metric: usize) -> impl Iterator<Item = (u32, f64)> {
+        let nodes = if self.add_to(metric) { &self.node[..] } else { &[] };
+        nodes.iter().enumerate().map(move |(at, &node)| (node, self.cost(at, metric)))
+    }
+
     /// Whether these samples add to a metric.
     pub fn add_to(&self, metric: usize) -> bool {
         [self.counted_in, self.weighed_in].contains(&Some(metric))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{NO_PARENT, Stacks, Thread};
+use crate::{Column, NO_PARENT, Stacks, Thread};
 
 impl Stacks {
     /// A copy of the threads that `is_chosen` accepts by position. With a `range` of sample times,
@@ -13,7 +13,7 @@ impl Stacks {
             placed: self.placed.clone(),
             locks: self.locks.clone(),
             has_clock: self.has_clock,
-            own: vec![Vec::new(); self.own.len()],
+
             ..Self::default()
         };
         // Per node, its position in the copy.
@@ -21,6 +21,23 @@ impl Stacks {
         for (_, thread) in self.threads.iter().enumerate().filter(|&(at, _)| is_chosen(at)) {
             let kept = self.copy_thread(thread, range, &mut moved, &mut copy);
             copy.threads.push(kept);
+        }
+        let nodes = copy.parent.len();
+        for (metric, own) in self.own.iter().enumerate() {
+            let is_kept = |&(node, _): &(u32, f64)| node != NO_PARENT;
+            let events = copy.threads.iter().flat_map(|thread| &thread.samples);
+            copy.own.push(match range {
+                Some(_) => Column::of(
+                    metric,
+                    nodes,
+                    events.flat_map(|samples| samples.costs(metric)).filter(is_kept),
+                ),
+                None => Column::of(
+                    metric,
+                    nodes,
+                    own.costs().map(|(node, cost)| (moved[node as usize], cost)).filter(is_kept),
+                ),
+            });
         }
         copy
     }
@@ -66,18 +83,10 @@ impl Stacks {
             *node = *moved.get(*node as usize).unwrap_or(&NO_PARENT);
         }
         let mut frameless = thread.frameless.clone();
-        for (metric, (own, frameless)) in copy.own.iter_mut().zip(&mut frameless).enumerate() {
-            if range.is_none() {
-                own.extend(&self.own[metric][nodes.clone()]);
-                continue;
-            }
-            own.resize(copy.parent.len(), 0.0);
-            *frameless = 0.0;
-            for samples in events.iter().filter(|samples| samples.add_to(metric)) {
-                for (at, &node) in samples.node.iter().enumerate() {
-                    *own.get_mut(node as usize).unwrap_or(frameless) += samples.cost(at, metric);
-                }
-            }
+        for (metric, frameless) in frameless.iter_mut().enumerate().filter(|_| range.is_some()) {
+            let costs = events.iter().flat_map(|samples| samples.costs(metric));
+            *frameless =
+                costs.filter(|&(node, _)| node == NO_PARENT).fold(0.0, |sum, (_, cost)| sum + cost);
         }
         let nodes = start..copy.parent.len() as u32;
         Thread { name: thread.name.clone(), id: thread.id, nodes, frameless, samples: events }

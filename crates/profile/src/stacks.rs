@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Frame, FrameId, FunctionId, Limit, Samples, StacksBuilder, Strings, ThreadName};
+use crate::{
+    Column, Frame, FrameId, FunctionId, Limit, Samples, StacksBuilder, Strings, ThreadName,
+};
 
 /// The parent of an outermost frame.
 pub const NO_PARENT: u32 = u32::MAX;
@@ -100,7 +102,7 @@ pub struct Stacks {
     /// Per node, what is uncertain about it.
     pub marks: Vec<Marks>,
     /// Per metric, then per node: the cost that is in no child. Finite and not negative.
-    pub own: Vec<Vec<f64>>,
+    pub own: Vec<Column>,
 }
 
 impl Stacks {
@@ -172,16 +174,14 @@ impl Stacks {
                     merged.push(parent, frame)
                 }?;
                 merged.mark(at, self.marks[node].stored());
-                self.own
-                    .iter()
-                    .enumerate()
-                    .for_each(|(metric, own)| merged.add(at, metric, own[node]));
+
                 cursors.push(at);
             }
             merged.copy_samples(top, thread, |node| {
                 Some(cursors.get(node as usize).copied().unwrap_or(top))
             });
         }
+        merged.copy_costs(self, |node| Some(cursors[node as usize]));
         merged.finish()
     }
 
@@ -199,7 +199,7 @@ impl Stacks {
 
     /// Per node, the cost in and under it.
     pub fn node_totals(&self, metric: usize) -> Vec<f64> {
-        let mut totals = self.own[metric].clone();
+        let mut totals = self.own[metric].to_vec();
         for (node, &parent) in self.parent.iter().enumerate().rev() {
             if parent != NO_PARENT {
                 totals[parent as usize] += totals[node];

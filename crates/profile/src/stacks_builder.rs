@@ -2,9 +2,11 @@
 
 use hashbrown::HashMap;
 
+use crate::column::DENSE_METRICS;
 use crate::frames::FramesBuilder;
 use crate::{
-    Frame, FrameId, FunctionId, Limit, Marks, NO_PARENT, Samples, Stacks, Strings, Thread, push_row,
+    Column, Frame, FrameId, FunctionId, Limit, Marks, NO_PARENT, Samples, Stacks, Strings, Thread,
+    push_row,
 };
 
 /// A thread or a frame in a [`StacksBuilder`].
@@ -46,6 +48,8 @@ pub struct StacksBuilder {
     /// Self costs, one column per metric. A column may have fewer rows than `cost_rows`.
     own: Vec<Vec<f64>>,
     cost_rows: u32,
+    /// Per metric from [`DENSE_METRICS`] on, each cost that was added. Its column in `own` stays empty.
+    rare_costs: Vec<Vec<(Cursor, f64)>>,
     threads: Vec<Thread>,
     /// Becomes [`Stacks::locks`].
     pub locks: Strings,
@@ -63,6 +67,7 @@ impl StacksBuilder {
             marks: Vec::new(),
             own: vec![Vec::new(); metrics],
             cost_rows: 0,
+            rare_costs: Vec::new(),
             threads: Vec::new(),
             locks: Strings::default(),
             has_clock: false,
@@ -162,6 +167,9 @@ impl StacksBuilder {
         if cost == 0.0 {
             return;
         }
+        if metric >= DENSE_METRICS {
+            return self.add_rare(at, metric - DENSE_METRICS, cost);
+        }
         let row = &mut self.entries[at.0 as usize].costs;
         if *row == NO_COSTS {
             *row = self.cost_rows;
@@ -172,6 +180,21 @@ impl StacksBuilder {
             column.resize(self.cost_rows as usize, 0.0);
         }
         column[*row as usize] += cost;
+    }
+
+    #[cold]
+    fn add_rare(&mut self, at: Cursor, position: usize, cost: f64) {
+        self.rare_costs.resize(self.rare_costs.len().max(position + 1), Vec::new());
+        self.rare_costs[position].push((at, cost));
+    }
+
+    /// Adds the self costs of other stacks, in every metric. `place` says where those of each node go, if anywhere.
+    pub fn copy_costs(&mut self, from: &Stacks, place: impl Fn(u32) -> Option<Cursor>) {
+        for (metric, own) in from.own.iter().enumerate() {
+            own.costs().for_each(|(node, cost)| {
+                place(node).into_iter().for_each(|at| self.add(at, metric, cost))
+            });
+        }
     }
 
     /// Adds the costs of a sample of `thread` whose innermost frame is `at`, and keeps its place in
@@ -248,9 +271,11 @@ impl StacksBuilder {
             has_clock: self.has_clock,
             parent: vec![NO_PARENT; nodes],
             marks: vec![Marks::default(); nodes],
-            own: self.own.iter().map(|_| vec![0.0; nodes]).collect(),
+            own: Vec::new(),
             threads: std::mem::take(&mut self.threads),
         };
+        let mut columns: Vec<_> =
+            self.own.iter().take(DENSE_METRICS).map(|_| vec![0.0; nodes]).collect();
         // Both are reused once an entry has been laid out: `next_free` then holds the position for
         // its next child, and `first_child` holds the entry's own position.
         let mut next_free = self.count_descendants();
@@ -280,8 +305,20 @@ impl StacksBuilder {
                 stacks.marks[to] = marks;
             }
             if costs != NO_COSTS {
-                stacks.own.iter_mut().zip(own).for_each(|(column, cost)| column[to] = cost);
+                columns.iter_mut().zip(own).for_each(|(column, cost)| column[to] = cost);
             }
+        }
+        stacks.own = columns.into_iter().map(Column::from).collect();
+        self.rare_costs.resize(self.own.len().saturating_sub(DENSE_METRICS), Vec::new());
+        for (metric, costs) in (DENSE_METRICS..).zip(&self.rare_costs) {
+            let placed = costs.iter().filter_map(|&(at, cost)| match self.entries[at.0 as usize] {
+                Entry { parent: NO_PARENT, frame, .. } => {
+                    stacks.threads[frame.0 as usize].frameless[metric] += cost;
+                    None
+                }
+                entry => Some((entry.first_child, cost)),
+            });
+            stacks.own.push(Column::of(metric, nodes, placed));
         }
         for samples in stacks.threads.iter_mut().flat_map(|thread| &mut thread.samples) {
             for node in &mut samples.node {
@@ -353,9 +390,9 @@ mod tests {
         }
         let stacks = builder.finish().unwrap();
         assert_eq!([stacks.frame(0), stacks.frame(1)], [at_line(12), at_line(3)]);
-        assert_eq!(stacks.own, [[2.0, 1.0], [10.0, 5.0]]);
+        assert_eq!(stacks.own, [vec![2.0, 1.0].into(), vec![10.0, 5.0].into()]);
         assert_eq!(stacks.threads[0].samples[0].node, [0, 1, NO_PARENT, 0]);
-        assert_eq!(stacks.by_function(|id| id).unwrap().own, [[3.0], [15.0]]);
+        assert_eq!(stacks.by_function(|id| id).unwrap().own, [vec![3.0].into(), vec![15.0].into()]);
     }
 
     #[test]

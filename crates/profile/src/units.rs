@@ -71,7 +71,7 @@ fn for_each_figure(profile: &mut Profile, metric: usize, change: &dyn Fn(&mut f6
     }
     match &mut profile.evidence {
         Evidence::Stacks(stacks) => {
-            stacks.own[metric].iter_mut().for_each(change);
+            stacks.own[metric].change(change);
             for thread in &mut stacks.threads {
                 change(&mut thread.frameless[metric]);
                 let weighed =

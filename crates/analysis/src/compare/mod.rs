@@ -1,5 +1,6 @@
 //! What changed between two sets of runs.
 
+mod batches;
 mod drift;
 mod matcher;
 mod noise;
@@ -15,6 +16,7 @@ use crate::Error;
 use crate::names::Names;
 use crate::sorting::by_weight;
 use crate::text::Scale;
+use batches::{Batch, batches};
 use matcher::Matcher;
 use noise::Noise;
 pub(crate) use run::Run;
@@ -70,6 +72,9 @@ pub(crate) struct Comparison {
     pub is_rescaled: bool,
     pub verdict: Verdict,
     runs: Vec<Run>,
+    batches: Vec<Batch>,
+    /// Per side, how many of `runs` it has.
+    sizes: [usize; 2],
     noise: Noise,
 }
 
@@ -90,9 +95,12 @@ impl Comparison {
         let union =
             Profile::new(Source::new(""), vec![Metric::samples()], matcher.finish(), no_evidence);
         let functions = union.functions.len();
-        let per_run: Vec<_> = runs.iter().map(|run| run.figures(functions)).collect();
-        let noise = noise_of(&runs, &per_run);
-        let wholes = noise.means(&runs.iter().map(Run::whole).collect::<Vec<_>>());
+        let batches = batches(&runs);
+        let per_batch: Vec<_> =
+            batches.iter().map(|batch| batch.figures(&runs, functions)).collect();
+        let noise = noise_of(&runs, &batches, &per_batch);
+        let wholes =
+            noise.means(&batches.iter().map(|batch| batch.whole(&runs)).collect::<Vec<_>>());
         let scales = [BEFORE, AFTER].map(|side| {
             let run = runs.iter().find(|run| run.side == side).unwrap_or(&runs[0]);
             Scale::new(run.filtered.measure(), wholes[side])
@@ -104,18 +112,22 @@ impl Comparison {
             has_calls: runs.iter().all(|run| run.filtered.has_calls()),
             is_rescaled,
             verdict: Verdict::Unclear,
+            sizes: [BEFORE, AFTER].map(|side| runs.iter().filter(|run| run.side == side).count()),
             runs,
+            batches,
             noise,
         };
-        comparison.find_changes(&per_run);
+        comparison.find_changes(&per_batch);
         comparison.verdict = comparison.judge();
         Ok(comparison)
     }
 
-    fn find_changes(&mut self, per_run: &[Vec<Option<Figures>>]) {
-        let figures = |id: usize| per_run.iter().map(|run| run[id]).collect::<Vec<_>>();
+    fn find_changes(&mut self, per_batch: &[Vec<Option<Figures>>]) {
+        let figures = |id: usize| per_batch.iter().map(|run| run[id]).collect::<Vec<_>>();
         let functions = self.names.ids().len();
-        self.changes = (0..functions).map(|id| self.change(id, &figures(id))).collect();
+        let threaded = self.runs.iter().any(|run| run.filtered.opened.profile.source.loses_calls);
+        let factor = if threaded { THREADED_CALLS_FACTOR } else { 1.0 };
+        self.changes = (0..functions).map(|id| self.change(id, &figures(id), factor)).collect();
 
         // A total that was shared out by call counts moves when the counts do, so it is not tested.
         let mut is_testable = vec![true; functions];
@@ -138,10 +150,12 @@ impl Comparison {
         }
     }
 
-    /// Averages a function's figures, which are given per run, and tests its self cost and calls.
-    fn change(&self, id: usize, figures: &[Option<Figures>]) -> Change {
-        let of_side =
-            |side: usize| self.runs.iter().zip(figures).filter(move |(run, _)| run.side == side);
+    /// Averages a function's figures, which are given per batch, and tests its self cost and calls. Calls must differ
+    /// by `factor`.
+    fn change(&self, id: usize, figures: &[Option<Figures>], factor: f64) -> Change {
+        let of_side = |side: usize| {
+            self.batches.iter().zip(figures).filter(move |(batch, _)| batch.side == side)
+        };
         let sides = [BEFORE, AFTER].map(|side| {
             let sum = of_side(side).filter_map(|(_, figures)| *figures).reduce(Figures::plus)?;
             Some(sum.times(1.0 / of_side(side).count() as f64))
@@ -151,8 +165,6 @@ impl Comparison {
                 .map(|(_, figures)| figures.and_then(|f| f.calls.known()).unwrap_or(0.0));
             calls.fold((f64::MAX, 0.0), |(least, most), calls| (calls.min(least), calls.max(most)))
         });
-        let threaded = self.runs.iter().any(|run| run.filtered.opened.profile.source.loses_calls);
-        let factor = if threaded { THREADED_CALLS_FACTOR } else { 1.0 };
         let exceeds = |least: f64, most: f64| least.round() > most.round() * factor;
         Change {
             sides,
@@ -234,28 +246,26 @@ impl Figures {
     }
 }
 
-/// One figure of a function in each run, with 0 where the function does not appear.
+/// One figure of a function in each batch, with 0 where the function does not appear.
 fn costs(figures: &[Option<Figures>], figure: fn(Figures) -> Figure) -> Vec<f64> {
     figures.iter().map(|figures| figures.map_or(0.0, |f| figure(f).value)).collect()
 }
 
-/// Measures the noise of these runs. `per_run` holds their figures.
-fn noise_of(runs: &[Run], per_run: &[Vec<Option<Figures>>]) -> Noise {
-    let functions = per_run[0].len();
-    let mut own = vec![vec![0.0; runs.len()]; functions];
-    for (position, run) in runs.iter().enumerate() {
-        for id in run.unfiltered.functions() {
-            own[run.common[id.index()].index()][position] += run.unfiltered.own(id) * run.weight;
-        }
+/// Measures the noise of these runs. `per_batch` holds the figures of their batches.
+fn noise_of(runs: &[Run], batches: &[Batch], per_batch: &[Vec<Option<Figures>>]) -> Noise {
+    let functions = per_batch[0].len();
+    let mut own = vec![vec![0.0; batches.len()]; functions];
+    for (position, batch) in batches.iter().enumerate() {
+        batch.unfiltered_costs(runs, |function, cost| own[function][position] += cost);
     }
     let count = |is_tested: fn(Figures) -> bool| {
         (0..functions)
-            .filter(|&id| per_run.iter().any(|run| run[id].is_some_and(is_tested)))
+            .filter(|&id| per_batch.iter().any(|run| run[id].is_some_and(is_tested)))
             .count()
     };
     let tests = count(|f| f.own.value > 0.0) + count(|f| f.total.value > f.own.value);
     Noise::new(
-        runs.iter().map(Run::recording).collect(),
+        batches.iter().map(|batch| batch.recording(runs)).collect(),
         &own,
         tests,
         if has_unequal_ranges(runs) { f64::MAX } else { runs[0].drift_limit() },

@@ -25,11 +25,16 @@ impl Run {
 impl Paths for Comparison {
     fn steps(&self, from: Option<&[Position]>, direction: Direction, steps: &mut Vec<Step>) {
         let mut own_steps = Vec::new();
-        for (index, run) in (0..).zip(&self.runs) {
-            let positions: Option<Vec<Position>> = from.map(|positions| {
-                positions.iter().filter(|position| position.run == index).copied().collect()
-            });
-            run.filtered.evidence().steps(positions.as_deref(), direction, &mut own_steps);
+        // Steps are made run by run, so the positions of one run lie together.
+        let of_runs =
+            from.into_iter().flat_map(|all| all.chunk_by(|one, other| one.run == other.run));
+        let at_root =
+            (0..self.runs.len() as u32).take_while(|_| from.is_none()).map(|index| (index, None));
+        for (index, positions) in
+            at_root.chain(of_runs.map(|positions| (positions[0].run, Some(positions))))
+        {
+            let run = &self.runs[index as usize];
+            run.filtered.evidence().steps(positions, direction, &mut own_steps);
             let weight = self.weight_of(run);
             let before = if run.side == BEFORE { weight } else { 0.0 };
             steps.extend(own_steps.drain(..).filter_map(|step| {
@@ -69,6 +74,6 @@ impl Paths for Comparison {
 impl Comparison {
     /// What a run's costs are multiplied by, so that those of a side add up to their mean.
     fn weight_of(&self, run: &Run) -> f64 {
-        run.weight / self.runs.iter().filter(|other| other.side == run.side).count() as f64
+        run.weight / self.sizes[run.side] as f64
     }
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use callsight_profile::{Figure, FunctionId, Unit};
+use hashbrown::HashMap;
 
 use super::Figures;
 use super::noise::Recording;
@@ -66,9 +67,17 @@ impl Run {
         }
     }
 
-    /// Per function of the comparison. A function and its clones are added up.
-    pub(super) fn figures(&self, functions: usize) -> Vec<Option<Figures>> {
-        let filtered = &self.filtered;
+    /// The functions of the comparison that it has, with their figures. A function and its clones are added up.
+    pub(super) fn figures(&self) -> impl Iterator<Item = (FunctionId, Figures)> {
+        let (filtered, functions) = (&self.filtered, self.common.len());
+        let mut firsts = HashMap::new();
+        // Per function of the run, the first that stands for the same function of the comparison.
+        let first: Vec<usize> = self
+            .common
+            .iter()
+            .enumerate()
+            .map(|(at, id)| *firsts.entry(id).or_insert(at))
+            .collect();
         let mut all: Vec<Option<Figures>> = vec![None; functions];
         let mut is_merged = vec![false; functions];
         for id in filtered.functions() {
@@ -77,19 +86,22 @@ impl Run {
             let calls = if is_blank { Figure::default() } else { filtered.calls_figure(id) };
             let figures =
                 Figures { own: filtered.self_figure(id), total: filtered.total_figure(id), calls };
-            let common = self.common[id.index()].index();
+            let common = first[id.index()];
             is_merged[common] = all[common].is_some();
             all[common] = Some(all[common].map_or(figures, |sum| sum.plus(figures)));
         }
         if is_merged.contains(&true) {
-            self.count_once(&is_merged, &mut all);
+            self.count_once(&first, &is_merged, &mut all);
         }
-        all.into_iter().map(|figures| Some(figures?.times(self.weight))).collect()
+        self.common
+            .iter()
+            .zip(all)
+            .filter_map(|(&id, figures)| Some((id, figures?.times(self.weight))))
     }
 
     /// Takes out what was counted twice where a function calls its own clone.
-    fn count_once(&self, is_merged: &[bool], all: &mut [Option<Figures>]) {
-        let (filtered, common) = (&self.filtered, |id: FunctionId| self.common[id.index()].index());
+    fn count_once(&self, first: &[usize], is_merged: &[bool], all: &mut [Option<Figures>]) {
+        let (filtered, common) = (&self.filtered, |id: FunctionId| first[id.index()]);
         if let Some(stack_tree) = filtered.stack_tree() {
             for (figures, total) in
                 all.iter_mut().zip(stack_tree.totals_by(common, is_merged.len()))

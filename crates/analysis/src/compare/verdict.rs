@@ -115,7 +115,7 @@ impl Comparison {
         if self.noise.is_exact() {
             return if growth.abs() < MATERIAL_WHEN_EXACT { Verdict::Same } else { direction };
         }
-        let wholes: Vec<f64> = self.runs.iter().map(|run| run.whole()).collect();
+        let wholes: Vec<f64> = self.batches.iter().map(|batch| batch.whole(&self.runs)).collect();
         let is_part = self.runs.iter().all(|run| run.filtered.whole() < run.unfiltered.whole());
         let part_changed =
             || self.noise.changed(&wholes, None) || self.noise.outran_the_rest(&wholes);

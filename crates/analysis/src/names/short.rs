@@ -92,6 +92,16 @@ fn operator_end(text: &[u8], at: usize) -> Option<usize> {
 /// The end of the bracketed group that opens at `at`.
 fn group_end(text: &[u8], mut at: usize) -> Option<usize> {
     let mut depth = 0u32;
+    // Arguments are most of a name, and only their own parentheses matter.
+    if text[at] == b'(' {
+        let closes = |&found: &usize| {
+            depth = if text[at + found] == b'(' { depth + 1 } else { depth - 1 };
+            depth == 0
+        };
+        return memchr::memchr2_iter(b'(', b')', &text[at..])
+            .find(closes)
+            .map(|found| at + found + 1);
+    }
     loop {
         match *text.get(at)? {
             b'<' | b'(' | b'[' | b'{' => depth += 1,

@@ -141,7 +141,7 @@ impl Link {
             "zoom",
             &format!("{}-{}", left.round() as u64, right.round() as u64),
         );
-        put(view.graph_nodes != default.graph_nodes, "nodes", &view.graph_nodes.to_string());
+        view.graph_nodes.iter().for_each(|nodes| put(true, "nodes", &nodes.to_string()));
         view.graph_around.iter().for_each(|key| put(true, "around", key));
         put(view.by_inlined, "inlined", "1");
         put(view.assembly, "asm", "1");
@@ -182,7 +182,7 @@ impl Link {
                 }
                 "full-names" => view.full_names = is_on,
                 "zoom" => view.zoom = read_zoom(&value).unwrap_or(view.zoom),
-                "nodes" => view.graph_nodes = value.parse().unwrap_or(view.graph_nodes),
+                "nodes" => view.graph_nodes = value.parse().ok(),
                 "around" => view.graph_around = Some(value),
                 "inlined" => view.by_inlined = is_on,
                 "asm" => view.assembly = is_on,

@@ -141,7 +141,7 @@ pub struct Sort {
     pub reversed: bool,
 }
 
-/// How many functions the call graph shows at first.
+/// How many functions a call graph has, unless the view says otherwise.
 pub const DEFAULT_GRAPH_NODES: u32 = 80;
 
 /// What the user is looking at.
@@ -165,8 +165,8 @@ pub struct View {
     pub full_names: bool,
     /// The part of the flame graph on screen, within 0 to 1.
     pub zoom: (f64, f64),
-    /// How many functions the call graph shows.
-    pub graph_nodes: u32,
+    /// How many functions the call graph shows. Without a number, the page shows as many as fit.
+    pub graph_nodes: Option<u32>,
     /// The key of the function whose neighbours the call graph shows, in place of the heaviest.
     pub graph_around: Option<String>,
     /// Whether the Source view lists inlined functions in place of lines.
@@ -187,7 +187,7 @@ impl Default for View {
             group: None,
             full_names: false,
             zoom: (0.0, 1.0),
-            graph_nodes: DEFAULT_GRAPH_NODES,
+            graph_nodes: None,
             graph_around: None,
             by_inlined: false,
             assembly: false,

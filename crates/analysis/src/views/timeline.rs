@@ -87,8 +87,11 @@ pub(crate) fn timeline(filtered: &FilteredProfile) -> Option<Timeline> {
     let owner_of: Vec<Option<FunctionId>> = (0..own.len())
         .map(|node| (own[node] > 0.0 && filtered.wait(node).is_none()).then(|| owners.of(node)))
         .collect();
-    let work: Tally =
-        owner_of.iter().zip(own).filter_map(|(owner, &cost)| Some(((*owner)?, cost))).collect();
+    let work: Tally = owner_of
+        .iter()
+        .zip(own.iter())
+        .filter_map(|(owner, &cost)| Some(((*owner)?, cost)))
+        .collect();
     let least = work.sum() * 0.02;
     let work: Vec<_> = work.iter().filter(|&(_, cost)| cost >= least).collect();
     let legend: Vec<FunctionId> = heaviest_first(&work, |&(_, cost)| [cost, 0.0])

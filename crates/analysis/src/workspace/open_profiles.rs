@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use callsight_profile::ThreadKind;
+use hashbrown::HashMap;
 
 use super::pairing::{common_metric, is_same_program, like_metric, like_threads};
 use crate::Error;
@@ -22,7 +23,6 @@ const MOST_RUNS_APART: usize = 64;
 const MOST_RUNS_TRIED: usize = 8;
 
 struct Open {
-    id: ProfileId,
     opened: Rc<OpenProfile>,
     /// The profile in the unit that the user last gave its plain weights.
     restated: Option<(String, Rc<OpenProfile>)>,
@@ -39,23 +39,24 @@ struct FilterKey {
 
 #[derive(Default)]
 pub(crate) struct OpenProfiles {
-    open: Vec<Open>,
+    open: HashMap<ProfileId, Open>,
     /// The cached filtered profiles, with the most recently used last.
     recent: Vec<(FilterKey, Rc<FilteredProfile>)>,
 }
 
 impl OpenProfiles {
     pub fn add(&mut self, id: ProfileId, opened: OpenProfile) {
-        self.open.push(Open { id, opened: Rc::new(opened), restated: None, runs: OnceCell::new() });
+        self.open
+            .insert(id, Open { opened: Rc::new(opened), restated: None, runs: OnceCell::new() });
     }
 
     pub fn remove(&mut self, id: ProfileId) {
-        self.open.retain(|open| open.id != id);
+        self.open.remove(&id);
         self.recent.clear();
     }
 
     fn find(&mut self, id: ProfileId) -> Result<&mut Open, Error> {
-        self.open.iter_mut().find(|open| open.id == id).ok_or(Error::NotOpen)
+        self.open.get_mut(&id).ok_or(Error::NotOpen)
     }
 
     /// A profile, with any plain weights in the scope's unit.
@@ -72,7 +73,7 @@ impl OpenProfiles {
     /// The last profile before `id` that can be compared with it, and seems to be of the same program.
     pub fn earlier_run(&mut self, id: ProfileId) -> Result<Option<ProfileId>, Error> {
         let mut earlier: Vec<_> =
-            self.open.iter().map(|open| open.id).filter(|other| other.0 < id.0).collect();
+            self.open.keys().copied().filter(|other| other.0 < id.0).collect();
         earlier.sort_by_key(|other| !other.0);
         let mut whole =
             |profile| self.in_scope((profile, false), &Scope { profile, ..Scope::default() });
@@ -147,16 +148,21 @@ impl OpenProfiles {
         Ok(filtered)
     }
 
-    /// How the scope filters one of its profiles.
+    /// The metric of the profile shown that the scope is in.
+    fn metric(&mut self, scope: &Scope) -> Result<usize, Error> {
+        let all = scope.compared().into_iter().map(|(id, _)| self.opened(id, scope));
+        let all = all.collect::<Result<Vec<_>, _>>()?;
+        common_metric(&*self.opened(scope.profile, scope)?, scope.metric.as_deref(), &all)
+    }
+
+    /// How the scope, whose metric is given, filters one of its profiles.
     fn key(
         &mut self,
         (id, is_baseline): (ProfileId, bool),
         scope: &Scope,
+        metric: usize,
     ) -> Result<FilterKey, Error> {
-        let all = scope.compared().into_iter().map(|(id, _)| self.opened(id, scope));
-        let all = all.collect::<Result<Vec<_>, _>>()?;
         let (shown, opened) = (self.opened(scope.profile, scope)?, self.opened(id, scope)?);
-        let metric = common_metric(&shown, scope.metric.as_deref(), &all)?;
         let threads = scope.threads.as_ref().map(|chosen| match &scope.thread_names[..] {
             _ if id == scope.profile => chosen.clone(),
             [] => like_threads(&shown, chosen, &opened),
@@ -180,15 +186,16 @@ impl OpenProfiles {
         run: (ProfileId, bool),
         scope: &Scope,
     ) -> Result<Rc<FilteredProfile>, Error> {
-        let (opened, key) = (self.opened(run.0, scope)?, self.key(run, scope)?);
+        let metric = self.metric(scope)?;
+        let (opened, key) = (self.opened(run.0, scope)?, self.key(run, scope, metric)?);
         self.filtered(&opened, key)
     }
 
     /// Builds what a scope shows: its filtered profile and, if it has a baseline, the comparison.
     pub fn shown(&mut self, scope: &Scope) -> Result<ProfileOrDiff, Error> {
-        let mut runs = Vec::new();
+        let (mut runs, metric) = (Vec::new(), self.metric(scope)?);
         for (id, is_baseline) in scope.compared() {
-            let mut key = self.key((id, is_baseline), scope)?;
+            let mut key = self.key((id, is_baseline), scope, metric)?;
             for (opened, summed) in self.runs(id, scope, &mut key.selection.threads)? {
                 let selection = Selection { threads: None, ..key.selection };
                 let unfiltered =
@@ -215,10 +222,12 @@ impl OpenProfiles {
         let mut profiles: Vec<_> =
             scope.compared().into_iter().map(|(id, is_baseline)| (id, side(is_baseline))).collect();
         profiles.extend(profiles.is_empty().then_some((scope.profile, None)));
-        let mut all: Vec<Finding> = Vec::new();
+        let (mut all, metric): (Vec<Finding>, _) = (Vec::new(), self.metric(scope)?);
         for (id, side) in profiles {
-            let (opened, mut key) =
-                (self.opened(id, scope)?, self.key((id, side == Some(Side::Before)), scope)?);
+            let (opened, mut key) = (
+                self.opened(id, scope)?,
+                self.key((id, side == Some(Side::Before)), scope, metric)?,
+            );
             // Findings are about cost, also while call counts are shown.
             if key.selection.metric == opened.profile.metrics.len() {
                 key.selection.metric = 0;

@@ -10,7 +10,7 @@ use crate::tour::tour;
 fn visit_everything(profile: Profile, function: &str) -> f64 {
     let mut viewer = Viewer::new(profile).with(Transform::CollapseRecursion);
     viewer.view.selection = Some(function.to_owned());
-    viewer.view.graph_nodes = 10;
+    viewer.view.graph_nodes = Some(10);
     let flame = Query::Flame(Window { width: 1000, first_row: 0, rows: 50 });
     let rows = Query::Rows { first: 0, count: 50 };
     for (tab, direction) in [

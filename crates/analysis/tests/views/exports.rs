@@ -160,7 +160,7 @@ fn csv_has_plain_numbers_with_ranges() {
     assert!(lines[0].starts_with("Function,Self (seconds),Self %,Total (seconds),Total %,Total % at least,Total % at most,Calls,"));
     assert_eq!(
         lines[2],
-        "a,0.2,20,0.8,80,20,100,1,0.2,0.8,total is estimated; total/call is estimated"
+        "a,0.2,20,0.8,80,20,100,1,0.2,0.8,total is estimated; total/call is estimated,7.77325196837,"
     );
 }
 

@@ -166,7 +166,7 @@ fn measured_arcs_give_exact_totals() {
 #[test]
 fn a_diagram_dots_paths_through_what_it_leaves_out() {
     let mut viewer = Viewer::new(graph("main>wrap 1, wrap>work 4, main 30, work 70"));
-    viewer.view.graph_nodes = 2;
+    viewer.view.graph_nodes = Some(2);
     let (diagram, _) = viewer.workspace.diagram(&viewer.view).unwrap();
     assert_eq!(diagram.note, "2 of 3 functions; the rest have 0.0% of self time");
     assert!(diagram.draw().svg.contains("stroke-dasharray"));

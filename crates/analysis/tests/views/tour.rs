@@ -13,7 +13,7 @@ pub fn tour(profile: &Profile) {
     let mut workspace = Workspace::default();
     (0..2).for_each(|id| workspace.open(ProfileId(id), profile.clone()));
     workspace.export(&View::default(), &Format::Json.into(), &mut sink()).unwrap();
-    let mut view = View { graph_nodes: 8, ..View::default() };
+    let mut view = View { graph_nodes: Some(8), ..View::default() };
     let hottest = workspace.rows(&view, 0, 1).unwrap().rows.pop().map(|row| row.function.key);
     view.selection.clone_from(&hottest);
     let transforms = [None, hottest.clone().map(Transform::Hide), hottest.map(Transform::Focus)];

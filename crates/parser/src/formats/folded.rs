@@ -87,7 +87,7 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
         return Err(Error::Unknown);
     }
     let stacks = tree.stacks.finish()?;
-    let plain = plain_metric(stacks.own.iter().flatten().copied());
+    let plain = plain_metric(stacks.own.iter().flat_map(|own| own.iter().copied()));
     let metric = |ending: &&str| Metric { name: [&plain.name, *ending].concat(), ..plain.clone() };
     let evidence = Evidence::Stacks(stacks);
     let metrics = names.iter().map(metric).collect();

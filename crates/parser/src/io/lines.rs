@@ -31,9 +31,9 @@ impl<'a> Lines<'a> {
     #[inline]
     pub fn next(&mut self) -> Result<Option<&[u8]>, Error> {
         let mut searched = 0;
-        let (length, line_end) = loop {
+        let (length, ending) = loop {
             let fresh = &self.buffer[self.start + searched..self.end];
-            if let Some(found) = memchr::memchr(b'\n', fresh) {
+            if let Some(found) = line_end(fresh) {
                 break (searched + found, 1);
             }
             searched = self.end - self.start;
@@ -41,11 +41,11 @@ impl<'a> Lines<'a> {
                 break (searched, 0);
             }
         };
-        if length + line_end == 0 {
+        if length + ending == 0 {
             return Ok(None);
         }
         self.previous = self.start;
-        self.start += length + line_end;
+        self.start += length + ending;
         self.number += 1;
         let line = &self.buffer[self.previous..self.previous + length];
         Ok(Some(line.strip_suffix(b"\r").unwrap_or(line)))
@@ -134,6 +134,20 @@ impl<'a> Lines<'a> {
         self.at_end = read == 0;
         Ok(!self.at_end)
     }
+}
+
+/// The position of the first line feed. Most lines of some formats end before `memchr` would have got going.
+#[inline(always)]
+fn line_end(text: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    for (at, word) in [0, 8].into_iter().zip(text.as_chunks().0) {
+        let zeroed = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'\n'));
+        let found = zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7);
+        if found != 0 {
+            return Some(at + found.trailing_zeros() as usize / 8);
+        }
+    }
+    memchr::memchr(b'\n', text)
 }
 
 impl Read for Lines<'_> {

@@ -47,6 +47,9 @@ pub(crate) trait Reader {
         Ok(())
     }
 
+    /// Is called if the last line has no line end. It may be cut short, or it may have been pasted so.
+    fn lack_line_end(&mut self) {}
+
     /// Adds the profiles that were read to `found`.
     fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error>;
 }
@@ -76,8 +79,11 @@ pub(crate) fn read<const N: usize>(
     let mut titles = Titles::default();
     let (mut above, mut last_line) = (Above::default(), 0);
     let mut number = lines.number();
-    while let Some(line) = lines.next()? {
+    while let Some((line, is_ended)) = lines.next_with_ending()? {
         number += 1;
+        if !is_ended {
+            readers.iter_mut().for_each(|reader| reader.lack_line_end());
+        }
         let line = cleaner.clean(line);
         if !offer(readers, &mut above, &shared, line, number)? {
             if tokens::is_blank(line) {

@@ -3,6 +3,7 @@
 mod callgrind;
 mod copies;
 mod cpuprofile;
+mod cuts;
 mod detection;
 mod folded;
 mod order;

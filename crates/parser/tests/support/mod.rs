@@ -72,7 +72,7 @@ pub fn paths(profile: &Profile) -> Vec<String> {
         let above = paths.get(parent as usize).map_or(String::new(), |path| format!("{path};"));
         paths.push(above + profile.functions.name(function));
     }
-    for ((path, own), marks) in paths.iter_mut().zip(&stacks.own[0]).zip(&stacks.marks) {
+    for ((path, own), marks) in paths.iter_mut().zip(&*stacks.own[0]).zip(&stacks.marks) {
         let sign = |mark, sign| if marks.has(mark) { sign } else { "" };
         let own = (own * 1e4).round() / 1e4;
         *path += &format!(" {own}{}{}", sign(Marks::GUESSED, "?"), sign(Marks::PRUNED, "…"));

@@ -65,11 +65,6 @@ fn metric(profile: &Profile, position: usize) -> SavedMetric {
     }
 }
 
-/// One row's figures in every metric but the first.
-pub(super) fn more(columns: &[Vec<f64>], row: usize) -> Vec<f64> {
-    columns[1..].iter().map(|column| column[row]).collect()
-}
-
 fn function(profile: &Profile, id: FunctionId) -> SavedFunction {
     let (functions, row) = (&profile.functions, id.index());
     let costs = profile.graph().map_or(&[][..], |graph| &graph.costs);

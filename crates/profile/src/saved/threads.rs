@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::frames::SavedTree;
 use super::open::{check_cells, checked, figure};
-use super::save::more;
 use super::{Flaw, SavedProfile, is_false};
+use crate::column::DENSE_METRICS;
 use crate::{
     Arc, Cursor, Evidence, Frame, FrameId, FunctionId, FunctionsBuilder, GraphThread, Inclusive,
     Interner, Marks, NO_PARENT, Profile, Samples, Stacks, StacksBuilder,
@@ -75,7 +75,19 @@ impl SavedThread {
             Evidence::Graph(graph) => graph.threads.iter().cloned().map(Self::of_graph).collect(),
             Evidence::Stacks(stacks) => {
                 let totals = stacks.node_totals(0);
-                (0..stacks.threads.len()).map(|at| Self::of_stacks(stacks, at, &totals)).collect()
+                // Past the dense metrics, a node's figures end with the last that is not zero.
+                let mut more =
+                    vec![vec![0.0; stacks.own.len().min(DENSE_METRICS) - 1]; totals.len()];
+                for (position, own) in stacks.own[1..].iter().enumerate() {
+                    for (node, cost) in own.costs() {
+                        let figures = &mut more[node as usize];
+                        figures.resize(figures.len().max(position + 1), 0.0);
+                        figures[position] = cost;
+                    }
+                }
+                (0..stacks.threads.len())
+                    .map(|at| Self::of_stacks(stacks, at, &totals, &mut more))
+                    .collect()
             }
         }
     }
@@ -85,16 +97,16 @@ impl SavedThread {
         Self { name: Some(name), id, total, own, arcs, arc_costs, inclusive, ..Self::default() }
     }
 
-    fn of_stacks(stacks: &Stacks, position: usize, totals: &[f64]) -> Self {
+    fn of_stacks(stacks: &Stacks, position: usize, totals: &[f64], more: &mut [Vec<f64>]) -> Self {
         let thread = &stacks.threads[position];
         let within = |&node: &u32| (node != NO_PARENT).then(|| node - thread.nodes.start);
-        let node = |node: usize| SavedNode {
+        let mut node = |node: usize| SavedNode {
             function: stacks.function[node].0,
             parent: within(&stacks.parent[node]),
             total: totals[node],
             guessed: stacks.marks[node].has(Marks::GUESSED),
             own: Some(stacks.own[0][node]),
-            more: more(&stacks.own, node),
+            more: std::mem::take(&mut more[node]),
             pruned: stacks.marks[node].has(Marks::PRUNED),
             hidden: stacks.marks[node].has(Marks::HIDDEN),
             lock: stacks.frame(node).lock.map(|lock| stacks.locks.get(lock).to_owned()),
@@ -172,7 +184,7 @@ impl SavedProfile {
         stacks: &mut StacksBuilder,
         locks: &mut Interner,
     ) -> Result<(), Flaw> {
-        check_cells(metrics, self.threads.len() + thread.nodes.len())?;
+        check_cells(metrics, self.threads.len())?;
         let top = stacks.numbered_thread(thread.name.as_deref().unwrap_or(""), thread.id)?;
         let cursors = match &thread.by_frame {
             Some(tree) => tree.open(frames, metrics, top, stacks)?,
@@ -224,7 +236,7 @@ impl SavedProfile {
             parent.into_iter().for_each(|parent| rest[parent] -= node.total);
         }
         for ((node, &cursor), rest) in nodes.iter().zip(&cursors).zip(&rest) {
-            for metric in 0..metrics {
+            for metric in 0..metrics.min(node.more.len() + 1) {
                 stacks.add(
                     cursor,
                     metric,

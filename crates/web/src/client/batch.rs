@@ -1,6 +1,6 @@
 //! Sorts out files that arrived together: profiles, halves of gmon pairs, binaries, source code and folders.
 
-use callsight_analysis::PageIndex;
+use callsight_analysis::{PageIndex, file_name};
 use callsight_parser::folder::{self, Plan};
 use callsight_parser::gmon::Part;
 use callsight_parser::{Error, Pair, SplitRun};
@@ -246,7 +246,9 @@ impl Client {
 
 fn is_same(one: &File, other: &File) -> bool {
     let stamp = |file: &File| (host::modified(file), file.size());
-    host::modified(one).is_some() && stamp(one) == stamp(other) && one.name() == other.name()
+    host::modified(one).is_some()
+        && stamp(one) == stamp(other)
+        && file_name(&one.name()) == file_name(&other.name())
 }
 
 /// Joins the files that are parts of one run. That copies nothing.

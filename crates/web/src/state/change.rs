@@ -137,7 +137,7 @@ impl Change {
             }
             Self::FullNames(full) => view.full_names = full,
             Self::Zoom(zoom) | Self::ZoomTo(zoom) => view.zoom = zoom,
-            Self::GraphNodes(nodes) => view.graph_nodes = nodes,
+            Self::GraphNodes(nodes) => view.graph_nodes = Some(nodes),
             Self::GraphAround(key) => {
                 view.tab = Tab::Graph;
                 view.selection = key.clone().or(view.selection.take());

@@ -44,6 +44,8 @@ struct Handles {
     intent: Cell<Intent>,
     /// The last of `State::showings` that was marked as painted.
     marked: Cell<u32>,
+    /// How many functions the call graph was last drawn for.
+    graph_nodes: Cell<Option<u32>>,
 }
 
 /// What every component gets: the state, the client, and the overview of the profile shown.

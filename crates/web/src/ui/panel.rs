@@ -115,9 +115,18 @@ fn neighbour(app: &App, Neighbour { function, cost, calls }: &Neighbour) -> Html
         <li>
             { cell(cost, ColumnKind::Cost, None) }{ " " }{ function_link(app, function) }{ " " }
             if let Some(calls) = calls {
-                <span class="calls" title="Calls">{ &calls.text }{ "×" }</span>
+                <span class="calls" title={format!("{} calls", calls.text)}>{ brief(calls) }{ "×" }</span>
             }
         </li>
+    }
+}
+
+/// A count of calls that leaves room for the name beside it.
+fn brief(calls: &Cell) -> String {
+    match calls.value {
+        Some(count @ 1e9..) => format!("{:.1}G", count / 1e9),
+        Some(count @ 1e6..) => format!("{:.1}M", count / 1e6),
+        _ => calls.text.clone(),
     }
 }
 

@@ -15,7 +15,12 @@ pub(crate) fn apply(
 ) -> Result<Stacks, Limit> {
     let mut copy = Copy::new(stacks);
     let is = |targets: &[bool], node: usize| targets[stacks.function[node].index()];
-    let has_own = |node: usize| stacks.own.iter().any(|own| own[node] > 0.0);
+    let mut owns =
+        vec![false; if matches!(filter, Filter::Hide(_)) { stacks.parent.len() } else { 0 }];
+    for own in stacks.own.iter().filter(|_| matches!(filter, Filter::Hide(_))) {
+        own.costs().for_each(|(node, _)| owns[node as usize] = true);
+    }
+    let has_own = |node: usize| owns[node];
     match filter {
         Filter::Focus(targets) => copy.each_node(false, |copy, node, under| {
             let outside = copy.builder.function(under).is_none() && !is(targets, node);
@@ -71,6 +76,7 @@ pub(crate) fn apply(
             copy.each_node(true, |copy, node, under| path.enter(copy, node, under).map(Some))
         }
     }?;
+    copy.builder.copy_costs(stacks, |node| copy.moved[node as usize]);
     copy.builder.finish()
 }
 
@@ -132,9 +138,6 @@ impl<'a> Copy<'a> {
         self.moved[node] = Some(to);
         if self.from.marks[node].has(Marks::PRUNED) {
             self.builder.mark(to, Marks::PRUNED);
-        }
-        for (metric, own) in self.from.own.iter().enumerate().filter(|(_, own)| own[node] > 0.0) {
-            self.builder.add(to, metric, own[node]);
         }
     }
 }

@@ -1,17 +1,21 @@
 //! Picks the functions and calls that the call graph shows.
 
 use callsight_profile::{Figure, FunctionId};
+use hashbrown::HashSet;
 
 use super::{Diagram, DiagramEdge, DiagramNode, MOST_GRAPH_NODES};
 use crate::compare::{AFTER, BEFORE, Comparison};
 use crate::derived::{Connection, FilteredProfile};
-use crate::sorting::heaviest_first;
+use crate::sorting::{by_weight, heaviest_first};
 use crate::state::{DEFAULT_GRAPH_NODES, Direction, View};
 use crate::text::{count, counted, percent, rough_percent};
 use crate::views::{ProfileOrDiff, figure_cells};
 
 /// Self cost counts this many times over, so that hot leaves win over chains of wrappers.
 const OWN_WEIGHT: f64 = 3.0;
+/// A function that hands this part of its total to one callee is a wrapper, and its total counts for this much.
+const WRAPPED_PART: f64 = 0.85;
+const WRAPPER_WEIGHT: f64 = 0.04;
 /// Functions below this share are left out, unless the graph is small or more are asked for.
 const NOTABLE_SHARE: f64 = 0.002;
 /// How many edges per node are drawn in addition to the heaviest call into each node.
@@ -23,7 +27,8 @@ const SMALL_DIAGRAM_EDGES: usize = 60;
 /// Builds the view's diagram, and returns it with the function of each node.
 pub(crate) fn diagram(of: &ProfileOrDiff, view: &View) -> (Diagram, Vec<FunctionId>) {
     let filtered = &*of.filtered;
-    let budget = view.graph_nodes.clamp(1, MOST_GRAPH_NODES) as usize;
+    let budget =
+        view.graph_nodes.unwrap_or(DEFAULT_GRAPH_NODES).clamp(1, MOST_GRAPH_NODES) as usize;
     let centre = view.graph_around.as_deref().and_then(|key| filtered.names().find(key));
     let centre = centre.filter(|&id| filtered.is_present(id));
     let mut ids = centre
@@ -117,7 +122,36 @@ fn heaviest(filtered: &FilteredProfile, budget: usize) -> Vec<FunctionId> {
     let weight = |&id: &FunctionId| {
         [filtered.weight(id) + OWN_WEIGHT * filtered.own(id), filtered.calls(id).unwrap_or(0.0)]
     };
-    heaviest_first(&ids, weight).take(budget).map(|at| ids[at]).collect()
+    let candidates: Vec<_> = heaviest_first(&ids, weight)
+        .take(budget + DEFAULT_GRAPH_NODES as usize)
+        .map(|at| ids[at])
+        .collect();
+    // A chain of wrappers says no more than one dotted edge does, and can fill a screen.
+    let mut is_candidate = vec![false; filtered.names().ids().len()];
+    candidates.iter().for_each(|id| is_candidate[id.index()] = true);
+    let (mut is_wrapper, mut is_called) = (HashSet::new(), HashSet::new());
+    for Connection { caller, link } in filtered
+        .evidence()
+        .connections(&is_candidate)
+        .into_iter()
+        .filter(|call| call.caller != call.link.function)
+    {
+        is_called.insert(link.function);
+        is_wrapper
+            .extend((link.cost > Some(WRAPPED_PART * filtered.weight(caller))).then_some(caller));
+    }
+    by_weight(&candidates, |id| {
+        let discount = if is_wrapper.contains(id) && is_called.contains(id) {
+            1.0 - WRAPPER_WEIGHT
+        } else {
+            0.0
+        };
+        let [weight, calls] = weight(id);
+        [weight - discount * filtered.weight(*id), calls]
+    })
+    .into_iter()
+    .take(budget)
+    .collect()
 }
 
 /// Picks up to `budget` functions around `centre`, following its heaviest callers and callees

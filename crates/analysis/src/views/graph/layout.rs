@@ -108,7 +108,7 @@ fn layered(diagram: &Diagram, lowered: &[i32]) -> Layered {
         graph.set_edge(edge.from.to_string(), edge.to.to_string(), Some(label), None);
     }
     let options = LayoutOptions {
-        ranksep: 46.0,
+        ranksep: 36.0,
         acyclicer: Some(Acyclicer::Greedy),
         ..LayoutOptions::default()
     };

@@ -24,7 +24,8 @@ pub struct DiagramNode {
     /// Its badges, such as its cycle, as one line.
     pub(crate) notes: String,
     pub(crate) total_share: f64,
-    pub(crate) own_share: f64,
+    /// Its share of the self cost.
+    pub own_share: f64,
     pub(crate) cycle: Option<u32>,
 }
 

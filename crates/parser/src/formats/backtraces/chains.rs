@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 
 use bstr::ByteSlice;
 use callsight_profile::{Cursor, Limit, Metric, Problem};
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use nom::Parser;
 use nom::sequence::{delimited, preceded, terminated};
 
@@ -47,6 +47,8 @@ pub(crate) struct Chains {
     last_row: Option<Row>,
     /// The width at which a line was last wrapped.
     wrap: usize,
+    /// Whether the text ends without a line end.
+    ends_in_line: bool,
     frames: Vec<Callee>,
 }
 
@@ -70,6 +72,10 @@ struct Run {
     /// Frames without spaces, counted up to [`CONVINCING`].
     plain_frames: usize,
     samples: Samples,
+    /// The outermost frames of its stacks, and whether that of the last stack is new among them.
+    outermost: HashSet<Vec<u8>>,
+    ends_strangely: bool,
+    is_cut_off: bool,
     thread_number: Option<u64>,
     threads: HashMap<Option<u64>, Cursor>,
     unread: Unread,
@@ -105,6 +111,10 @@ impl Reader for Chains {
             });
         }
         Ok(true)
+    }
+
+    fn lack_line_end(&mut self) {
+        self.ends_in_line = true;
     }
 
     fn go_on(&mut self, line: &[u8], number: u64) -> bool {
@@ -158,8 +168,10 @@ impl Reader for Chains {
         Ok(())
     }
 
-    fn finish(&mut self, _last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
+    fn finish(&mut self, last_line: u64, found: &mut Vec<Found>) -> Result<(), Error> {
         self.add_last_row()?;
+        self.run.is_cut_off =
+            self.ends_in_line && self.run.last_line == last_line && self.run.ends_strangely;
         self.end_run()?;
         // If the text has another kind of report, drop comma-separated runs as probable prose.
         let is_alone = found.is_empty();
@@ -182,6 +194,7 @@ impl Chains {
         let above = self.style_above(first);
         let Some(style) = style_of(&chain, above).filter(|_| !chain.is_empty()) else {
             if above.is_some() {
+                self.run.ends_strangely = true;
                 self.run.unread.note(first);
                 self.run.last_line = last;
             }
@@ -213,9 +226,13 @@ impl Chains {
     }
 
     fn add(&mut self, count: u64, chain: &[u8], style: Style) -> Result<(), Limit> {
-        let Run { samples, threads, thread_number, plain_frames, .. } = &mut self.run;
+        let Run {
+            samples, threads, thread_number, plain_frames, outermost, ends_strangely, ..
+        } = &mut self.run;
         self.frames.clear();
+        let mut last = chain;
         for frame in frames(chain, style) {
+            last = frame;
             if self.frames.len() >= Limit::DEPTH {
                 return Err(Limit::Depth);
             }
@@ -223,6 +240,15 @@ impl Chains {
             let (name, place) = split_place(frame);
             self.frames.push(samples.frame(name, [place, None])?.callee);
         }
+        // Threads start in a few functions, so a stack that ends in another may have lost its end.
+        let is_start = || {
+            ["main", "_start", "clone", "clone3", "start_thread", "??"]
+                .iter()
+                .any(|name| split_place(last).0 == name.as_bytes())
+        };
+        *ends_strangely =
+            !outermost.contains(last) && outermost.insert(last.to_vec()) && !is_start()
+                || chain.ends_with(b",");
         let thread = match threads.get(thread_number) {
             Some(&thread) => thread,
             None => samples.thread(b"", *thread_number)?,
@@ -234,7 +260,15 @@ impl Chains {
 
     fn end_run(&mut self) -> Result<(), Limit> {
         let Run {
-            style, first_line, last_line, stated_samples, plain_frames, samples, unread, ..
+            style,
+            first_line,
+            last_line,
+            stated_samples,
+            plain_frames,
+            samples,
+            unread,
+            is_cut_off,
+            ..
         } = std::mem::take(&mut self.run);
         // A summary line without rows is not enough: later versions print it above a tree too.
         let is_credible =
@@ -243,7 +277,7 @@ impl Chains {
         let is_short = stated_samples.is_some_and(|stated| samples.count < stated as f64);
         let format = if style == Style::Arrows { "gdbpmp" } else { "gdb" };
         let mut profile = samples.into_profile(format, Metric::samples())?;
-        if is_short {
+        if is_short || is_cut_off {
             profile
                 .problems
                 .push(Problem::CutOff { line: last_line, part: "the list of stacks".to_owned() });

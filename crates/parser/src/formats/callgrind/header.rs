@@ -26,6 +26,8 @@ pub struct Header {
     pub is_from_other_tool: bool,
     /// Per metric, the sum of the parts' `summary:` lines.
     pub summary: Vec<f64>,
+    /// Whether it has no keys but those that Cachegrind starts with. That ends its file with `summary:`.
+    is_like_cachegrind: bool,
     awaits_totals: bool,
     stated_total: Option<f64>,
 }
@@ -43,6 +45,7 @@ impl Header {
             by_callgrind: false,
             is_from_other_tool: false,
             summary: Vec::new(),
+            is_like_cachegrind: true,
             awaits_totals: false,
             stated_total: None,
         }
@@ -52,6 +55,7 @@ impl Header {
         let value = value.trim_ascii();
         let text = || String::from_utf8_lossy(value).into_owned();
         self.part.read(key, value);
+        self.is_like_cachegrind &= matches!(key, b"desc" | b"cmd" | b"events");
         match key {
             b"cmd" => self.command = Some(text()),
 
@@ -60,6 +64,7 @@ impl Header {
                 self.is_from_other_tool = !self.by_callgrind && !value.starts_with(b"cachegrind");
             }
             b"summary" => {
+                self.awaits_totals &= self.by_callgrind;
                 self.summary.resize(self.events.len(), 0.0);
                 for (&metric, word) in self.columns.iter().zip(words(value)) {
                     self.summary[metric] +=
@@ -90,7 +95,7 @@ impl Header {
     /// Reads the names in a line such as `events: Ir Dr Dw`.
     fn read_events(&mut self, names: &str) -> Result<(), Error> {
         self.columns.clear();
-        self.awaits_totals = self.by_callgrind;
+        self.awaits_totals = self.by_callgrind || self.is_like_cachegrind && self.command.is_some();
         for name in names.split_ascii_whitespace() {
             let known = self.events.iter().position(|event| event == name);
             self.columns.push(known.unwrap_or(self.events.len()));
@@ -100,7 +105,7 @@ impl Header {
         Ok(())
     }
 
-    /// Whether a `totals:` line is still due. A file that ends now is cut off.
+    /// Whether the closing `totals:` or `summary:` line is still due. A file that ends now is cut off.
     pub fn awaits_totals(&self) -> bool {
         self.awaits_totals
     }

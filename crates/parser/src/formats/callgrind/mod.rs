@@ -81,7 +81,11 @@ impl Run {
         for _ in 0..LINES_PER_CALL {
             let Some((line, ended)) = lines.next_with_ending()? else { return Ok(false) };
             let line = line.trim_ascii_start();
-            if !ended && self.header.awaits_totals() && !line.starts_with(b"totals:") {
+            if !ended
+                && self.header.awaits_totals()
+                && !line.starts_with(b"totals:")
+                && !line.starts_with(b"summary:")
+            {
                 return Ok(false);
             }
             if matches!(line, [b'#' | b'v', ..]) && starts_file(line) && !self.body.is_empty() {

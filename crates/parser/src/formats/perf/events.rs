@@ -76,6 +76,13 @@ impl Events {
         Ok(position)
     }
 
+    /// Whether earlier samples of the event `name` had periods.
+    pub fn has_periods(&self, name: &[u8]) -> bool {
+        self.spellings
+            .iter()
+            .any(|(spelling, position)| spelling == name && self.events[*position].has_periods)
+    }
+
     /// Whether every sample of the first event has the same period, so that counting them gives the same shares.
     pub fn has_steady_period(&self) -> bool {
         self.events.first().is_some_and(|event| event.steady_period.is_some())

@@ -22,7 +22,9 @@ pub(super) fn claims(head: &[u8]) -> bool {
     let (mut evidence, mut others, mut after_header) = (0, 0, false);
     for line in trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
         let header = syntax::header(line);
-        let is_frame = (line[0].is_ascii_whitespace() || line.ends_with(b")"))
+        // The numbers of `cat -n` look like addresses, but a tab follows them.
+        let is_frame = !line.trim_ascii_start().contains(&b'\t')
+            && (line[0].is_ascii_whitespace() || line.ends_with(b")"))
             && syntax::frame(line).is_some();
         let is_padded = line[0] == b'\t' && syntax::has_padded_address(line);
         let is_tracepoint =
@@ -130,7 +132,8 @@ impl Reader {
         } else if header.certain {
             self.begun = true;
             self.possible_header.clear();
-            self.samples.start(&header)?;
+            // A sample of unknown weight is left out, and its frames are then reported too.
+            return self.samples.start(&header);
         } else if !self.begun
             && !self.samples.has_frames()
             && (self.possible_header.is_empty() || syntax::frame(line).is_none())

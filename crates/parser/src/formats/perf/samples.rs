@@ -64,8 +64,13 @@ impl Samples {
         self.is_open() && !self.outermost_frames.is_empty() && self.stack.last().is_none_or(is_new)
     }
 
-    pub fn start(&mut self, header: &Header) -> Result<(), Error> {
+    /// Starts a sample, unless its period is damaged or missing. Returns whether it did.
+    pub fn start(&mut self, header: &Header) -> Result<bool, Error> {
         self.end()?;
+        if header.has_bad_period || header.period.is_none() && self.events.has_periods(header.event)
+        {
+            return Ok(false);
+        }
         let command = self.commands.intern(header.command)?;
         let thread = match self.threads.get(&(command, header.thread)) {
             Some(&thread) => thread,
@@ -80,7 +85,7 @@ impl Samples {
         self.open =
             Some((thread, self.events.count_sample(header.event, header.period, self.clock)?));
         header.frame_text().unwrap_or_default().clone_into(&mut self.header_frame);
-        Ok(())
+        Ok(true)
     }
 
     #[inline]

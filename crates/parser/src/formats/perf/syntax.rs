@@ -27,6 +27,8 @@ pub struct Header<'a> {
     /// Whether this is surely a header: it has a time, or an event after a number. Any other text
     /// would also parse, as a command.
     pub certain: bool,
+    /// Whether something that is no number stands where the period belongs.
+    pub has_bad_period: bool,
 }
 
 impl<'a> Header<'a> {
@@ -54,6 +56,9 @@ pub fn header(line: &[u8]) -> Header<'_> {
         header.time = seconds(&line[start.len()..line.len() - after.len()]);
         let (word, following) = first_word(after);
         header.period = whole_number(word);
+        header.has_bad_period = header.period.is_none()
+            && !word.ends_with(b":")
+            && first_word(following).0.ends_with(b":");
         header.rest = if header.period.is_some() { following } else { after };
         if let (word, following) = first_word(header.rest)
             && let Some(event) = word.strip_suffix(b":")

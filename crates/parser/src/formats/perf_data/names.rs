@@ -35,8 +35,8 @@ pub fn name(
     advice: &str,
 ) -> Result<Named, Limit> {
     let mut is_sampled = vec![false; locations.len()];
-    for (node, location) in draft.function.iter().enumerate() {
-        is_sampled[location.index()] |= draft.own.iter().any(|own| own[node] > 0.0);
+    for (node, _) in draft.own.iter().flat_map(|own| own.costs()) {
+        is_sampled[draft.function[node as usize].index()] = true;
     }
     let mut located: Vec<_> =
         locations.iter().enumerate().filter_map(|(at, &location)| Some((location?, at))).collect();

@@ -83,10 +83,9 @@ pub fn profile(tables: &Tables, draft: &Stacks, is_negative: &[bool]) -> Result<
     }
     for (metric, &column) in columns.iter().enumerate() {
         stacks.add(thread, metric, draft.threads[0].frameless[column]);
-        copies
-            .iter()
-            .zip(&draft.own[column])
-            .for_each(|(&(copy, _), &cost)| stacks.add(copy, metric, cost));
+        draft.own[column]
+            .costs()
+            .for_each(|(node, cost)| stacks.add(copies[node as usize].0, metric, cost));
     }
     drop(copies);
 

@@ -5,7 +5,7 @@ use wasm_bindgen_futures::spawn_local;
 use yew::prelude::*;
 
 use crate::host;
-use crate::state::{Action, Opened};
+use crate::state::{Action, Opened, State};
 use crate::ui::parts::span;
 use crate::ui::{App, Props};
 
@@ -65,7 +65,11 @@ fn used_sources(app: &App) -> Vec<web_sys::File> {
 
 async fn save(app: App, format: Format, extension: &str, with_source: bool) {
     let sources = (with_source && format == Format::Html).then(|| used_sources(&app));
-    let blob = app.client.export(&app.state, format, sources.as_deref()).await;
+    let mut state = State::clone(&app.state);
+    if state.view.tab == Tab::Graph && format != Format::Html {
+        state.view.graph_nodes = app.handles.graph_nodes.get();
+    }
+    let blob = app.client.export(&state, format, sources.as_deref()).await;
     let stem = app.state.find(app.view().scope.profile).map(Opened::stem).unwrap_or_default();
     blob.iter().for_each(|blob| host::save(blob, &format!("{stem}.{extension}")));
     app.act(Action::Exported);

@@ -19,6 +19,8 @@ use crate::ui::parts::button;
 use crate::ui::{App, Props, menu};
 
 const FEWEST_NODES: u32 = 5;
+/// The numbers of functions that are tried in turn, until the graph fits the screen.
+const FITTING_NODES: [u32; 5] = [28, 21, 16, 13, 10];
 
 struct Picture {
     diagram: Diagram,
@@ -42,6 +44,16 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
     let is_searching = !search.is_empty();
     // The last selection that the graph lacked. Asking with every selection would lay it out again for each click.
     let added = use_state_eq(|| selection.clone());
+    let node = use_node_ref();
+    let subject = (app.view().scope.clone(), graph_around.clone());
+    let fitted = use_state(|| None);
+    let is_fitting = graph_nodes.is_none();
+    let fitting = fitted
+        .as_ref()
+        .filter(|(of, _)| *of == subject)
+        .map_or(FITTING_NODES[0], |&(_, nodes)| nodes);
+    let graph_nodes = graph_nodes.or(Some(fitting));
+    app.handles.graph_nodes.set(graph_nodes);
     let answered = use_answer(
         app,
         Some((
@@ -74,10 +86,25 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
     // The attempts to draw are counted, so that the user can ask for another after one has failed.
     let (attempt, failed_attempt) = (use_state(|| 0_u32), use_state(|| None));
     let (drawer, setter, set_failed) = (app.clone(), picture.setter(), failed_attempt.setter());
-    use_effect_with((diagram, *attempt), move |(diagram, attempt)| {
+    let screen = node.clone();
+    use_effect_with((diagram, *attempt, is_fitting), move |(diagram, attempt, _)| {
         let (Some(diagram), attempt) = (diagram.clone(), *attempt) else { return };
         spawn_local(async move {
+            let fewer = FITTING_NODES
+                .into_iter()
+                .find(|&nodes| is_fitting && nodes < fitting.min(diagram.nodes.len() as u32));
+            let is_too_large = |drawing: &Drawing| {
+                screen.cast::<Element>().is_some_and(|screen| {
+                    !Camera::fits(
+                        drawing.size,
+                        (screen.client_width().into(), screen.client_height().into()),
+                    )
+                })
+            };
             match drawer.client.draw(&diagram).await {
+                Some(Ok(drawing)) if fewer.is_some() && is_too_large(&drawing) => {
+                    fitted.set(Some(subject).zip(fewer))
+                }
                 Some(Ok(drawing)) => {
                     let image = Html::from_html_unchecked(drawing.svg.clone().into());
                     setter.set(Some(Rc::new(Picture { diagram, drawing, image })));
@@ -91,7 +118,6 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
         });
     });
 
-    let node = use_node_ref();
     let camera = use_memo((), |()| Cell::new(Camera::default()));
     let controls = Controls {
         app: app.clone(),
@@ -192,15 +218,19 @@ impl Controls {
         self.update.force_update();
     }
 
-    /// Aims the camera at a new picture: all of it if that is readable, and otherwise the selection
-    /// and the heaviest nodes.
+    /// Aims the camera at a new picture: all of it if that is readable, and otherwise the selection,
+    /// the hottest node and the heaviest.
     fn frame(&self) -> Option<()> {
         let picture = self.picture.as_ref()?;
         self.app.shown();
+        let nodes = &picture.diagram.nodes;
+        let hottest =
+            (0..nodes.len()).max_by(|&a, &b| nodes[a].own_share.total_cmp(&nodes[b].own_share));
         let heaviest: Vec<Area> = self
             .selected()
             .into_iter()
-            .chain(0..self.areas().len())
+            .chain(hottest)
+            .chain(0..nodes.len())
             .map(|node| self.areas()[node])
             .collect();
         self.look(Camera::readable(picture.drawing.size, &heaviest, self.size));
@@ -230,7 +260,8 @@ impl Controls {
 
     /// The change that shows more or fewer functions, or `None` at the limit.
     fn resized(&self, more: bool) -> Option<Change> {
-        let (diagram, asked) = (&self.picture.as_ref()?.diagram, self.app.view().graph_nodes);
+        let (diagram, asked) =
+            (&self.picture.as_ref()?.diagram, self.app.handles.graph_nodes.get()?);
         let shown = diagram.nodes.len() as u32;
         let nodes = match more {
             true if diagram.has_more => (asked.saturating_mul(3) / 2 + 1).min(MOST_GRAPH_NODES),

@@ -3,7 +3,7 @@
 use callsight_analysis::Area;
 
 /// Text is still readable at this scale.
-const READABLE_SCALE: f64 = 0.92;
+const READABLE_SCALE: f64 = 0.85;
 const SCALES: (f64, f64) = (0.04, 3.0);
 const MARGIN: f64 = 24.0;
 
@@ -30,12 +30,16 @@ impl Camera {
         Self::centred((picture.0 / 2.0, picture.1 / 2.0), scale, screen)
     }
 
+    /// Whether the whole of a picture can be read on a screen.
+    pub fn fits(picture: (f64, f64), screen: (f64, f64)) -> bool {
+        Self::fitting(picture, screen).scale >= READABLE_SCALE
+    }
+
     /// Shows the whole picture if its text is then readable. Otherwise it shows the first of
     /// `areas`, and as many of the others as fit beside it.
     pub fn readable(picture: (f64, f64), areas: &[Area], screen: (f64, f64)) -> Self {
-        let whole = Self::fitting(picture, screen);
-        if whole.scale >= READABLE_SCALE {
-            return whole;
+        if Self::fits(picture, screen) {
+            return Self::fitting(picture, screen);
         }
         let along = |axis: fn((f64, f64)) -> f64| {
             let room = axis(screen) / READABLE_SCALE;
