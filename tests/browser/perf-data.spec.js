@@ -80,3 +80,12 @@ test("gmon.out has instructions too", async ({ app, page }) => {
   await app.open(example("planner"), example("planner.gmon"));
   await expect(page.getByRole("region", { name: "Instructions" }).locator(".current .percent").first()).toContainText("%");
 });
+
+test("source code may come before the binary that has its lines", async ({ app, page }) => {
+  await app.open(perf("dwarf.data"), fixture("../programs/painter.c"));
+  await expect(app.alert).toBeHidden();
+  await app.pick(perf("painter-optimised"));
+  await app.row("blur").click();
+  await app.tab("Source");
+  await expect(page.locator(".code-line.current")).toBeVisible();
+});

@@ -52,7 +52,7 @@ async function filesOf(handles) {
   /** @type {Found} */
   const found = { files: [], inFolders: [] };
   for (const root of handles) {
-    if ("getFile" in root) {
+    if ("kind" in root && root.kind === "file") {
       const file = await /** @type {FileSystemFileHandle} */ (root).getFile().catch(() => null);
       if (file) handlesOf.set(file, [root]);
       if (file) found.files.push(file);

@@ -49,6 +49,8 @@ pub struct Origin<F> {
     source_paths: Rc<[Vec<SourcePath>]>,
     /// The source code that its profiles were given.
     pub sources: Vec<F>,
+    /// Source code that came with a recording, whose binaries may yet bring lines for it.
+    pub early_sources: Vec<F>,
     /// A copy of its profiles, for when the files have changed on disk.
     pub copy: Option<F>,
 }
@@ -99,6 +101,7 @@ impl<F: Clone> Origins<F> {
             profiles,
             source_paths: source_paths.into(),
             sources: Vec::new(),
+            early_sources: Vec::new(),
             copy: None,
         });
         ids
@@ -171,12 +174,15 @@ impl<F: Clone> Origins<F> {
     }
 
     /// Whether a file that holds no profile is source code to keep, and not a mistake to report.
-    /// Code is expected beside half of a gmon pair, or among other useful files while some open
-    /// profile has lines.
+    /// Code is expected beside half of a gmon pair or a recording, or among other useful files while
+    /// some open profile has lines.
     pub fn wants_as_code(&self, path: &str, is_pair_waiting: bool, came_with_others: bool) -> bool {
         let has_lines = self.source_paths().next().is_some();
+        let has_recording =
+            self.all.iter().any(|origin| matches!(origin.input, Input::Recording(..)));
         self.has_lines_in(path)
-            || is_source_code(path) && (is_pair_waiting || has_lines && came_with_others)
+            || is_source_code(path)
+                && (is_pair_waiting || has_recording || has_lines && came_with_others)
     }
 }
 

@@ -46,7 +46,10 @@ impl Client {
                     "{}: a binary that it was opened with has changed, so it stays as it is. To add names, open it again with all its binaries.",
                     file.name()
                 )),
-                Reply::Named(..) if is_open && used.len() > had.len() => self.replace(id, Input::Recording(file, used), reading),
+                Reply::Named(..) if is_open && used.len() > had.len() => {
+                    self.replace(id, Input::Recording(file, used), reading);
+                    self.give_early_sources(id).await;
+                }
                 _ => {}
             }
         }

@@ -2,12 +2,14 @@
 
 use callsight_analysis::ProfileId;
 use callsight_parser::SAME_AGE;
+use callsight_parser::folder::is_source_code;
 use js_sys::Uint8Array;
 use md5::{Digest, Md5};
 use wasm_bindgen::JsValue;
 use web_sys::File;
 
 use super::Client;
+use super::origins::Input;
 use super::source_matching::{Match, matches};
 use crate::host;
 use crate::protocol::SourcePath;
@@ -65,6 +67,16 @@ impl Client {
         self.opening.borrow_mut().asked_for = Some(path.to_owned());
     }
 
+    /// Gives a recording that has just been named the source code that came before its binaries.
+    pub(super) async fn give_early_sources(&self, id: ProfileId) {
+        let early = self
+            .origins
+            .borrow_mut()
+            .of_mut(id)
+            .map(|origin| std::mem::take(&mut origin.early_sources));
+        self.give_sources(id, &early.unwrap_or_default(), false).await;
+    }
+
     /// Gives a profile those of `files` that it has lines in. Returns whether it knew the name of any.
     /// With `needs_proof`, it takes only those that a checksum proves right.
     pub(super) async fn give_sources(
@@ -103,6 +115,11 @@ impl Client {
         let is_known = !sources.is_empty();
         if let Some(origin) = self.origins.borrow_mut().of_mut(id) {
             origin.sources.extend(sources.iter().filter_map(SourceFile::shown).cloned());
+            if matches!(origin.input, Input::Recording(..)) && !needs_proof {
+                origin
+                    .early_sources
+                    .extend(files.iter().filter(|file| is_source_code(&file.name())).cloned());
+            }
         }
         self.dispatch.emit(Action::Sources(id, sources));
         is_known
