@@ -1,9 +1,10 @@
 // The sections of scripts/bench. Each prints one table.
 import { execFileSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { readFileSync, readdirSync, statSync } from "node:fs";
 import { basename } from "node:path";
 import { parseArgs } from "node:util";
-import { SPEEDSCOPE, serve } from "../browser/server.js";
+import { gzipSync } from "node:zlib";
+import { SPEEDSCOPE, serve, typeOf } from "../browser/server.js";
 import { explore, watchWorkers } from "./exploring.js";
 import { ROOT, timeGprof2dot, timeProgram, withInput, withRecordings } from "./inputs.js";
 import { timeOpening, watchSpeedscope } from "./tab.js";
@@ -14,7 +15,7 @@ const { values: options, positionals: realFiles } = parseArgs({
     seed: { type: "string", default: String(Date.now() % 1e6) },
     sizes: { type: "string", default: "1,10,100" },
     runs: { type: "string", default: "3" },
-    only: { type: "string", default: "opening,command,readers,exploring,awkward" },
+    only: { type: "string", default: "opening,cold,command,readers,exploring,awkward" },
   },
 });
 const { seed } = options;
@@ -90,6 +91,27 @@ const SECTIONS = {
       const tasks = [ours, theirs].map((opening) => (opening?.longestTask === 0 ? "none" : figure(opening?.longestTask, 0, " ms")));
       row(title, ...seconds, ...memory, ...tasks);
     });
+  },
+
+  async cold() {
+    table("From the first request to a 1 MB profile, at 20 Mbit/s", "Viewer", "Time", "Download");
+    for (const [name, viewer, folder] of /** @type {const} */ ([["Callsight", FLAME, `${ROOT}dist`], ["speedscope", PEER, SPEEDSCOPE.folder]])) {
+      // Files are sent gzipped, as GitHub Pages sends them.
+      const files = readdirSync(folder).filter((file) => /\.(html|js|css|wasm)$/.test(file));
+      const packed = new Map(files.map((file) => [file, gzipSync(readFileSync(`${folder}/${file}`))]));
+      let bytes = 0;
+      const site = await serve(folder, {}, (file, response) => {
+        const body = packed.get(file);
+        // The service worker then fetches the rest, which no profile waits for.
+        if (file === "service-worker.js") return response.writeHead(404).end();
+        bytes += body?.length ?? 0;
+        return body && response.writeHead(200, { "content-type": typeOf(file), "content-encoding": "gzip" }).end(body);
+      });
+      const cold = { ...viewer, url: site.url + new URL(viewer.url).hash, isCold: true };
+      const opening = await withInput({ kind: "folded", megabytes: 1, seed }, (path) => median(() => timeOpening(cold, [path])));
+      row(name, figure(opening && opening.seconds, 2, " s"), figure(bytes / Number(options.runs) / 1e3, 0, " kB"));
+      site.close();
+    }
   },
 
   async command() {

@@ -6,12 +6,15 @@ import { CHROMIUM_OPTIONS, SPEEDSCOPE } from "../browser/server.js";
 
 /** A viewer that takes longer than this has failed. */
 const LIMIT_SECONDS = 40;
+/** 20 Mbit/s, in bytes a second, with a round trip of 20 ms. */
+const SLOW_NETWORK = { offline: false, latency: 20, downloadThroughput: 2.5e6, uploadThroughput: 2.5e6 };
 
 /**
  * @typedef {object} Viewer
  * @property {string} url
  * @property {string} input The selector of its file input.
  * @property {() => void} [watch] Runs in the page first, and makes it mark `callsight:shown`.
+ * @property {boolean} [isCold] Whether to time it from the first request, over a slow network.
  *
  * @typedef {{seconds: number, mebibytes: number, longestTask: number}} Opening
  */
@@ -75,9 +78,14 @@ export async function timeOpening(viewer, files, explore) {
       page.on("console", (message) => message.text() === "shown" && resolve(true));
       for (const failure of ["crash", "pageerror", "dialog"]) page.on(/** @type {"crash"} */ (failure), () => resolve(false));
     });
+    if (viewer.isCold) {
+      const session = await page.context().newCDPSession(page);
+      await session.send("Network.enable");
+      await session.send("Network.emulateNetworkConditions", SLOW_NETWORK);
+    }
     await page.goto(viewer.url);
     await page.waitForSelector(viewer.input, { state: "attached" });
-    await sleep(700);
+    if (!viewer.isCold) await sleep(700);
 
     const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
     const statuses = processInfo.filter(({ type }) => type === "renderer").map(({ id }) => `/proc/${id}/status`);
@@ -86,7 +94,7 @@ export async function timeOpening(viewer, files, explore) {
     page.setInputFiles(viewer.input, files, { timeout: 0 }).catch(() => {});
     if (!(await Promise.race([outcome, sleep(LIMIT_SECONDS * 1000, false, { ref: false })]))) return null;
     await sleep(200);
-    const seconds = await page.evaluate(() => performance.measure("opening", "chosen", "callsight:shown").duration / 1000);
+    const seconds = await page.evaluate((start) => performance.measure("opening", { start, end: "callsight:shown" }).duration / 1000, viewer.isCold ? 0 : "chosen");
     const opening = { seconds, mebibytes: peak() - idle, longestTask: await longestTask(page, "chosen") };
     await explore?.(page);
     return opening;

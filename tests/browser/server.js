@@ -14,6 +14,9 @@ const TYPES = {
   ".wasm": "application/wasm",
 };
 
+/** @type {(path: string) => string} */
+export const typeOf = (path) => TYPES[extname(path)] ?? "application/octet-stream";
+
 /**
  * Serves a folder under a sub-path, as GitHub Pages does.
  * @param {string} folder
@@ -33,7 +36,7 @@ export async function serve(folder, headers = {}, intercept = () => false) {
       response.writeHead(404, headers).end();
       return;
     }
-    response.writeHead(200, { "content-type": TYPES[extname(path)] ?? "application/octet-stream", ...headers });
+    response.writeHead(200, { "content-type": typeOf(path), ...headers });
     createReadStream(path).pipe(response);
   });
   await new Promise((resolve) => server.listen(0, "127.0.0.1", () => resolve(null)));

@@ -26,7 +26,10 @@ async function start() {
   if (isSaved) await parsed;
   for (;;) {
     try {
-      const [module] = await Promise.all([compile("app"), parsed]);
+      const compiled = compile("app");
+      // Every profile needs this, so it downloads while the app starts. The app reports a failure.
+      prepareModule("worker").catch(() => {});
+      const [module] = await Promise.all([compiled, parsed]);
       await wasm_bindgen({ module_or_path: module });
       return isSaved || keepOffline();
     } catch (error) {

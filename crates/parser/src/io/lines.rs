@@ -30,16 +30,9 @@ impl<'a> Lines<'a> {
     /// The next line, without its line end.
     #[inline]
     pub fn next(&mut self) -> Result<Option<&[u8]>, Error> {
-        let mut searched = 0;
-        let (length, ending) = loop {
-            let fresh = &self.buffer[self.start + searched..self.end];
-            if let Some(found) = line_end(fresh) {
-                break (searched + found, 1);
-            }
-            searched = self.end - self.start;
-            if !self.fill()? {
-                break (searched, 0);
-            }
+        let (length, ending) = match short_line_end(self.buffered()) {
+            Some(length) => (length, 1),
+            None => self.measure_line()?,
         };
         if length + ending == 0 {
             return Ok(None);
@@ -49,6 +42,21 @@ impl<'a> Lines<'a> {
         self.number += 1;
         let line = &self.buffer[self.previous..self.previous + length];
         Ok(Some(line.strip_suffix(b"\r").unwrap_or(line)))
+    }
+
+    /// Buffers all of the next line. Returns its length, and that of its line feed.
+    #[inline(never)]
+    fn measure_line(&mut self) -> Result<(usize, usize), Error> {
+        let mut searched = 0;
+        loop {
+            if let Some(found) = memchr::memchr(b'\n', &self.buffered()[searched..]) {
+                return Ok((searched + found, 1));
+            }
+            searched = self.buffered().len();
+            if !self.fill()? {
+                return Ok((searched, 0));
+            }
+        }
     }
 
     /// Makes `next` return its last line again. Call it only straight after `next` gave a line.
@@ -136,9 +144,10 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// The position of the first line feed. Most lines of some formats end before `memchr` would have got going.
+/// The position of a line feed in the first 16 bytes. Most lines of some formats end before `memchr` would
+/// have got going.
 #[inline(always)]
-fn line_end(text: &[u8]) -> Option<usize> {
+fn short_line_end(text: &[u8]) -> Option<usize> {
     const ONES: u64 = u64::from_le_bytes([1; 8]);
     for (at, word) in [0, 8].into_iter().zip(text.as_chunks().0) {
         let zeroed = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'\n'));
@@ -147,7 +156,7 @@ fn line_end(text: &[u8]) -> Option<usize> {
             return Some(at + found.trailing_zeros() as usize / 8);
         }
     }
-    memchr::memchr(b'\n', text)
+    None
 }
 
 impl Read for Lines<'_> {

@@ -53,7 +53,7 @@ pub fn costs(mut text: &[u8], costs: &mut Vec<f64>) -> Option<()> {
 }
 
 /// Splits off a name's alias. `(12) main` defines one, `(12)` uses it, and `main` has none.
-#[inline]
+#[inline(always)]
 pub fn alias_and_name(text: &[u8]) -> (Option<u64>, &[u8]) {
     let text = text.trim_ascii();
     match text.strip_prefix(b"(").and_then(number) {
