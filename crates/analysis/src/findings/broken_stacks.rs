@@ -100,7 +100,7 @@ pub(super) fn broken_stacks(filtered: &FilteredProfile) -> Option<Finding> {
         "broken-stacks",
         format!("{} of the stacks are broken", rough_percent(share)),
         "They do not lead back to where the program or thread started, as happens in code built without frame pointers. Totals and callers are wrong.",
-        "Build with -fno-omit-frame-pointer, or record with perf record --call-graph dwarf.",
+        "Build with -fno-omit-frame-pointer. If you did, record with perf record --call-graph dwarf, since optimised functions that call nothing may still make no frame.",
     );
     Some(finding.about(filtered, heaviest))
 }

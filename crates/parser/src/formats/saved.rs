@@ -29,7 +29,10 @@ fn read_document(input: &mut BufReader<&mut dyn Read>) -> Result<Vec<Profile>, E
         .map_err(
             |error| if error.is_io() { io::Error::from(error).into() } else { damaged(&error) },
         )?;
-    if document.version != VERSION {
+    if document.version == 0 {
+        return Err(damaged(&"there is no version 0"));
+    }
+    if document.version > VERSION {
         return Err(Error::Unusable(format!(
             "this is version {} of Callsight's format, and this release reads version {VERSION}. \
              Open it with a newer Callsight.",
