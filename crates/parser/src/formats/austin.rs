@@ -18,7 +18,7 @@ use crate::io::{Lines, Unread, decimal, whole_number};
 use crate::pasted::ends_in_columns;
 
 pub(super) fn claims(head: &[u8]) -> bool {
-    trimmed_lines(head).take(50).any(|line| sample(line).is_some())
+    trimmed_lines(head).take(50).any(|line| sample(line.trim_ascii_start()).is_some())
 }
 
 struct Sample<'a> {

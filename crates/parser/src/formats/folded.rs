@@ -23,6 +23,7 @@ pub(super) fn claims(head: &[u8]) -> bool {
         // No line has a `;`. One-frame stacks look like any list, so every line must be one.
         let is_plain_row = |line: &[u8]| {
             !line[0].is_ascii_whitespace()
+                && line[0] != b'#'
                 && row(line).is_some_and(|(name, _)| rows > 2 || !name.contains(&b' '))
         };
         return rows > 0 && lines().all(is_plain_row);

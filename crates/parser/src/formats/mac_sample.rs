@@ -30,12 +30,16 @@ pub(crate) struct CallGraphs {
 
 impl Reader for CallGraphs {
     fn take(&mut self, line: &[u8], number: u64) -> Result<bool, Error> {
-        if line.starts_with(b"Call graph:") || line.starts_with(b"Total number in stack") {
+        let heading = line.trim_ascii_start();
+        if heading.starts_with(b"Call graph:") || heading.starts_with(b"Total number in stack") {
             self.end_graph()?;
-            self.is_in_summary = line[0] == b'T';
+            self.is_in_summary = heading[0] == b'T';
             return Ok(true);
         }
-        let Some((prefix, total, text)) = row(line) else { return Ok(false) };
+        // If another row follows the number, that was a line number.
+        let Some((prefix, total, text)) = row(line).filter(|(.., text)| row(text).is_none()) else {
+            return Ok(false);
+        };
         let is_first = !self.outline.is_open();
         if let Some((number, name)) = thread(text) {
             self.outline.start_thread(name, Some(number), total)?;

@@ -2,19 +2,21 @@
 //!
 //! Each margin takes at most one space with it, since the indentation of a tree has meaning.
 
+use bstr::ByteSlice;
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{take_till1, take_while, take_while1};
 use nom::combinator::{eof, opt, verify};
 
-use crate::io::tokens::{MISMATCH, Parsed, count, literal};
+use crate::io::tokens::{MISMATCH, Parsed, count, gap, literal};
 
 /// How many bytes at the start of a line are searched for a timestamp.
 const WIDEST: usize = 160;
 
 /// The line without its outermost margin, if it has one.
 pub(super) fn strip(line: &[u8]) -> Option<&[u8]> {
-    let margins = [leader, build_step, line_number, timestamp, log_tag, container, process];
+    let margins =
+        [leader, build_step, line_number, timestamp, log_tag, container, process, rank, logcat];
     margins.iter().find_map(|margin| margin(line).ok()).map(|(rest, ())| rest)
 }
 
@@ -43,10 +45,23 @@ fn build_step(line: &[u8]) -> Parsed<'_, ()> {
 }
 
 /// `    12` and a tab from `cat -n`, `12. ` from a numbered list, or `7: ` from ctest and Slurm.
-fn line_number(line: &[u8]) -> Parsed<'_, ()> {
+pub(super) fn line_number(line: &[u8]) -> Parsed<'_, ()> {
     (count, alt((literal("\t").map(drop), (alt((literal("."), literal(":"))), space).map(drop))))
         .map(drop)
         .parse_complete(line.trim_ascii_start())
+}
+
+/// Whether the lines are numbered as `cat -n` and `nl` do it. Those numbers are then never figures.
+pub(super) fn is_listing(head: &[u8]) -> bool {
+    let number =
+        |line| (count, literal("\t")).parse_complete(line).ok().map(|(_, (number, _))| number);
+    let lines = head.lines().map(<[u8]>::trim_ascii_start).filter(|line| !line.is_empty());
+    let numbers: Vec<_> = lines.map(number).collect();
+    let steps = numbers
+        .array_windows()
+        .filter(|pair| matches!(pair, [Some(a), Some(b)] if b.wrapping_sub(*a) == 1))
+        .count();
+    steps > 2 && steps * 10 >= (numbers.len() - 1) * 8
 }
 
 /// Everything up to the end of the first time of day: `2025-03-01T09:15:02.1234567Z `,
@@ -91,6 +106,21 @@ fn process(line: &[u8]) -> Parsed<'_, ()> {
     (tag, literal(":"), space).map(drop).parse_complete(line)
 }
 
+/// `[1,0]<stdout>:`, from `mpirun --tag-output`. No space follows it.
+fn rank(line: &[u8]) -> Parsed<'_, ()> {
+    let stream = alt((literal("<stdout>:"), literal("<stderr>:")));
+    (literal("["), count, literal(","), count, literal("]"), stream).map(drop).parse_complete(line)
+}
+
+/// `  812   815 I solver  : `, which Android's logcat puts behind the time.
+fn logcat(line: &[u8]) -> Parsed<'_, ()> {
+    let level =
+        verify(take_while1(|byte: u8| b"VDIWEF".contains(&byte)), |level: &[u8]| level.len() == 1);
+    (count, gap, count, space, level, space, take_till1(|byte| byte == b':'), literal(":"), space)
+        .map(drop)
+        .parse_complete(line.trim_ascii_start())
+}
+
 #[cfg(test)]
 mod tests {
     use super::strip;
@@ -110,6 +140,8 @@ mod tests {
             "[   12.345678] ",
             "solver-1  | ",
             "host solver[812]: ",
+            "[1,0]<stdout>:",
+            "  812   815 I solver  : ",
             "7: ",
             " 12. ",
             "• ",

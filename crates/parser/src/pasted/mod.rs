@@ -17,6 +17,7 @@ mod shared_margin;
 mod titles;
 mod wrapped_name;
 
+use bstr::ByteSlice;
 use callsight_profile::{Limit, Profile};
 
 use crate::Error;
@@ -74,7 +75,11 @@ pub(crate) fn read<const N: usize>(
     lines: &mut Lines,
     readers: &mut [&mut dyn Reader; N],
 ) -> Result<Vec<Profile>, Error> {
-    let shared = SharedMargin::of(lines.peek(copying::HEAD)?);
+    let head = lines.peek(copying::HEAD)?;
+    let is_listing = margins::is_listing(head);
+    let shared = SharedMargin::of(
+        &head.lines().map(|line| unnumbered(line, is_listing)).collect::<Vec<_>>().join(&b'\n'),
+    );
     let mut cleaner = Cleaner::default();
     let mut titles = Titles::default();
     let (mut above, mut last_line) = (Above::default(), 0);
@@ -84,7 +89,7 @@ pub(crate) fn read<const N: usize>(
         if !is_ended {
             readers.iter_mut().for_each(|reader| reader.lack_line_end());
         }
-        let line = cleaner.clean(line);
+        let line = cleaner.clean(unnumbered(line, is_listing));
         if !offer(readers, &mut above, &shared, line, number)? {
             if tokens::is_blank(line) {
                 continue;
@@ -99,6 +104,12 @@ pub(crate) fn read<const N: usize>(
     }
     found.sort_unstable_by_key(|found| found.first_line);
     Ok(titles.apply(found))
+}
+
+/// The line without its number, if the text `is_listing`.
+#[inline]
+fn unnumbered(line: &[u8], is_listing: bool) -> &[u8] {
+    if is_listing { margins::line_number(line).map_or(line, |(rest, ())| rest) } else { line }
 }
 
 /// The reader and the number of margins of the previous line, which the next is likely to share.

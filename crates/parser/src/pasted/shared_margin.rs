@@ -1,4 +1,4 @@
-//! Learns a margin of no known kind, such as `[1,0]<stdout>:` or `I0302 main.cc:55] `, from what the
+//! Learns a margin of no known kind, such as `node3/rank0>` or `I0302 main.cc:55] `, from what the
 //! lines of a text share. Numbers may differ from line to line.
 
 use bstr::ByteSlice;

@@ -60,7 +60,17 @@ fn assert_same(how: &str, copy: impl Fn(&str) -> String) {
 
 #[test]
 fn a_margin_that_the_lines_share_comes_off() {
-    for margin in ["> ", "7: ", "- ", "• ", "Mar  2 10:11:12 host tides[812]: ", "[rank 3] "] {
+    for margin in [
+        "> ",
+        "7: ",
+        "- ",
+        "• ",
+        "Mar  2 10:11:12 host tides[812]: ",
+        "[rank 3] ",
+        "    ",
+        "[1,0]<stdout>:",
+        "03-02 10:11:12.130  812  815 I tides   : ",
+    ] {
         assert_same(margin, |text| each_line(text, |line| format!("{margin}{line}")));
     }
     assert_same("numbered", |text| numbered(text, |number, line| format!("{number:3}. {line}")));
@@ -68,10 +78,28 @@ fn a_margin_that_the_lines_share_comes_off() {
 }
 
 #[test]
-fn so_does_one_of_no_known_kind() {
+fn a_margin_is_never_taken_for_a_part_of_a_line() {
+    for text in [
+        "Thread 1 (process 71):\n#0  0x7f01 in read () from /lib/libc.so.6\n#1  0x5504 in fetch (n=2) at a.c:9\n#2  0x5508 in main () at a.c:20\n",
+        "    187\nwait,take_latch,serve,main\n     64 read,fetch,serve,main\n     31\nsync,commit,serve,main\n",
+        "Call graph:\n    8 Thread_1\n      8 main  (in a) + 8  [0x10]\n        5 draw  (in a) + 4  [0x20]\n        3 write  (in a) + 4  [0x30]\n",
+        " time seconds seconds calls ms/call ms/call name\n 60.00 0.06 0.06 2 30.00 30.00 step\n 30.00 0.09 0.03 n/a n/a n/a main\n 10.00 0.10 0.01 1 10.00 10.00 load\n",
+    ] {
+        assert!(all(each_line(text, |line| format!("> {line}"))) == all(text), "quoted: {text}");
+        assert!(
+            all(numbered(text, |number, line| format!("{number:6}\t{line}"))) == all(text),
+            "numbered: {text}"
+        );
+    }
+    let lldb = fixture("backtraces/lldb.txt");
+    assert_eq!(one(each_line(&lldb, |line| format!("# {line}"))).total(0), one(&lldb).total(0));
+}
+
+#[test]
+fn a_margin_of_no_known_kind_comes_off() {
     let as_pasted = |path: &&&str| !path.starts_with("folded");
     for path in TEXTS.iter().filter(as_pasted) {
-        for margin in ["[1,0]<stdout>:", "I0302 main.cc:NUMBER] ", "pod/db-0 "] {
+        for margin in ["node3/rank0>", "I0302 main.cc:NUMBER] ", "pod/db-0 "] {
             let copy = numbered(&fixture(path), |number, line| {
                 margin.replace("NUMBER", &number.to_string()) + line
             });

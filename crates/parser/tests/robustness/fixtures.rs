@@ -8,8 +8,8 @@ use fastrand::Rng;
 use crate::soundness::assert_sound;
 
 const DAMAGED_COPIES: u64 = 60;
-/// Other tools' answers, and notes.
-const NOT_PROFILES: [&str; 4] = ["inferno", "annotate", "top", "md"];
+/// Other tools' answers, notes, and archives, which are opened as folders.
+const NOT_PROFILES: [&str; 5] = ["inferno", "annotate", "top", "md", "zip"];
 
 /// Each profile under `tests/fixtures`, but for gmon.out and perf.data, which need their binaries.
 fn fixtures() -> Vec<(PathBuf, Vec<u8>)> {

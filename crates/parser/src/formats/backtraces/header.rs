@@ -143,5 +143,5 @@ fn java(text: &[u8]) -> Option<Header<'_>> {
 
 /// Whether this is lldb's `Process 7091 stopped`.
 pub(super) fn says_process_stopped(line: &[u8]) -> bool {
-    (literal("Process "), count, literal(" stopped")).parse_complete(line).is_ok()
+    (literal("Process "), count, literal(" stopped")).parse_complete(skip_gap(line)).is_ok()
 }

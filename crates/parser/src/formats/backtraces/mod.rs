@@ -211,7 +211,7 @@ impl Backtraces {
         let Some(last) = self.stack.frames.last_mut().filter(|_| self.wrapped.is_none()) else {
             return Ok(false);
         };
-        if line.starts_with(b"(More stack frames follow") {
+        if line.trim_ascii_start().starts_with(b"(More stack frames follow") {
             self.stack.is_incomplete = true;
         } else if let Some(lock) =
             lock::in_java_note(line).filter(|_| self.dialect == Dialect::Java)
@@ -224,7 +224,7 @@ impl Backtraces {
             self.last.0 = number;
         } else if let Some(place) = frame::place(line)
             .or_else(|| frame::source_line(line))
-            .filter(|_| self.stack.awaits_place)
+            .filter(|_| self.stack.awaits_place && !frame::is_behind_margin(line))
         {
             self.samples.locate(last, &place)?;
             self.stack.awaits_place = false;

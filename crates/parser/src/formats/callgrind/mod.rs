@@ -25,8 +25,9 @@ const LINES_PER_CALL: usize = 256;
 pub(super) fn claims(head: &[u8]) -> bool {
     let names_a_place =
         |line: &[u8]| matches!(syntax::keyed(line), Some((b"fn" | b"fl" | b"ob", b'=', _)));
-    trimmed_lines(head).any(|line| line == MARKER)
-        || trimmed_lines(head).skip_while(|line| !line.starts_with(b"events:")).any(names_a_place)
+    let lines = || trimmed_lines(head).map(<[u8]>::trim_ascii_start);
+    lines().any(|line| line == MARKER)
+        || lines().skip_while(|line| !line.starts_with(b"events:")).any(names_a_place)
 }
 
 pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {

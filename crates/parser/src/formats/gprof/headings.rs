@@ -63,6 +63,7 @@ fn flat_columns(text: &[u8]) -> Option<Heading> {
     let prefix = match own {
         _ if own != total && (total != b"name" || !own.ends_with(b"/call"))
             || own.len() > WIDEST_HEAD
+            || own.eq_ignore_ascii_case(b"n/a")
             || !own[0].is_ascii_alphabetic() =>
         {
             return None;
