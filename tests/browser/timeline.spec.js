@@ -41,9 +41,7 @@ test("a range is chosen by keyboard, by its ends, or by a phase", async ({ app, 
   await app.visit();
   await app.open(CONVOY);
   await app.press("T");
-  for (const key of ["ArrowRight", "ArrowRight", "Tab", "Home"]) await app.press(key);
-  await expect(rangeChip(page)).not.toContainText("24");
-  await app.press("ArrowRight");
+  for (const key of ["ArrowRight", "ArrowRight", "Tab", "Home", "ArrowRight"]) await app.press(key);
   await expect(rangeChip(page)).toHaveText("range: samples 2–3");
   await drag(page, 3.95 / 25, 10 / 25);
   await expect(rangeChip(page)).toHaveText("range: samples 2–9");

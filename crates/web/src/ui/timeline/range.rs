@@ -62,10 +62,18 @@ pub fn chosen(app: &App, axis: Axis, range: Option<TimeRange>) -> Html {
     let slider = |label: &'static str, class: &'static str, is_end: bool| {
         let app = app.clone();
         let onkeydown = move |event: KeyboardEvent| {
+            // Keys can come faster than the slider is drawn.
+            let range = app.view().scope.range;
             let next = match &*event.key() {
                 _ if has_modifier(&event) => return,
                 "Escape" if range.is_some() => None,
-                key => match moved(axis, shown, is_end, key, event.shift_key()) {
+                key => match moved(
+                    axis,
+                    range.unwrap_or(TimeRange::WHOLE),
+                    is_end,
+                    key,
+                    event.shift_key(),
+                ) {
                     Some(next) => unless_whole(next),
                     None => return,
                 },
