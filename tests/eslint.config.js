@@ -3,6 +3,8 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
+  // A failed browser test leaves copies of the built site there.
+  { ignores: ["**/test-results/"] },
   { ...js.configs.recommended, files: ["**/*.js"] },
   {
     files: ["www/**/*.js"],
