@@ -138,11 +138,16 @@ test("opening and closing 50 profiles leaves nothing behind", async ({ app, page
       await app.press("X");
     }
     await page.getByText("Drop a profile here").waitFor();
-    return counts();
   };
-  const [before, after] = [await cycle(2), await cycle(50)];
-  expect(after.nodes - before.nodes).toBeLessThan(50);
-  expect(after.jsEventListeners - before.jsEventListeners).toBeLessThan(20);
+  await cycle(2);
+  const before = await counts();
+  await cycle(50);
+  // The browser may hold on to the last view, of about 90 nodes. Keeping each would leave thousands.
+  await expect(async () => {
+    const after = await counts();
+    expect(after.nodes - before.nodes).toBeLessThan(150);
+    expect(after.jsEventListeners - before.jsEventListeners).toBeLessThan(20);
+  }).toPass({ timeout: 10_000 });
 });
 
 test("profiles that are closed beside an open one give their memory back", async ({ app, page }) => {
