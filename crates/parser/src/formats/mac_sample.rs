@@ -36,10 +36,7 @@ impl Reader for CallGraphs {
             self.is_in_summary = heading[0] == b'T';
             return Ok(true);
         }
-        // If another row follows the number, that was a line number.
-        let Some((prefix, total, text)) = row(line).filter(|(.., text)| row(text).is_none()) else {
-            return Ok(false);
-        };
+        let Some((prefix, total, text)) = row(line) else { return Ok(false) };
         let is_first = !self.outline.is_open();
         if let Some((number, name)) = thread(text) {
             self.outline.start_thread(name, Some(number), total)?;

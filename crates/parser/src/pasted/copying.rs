@@ -7,7 +7,7 @@ use callsight_profile::Profile;
 
 use super::characters::Cleaner;
 use super::shared_margin::SharedMargin;
-use super::{MOST_MARGINS, html, margins};
+use super::{MOST_MARGINS, html, listing, margins};
 use crate::Error;
 use crate::io::Lines;
 
@@ -19,17 +19,37 @@ pub(crate) type TextReader = fn(&mut Lines) -> Result<Vec<Profile>, Error>;
 /// Gives the reader for text that starts with some lines, if it knows the format.
 type Detector = fn(&[u8]) -> Option<TextReader>;
 
-/// Hands `read` the text with ordinary line ends and, if it is a web page, without its markup.
+/// Hands `read` the text with ordinary line ends, and without the markup of a web page or the numbers of a listing.
 pub(crate) fn as_plain_text(lines: &mut Lines, read: TextReader) -> Result<Vec<Profile>, Error> {
     let head = lines.peek(HEAD)?;
     let count = |byte| memchr::memchr_iter(byte, head).count();
     if count(b'\r') > 2 * count(b'\n') {
         as_plain_text(&mut with_line_feeds(lines), read)
     } else if html::claims(head) {
-        read(&mut Lines::new(&html::text(lines)?[..]))
+        without_numbers(&mut Lines::new(&html::text(lines)?[..]), read)
     } else {
-        read(lines)
+        without_numbers(lines, read)
     }
+}
+
+fn without_numbers(lines: &mut Lines, read: TextReader) -> Result<Vec<Profile>, Error> {
+    let Some(separator) = listing::separator(lines.peek(HEAD)?) else { return read(lines) };
+    read(&mut line_by_line(lines, |line, text| {
+        text.extend_from_slice(listing::split(line, separator).map_or(line, |(_, rest)| rest))
+    }))
+}
+
+/// The text with each line replaced by what `rewrite` appends for it.
+fn line_by_line<'a>(
+    lines: &'a mut Lines,
+    mut rewrite: impl FnMut(&[u8], &mut Vec<u8>) + 'a,
+) -> Lines<'a> {
+    lines.rewritten(move |lines, text| {
+        let Some((line, is_ended)) = lines.next_with_ending()? else { return Ok(false) };
+        rewrite(line, text);
+        text.extend(is_ended.then_some(b'\n'));
+        Ok(true)
+    })
 }
 
 /// Ends lines with a line feed where they end with a carriage return, as on the classic Mac OS.
@@ -57,6 +77,7 @@ enum Margin {
 
 /// Reads a format that fills the whole text, if one of `detectors` knows its start once that is freed of
 /// colours and margins. Each gets every margin before the next gets any. Text that has neither goes to the reader as it is.
+#[inline(never)]
 pub(crate) fn read_whole(
     lines: &mut Lines,
     detectors: &[Detector],
@@ -83,13 +104,10 @@ pub(crate) fn read_whole(
         if is_clean && matches!(margin, Margin::Known(0)) {
             return read(lines).map(Some);
         }
-        let rewrite = |lines: &mut Lines, text: &mut Vec<u8>| {
-            let Some((line, is_ended)) = lines.next_with_ending()? else { return Ok(false) };
-            text.extend_from_slice(margin.strip(cleaner.clean(line), &shared));
-            text.extend(is_ended.then_some(b'\n'));
-            Ok(true)
+        let rewrite = |line: &[u8], text: &mut Vec<u8>| {
+            text.extend_from_slice(margin.strip(cleaner.clean(line), &shared))
         };
-        return read(&mut lines.rewritten(rewrite)).map(Some);
+        return read(&mut line_by_line(lines, rewrite)).map(Some);
     }
     Ok(None)
 }

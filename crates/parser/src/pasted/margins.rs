@@ -2,7 +2,6 @@
 //!
 //! Each margin takes at most one space with it, since the indentation of a tree has meaning.
 
-use bstr::ByteSlice;
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{take_till1, take_while, take_while1};
@@ -45,23 +44,10 @@ fn build_step(line: &[u8]) -> Parsed<'_, ()> {
 }
 
 /// `    12` and a tab from `cat -n`, `12. ` from a numbered list, or `7: ` from ctest and Slurm.
-pub(super) fn line_number(line: &[u8]) -> Parsed<'_, ()> {
+fn line_number(line: &[u8]) -> Parsed<'_, ()> {
     (count, alt((literal("\t").map(drop), (alt((literal("."), literal(":"))), space).map(drop))))
         .map(drop)
         .parse_complete(line.trim_ascii_start())
-}
-
-/// Whether the lines are numbered as `cat -n` and `nl` do it. Those numbers are then never figures.
-pub(super) fn is_listing(head: &[u8]) -> bool {
-    let number =
-        |line| (count, literal("\t")).parse_complete(line).ok().map(|(_, (number, _))| number);
-    let lines = head.lines().map(<[u8]>::trim_ascii_start).filter(|line| !line.is_empty());
-    let numbers: Vec<_> = lines.map(number).collect();
-    let steps = numbers
-        .array_windows()
-        .filter(|pair| matches!(pair, [Some(a), Some(b)] if b.wrapping_sub(*a) == 1))
-        .count();
-    steps > 2 && steps * 10 >= (numbers.len() - 1) * 8
 }
 
 /// Everything up to the end of the first time of day: `2025-03-01T09:15:02.1234567Z `,

@@ -9,6 +9,7 @@
 mod characters;
 pub(crate) mod copying;
 mod html;
+mod listing;
 mod margins;
 mod names;
 pub(crate) mod notebook;
@@ -71,25 +72,27 @@ pub(crate) fn keep<T>(runs: &mut Vec<T>, run: T) -> Result<(), Limit> {
 }
 
 /// Every profile in the text, in order. There may be none.
+#[inline(never)]
 pub(crate) fn read<const N: usize>(
     lines: &mut Lines,
     readers: &mut [&mut dyn Reader; N],
 ) -> Result<Vec<Profile>, Error> {
     let head = lines.peek(copying::HEAD)?;
-    let is_listing = margins::is_listing(head);
-    let shared = SharedMargin::of(
-        &head.lines().map(|line| unnumbered(line, is_listing)).collect::<Vec<_>>().join(&b'\n'),
-    );
+    let shared = SharedMargin::of(head);
+    let filled = head.lines().filter(|line| !line.trim_ascii().is_empty());
+    // The last line of the head may end within its margin.
+    let taken_margins =
+        filled.rev().skip(1).map(|line| peeled(line).count() - 1).min().unwrap_or(0);
     let mut cleaner = Cleaner::default();
     let mut titles = Titles::default();
-    let (mut above, mut last_line) = (Above::default(), 0);
+    let (mut above, mut last_line) = (Above { taken_margins, ..Above::default() }, 0);
     let mut number = lines.number();
     while let Some((line, is_ended)) = lines.next_with_ending()? {
         number += 1;
         if !is_ended {
             readers.iter_mut().for_each(|reader| reader.lack_line_end());
         }
-        let line = cleaner.clean(unnumbered(line, is_listing));
+        let line = cleaner.clean(line);
         if !offer(readers, &mut above, &shared, line, number)? {
             if tokens::is_blank(line) {
                 continue;
@@ -106,24 +109,20 @@ pub(crate) fn read<const N: usize>(
     Ok(titles.apply(found))
 }
 
-/// The line without its number, if the text `is_listing`.
-#[inline]
-fn unnumbered(line: &[u8], is_listing: bool) -> &[u8] {
-    if is_listing { margins::line_number(line).map_or(line, |(rest, ())| rest) } else { line }
-}
-
 /// The reader and the number of margins of the previous line, which the next is likely to share.
 #[derive(Default)]
 struct Above {
     /// The reader that took the last line.
     reader: usize,
     margins: usize,
+    /// The margins of the last line that was taken or, at first, those that all lines have.
+    taken_margins: usize,
     /// Where the shared margin ended in the last line that was taken, or 0 if it was not stripped.
     shared_end: Option<usize>,
 }
 
 /// Offers a line to the readers, stripping one margin at a time until one takes it. Returns whether
-/// any did.
+/// any did. It starts with the margins of the line above, since a reader may take those for a part of the line.
 fn offer<const N: usize>(
     readers: &mut [&mut dyn Reader; N],
     above: &mut Above,
@@ -133,13 +132,27 @@ fn offer<const N: usize>(
 ) -> Result<bool, Error> {
     let likeliest = above.shared_end.unwrap_or(0);
     let without = |end| if end == 0 { Some(line) } else { shared.strip(line, end) };
-    let others = [0].into_iter().chain(shared.ends.iter().copied()).filter(|&end| end != likeliest);
+    let layers = |end| without(end).into_iter().flat_map(peeled).enumerate();
+    let usual = above.taken_margins;
+    // A line that is all margin is blank, whatever a part of the margin may look like.
+    let is_blank =
+        layers(likeliest).nth(usual).is_some_and(|(_, line)| line.trim_ascii().is_empty());
+    let others = [0]
+        .into_iter()
+        .chain(shared.ends.iter().copied())
+        .filter(|&end| end != likeliest && !is_blank);
     for shared_end in [likeliest].into_iter().chain(others) {
-        for (margins, line) in without(shared_end).into_iter().flat_map(peeled).enumerate() {
+        let others = layers(shared_end).filter(|&(margins, _)| margins != usual && !is_blank);
+        for (margins, line) in layers(shared_end).nth(usual).into_iter().chain(others) {
             let others = (0..N).filter(|&reader| reader != above.reader);
             for reader in [above.reader].into_iter().chain(others) {
                 if readers[reader].take(line, number)? {
-                    *above = Above { reader, margins, shared_end: Some(shared_end) };
+                    *above = Above {
+                        reader,
+                        margins,
+                        taken_margins: margins,
+                        shared_end: Some(shared_end),
+                    };
                     return Ok(true);
                 }
             }

@@ -3,6 +3,7 @@
 
 use bstr::ByteSlice;
 
+use super::listing;
 use crate::io::leading_digits;
 
 /// Stands in a shape for any number, with the spaces that pad it.
@@ -36,14 +37,7 @@ impl SharedMargin {
             let first = shapes.partition_point(|shape| &shape[..] < start);
             shapes[first..].partition_point(|shape| shape.starts_with(start)) * 2 > shapes.len()
         };
-        let numbers: Vec<_> =
-            lines().map(|line| Some(leading_digits(line.trim_ascii_start())?.0)).collect();
-        let counts_lines = numbers
-            .windows(2)
-            .filter(|pair| matches!(pair, [Some(a), Some(b)] if b.wrapping_sub(*a) == 1))
-            .count()
-            * 2
-            > numbers.len();
+        let (steps, all) = listing::steps(head, "");
         // The 0 of `db-0` or `host:0` is part of the margin.
         let cuts_number = |end: usize| {
             let mut numbers = lines()
@@ -59,7 +53,7 @@ impl SharedMargin {
                     .any(|line| matches!(after(&middle[..end], line), Some([b' ' | b'\t', ..])));
             b":|>])-".contains(&middle[end - 1]) && !cuts_number(end)
                 || is_word && middle[end - 1] != b' '
-                || end == 1 && counts_lines
+                || end == 1 && steps * 2 > all
         };
         let ends = (1..=middle.len())
             .take_while(|&end| is_shared(&middle[..end]))

@@ -74,6 +74,7 @@ fn a_margin_that_the_lines_share_comes_off() {
         assert_same(margin, |text| each_line(text, |line| format!("{margin}{line}")));
     }
     assert_same("numbered", |text| numbered(text, |number, line| format!("{number:3}. {line}")));
+    assert_same("with grep -n", |text| numbered(text, |number, line| format!("{number}:{line}")));
     assert_same("with cat -n", |text| numbered(text, |number, line| format!("{number:6}\t{line}")));
 }
 
@@ -90,6 +91,10 @@ fn a_margin_is_never_taken_for_a_part_of_a_line() {
             all(numbered(text, |number, line| format!("{number:6}\t{line}"))) == all(text),
             "numbered: {text}"
         );
+    }
+    let flat = fixture("perf-report/flat.txt");
+    for margin in ["+", "db_1  | "] {
+        assert!(all(each_line(&flat, |line| format!("{margin}{line}"))) == all(&flat), "{margin}");
     }
     let lldb = fixture("backtraces/lldb.txt");
     assert_eq!(one(each_line(&lldb, |line| format!("# {line}"))).total(0), one(&lldb).total(0));

@@ -152,12 +152,6 @@ pub(super) fn place(arguments: &[u8]) -> Option<Place<'_>> {
     }
 }
 
-/// Whether a numbered frame starts further along the line. Its place is then its own, and not that of the frame above.
-pub(super) fn is_behind_margin(line: &[u8]) -> bool {
-    let starts = line.find_iter("#").chain(line.find_iter("frame #"));
-    starts.take(4).any(|at| frame(&line[at..], Dialect::Gdb).is_some())
-}
-
 /// Parses the line that `eu-stack -s` prints under a frame.
 pub(super) fn source_line(line: &[u8]) -> Option<Place<'_>> {
     let text = line.trim_ascii();

@@ -224,7 +224,7 @@ impl Backtraces {
             self.last.0 = number;
         } else if let Some(place) = frame::place(line)
             .or_else(|| frame::source_line(line))
-            .filter(|_| self.stack.awaits_place && !frame::is_behind_margin(line))
+            .filter(|_| self.stack.awaits_place)
         {
             self.samples.locate(last, &place)?;
             self.stack.awaits_place = false;
