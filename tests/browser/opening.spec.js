@@ -142,10 +142,10 @@ test("opening and closing 50 profiles leaves nothing behind", async ({ app, page
   await cycle(2);
   const before = await counts();
   await cycle(50);
-  // The browser may hold on to the last view, of about 90 nodes. Keeping each would leave thousands.
+  // The browser lets go of the last view a frame or a timer later.
   await expect(async () => {
     const after = await counts();
-    expect(after.nodes - before.nodes).toBeLessThan(150);
+    expect(after.nodes - before.nodes).toBeLessThan(50);
     expect(after.jsEventListeners - before.jsEventListeners).toBeLessThan(20);
   }).toPass({ timeout: 10_000 });
 });
