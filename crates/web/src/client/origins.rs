@@ -1,5 +1,6 @@
 //! Where each open profile came from, so that it can be read again after a crash.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use callsight_analysis::{ProfileId, file_name};
@@ -49,8 +50,9 @@ pub struct Origin<F> {
     source_paths: Rc<[Vec<SourcePath>]>,
     /// The source code that its profiles were given.
     pub sources: Vec<F>,
-    /// Source code that came with a recording, whose binaries may yet bring lines for it.
-    pub early_sources: Vec<F>,
+    /// Source code that came with a recording, whose binaries may yet bring lines for it. It is the last
+    /// file of each name.
+    pub early_sources: BTreeMap<String, F>,
     /// A copy of its profiles, for when the files have changed on disk.
     pub copy: Option<F>,
 }
@@ -101,7 +103,7 @@ impl<F: Clone> Origins<F> {
             profiles,
             source_paths: source_paths.into(),
             sources: Vec::new(),
-            early_sources: Vec::new(),
+            early_sources: BTreeMap::new(),
             copy: None,
         });
         ids

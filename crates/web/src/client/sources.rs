@@ -9,7 +9,7 @@ use wasm_bindgen::JsValue;
 use web_sys::File;
 
 use super::Client;
-use super::origins::Input;
+use super::origins::{Input, Origin};
 use super::source_matching::{Match, matches};
 use crate::host;
 use crate::protocol::SourcePath;
@@ -74,7 +74,8 @@ impl Client {
             .borrow_mut()
             .of_mut(id)
             .map(|origin| std::mem::take(&mut origin.early_sources));
-        self.give_sources(id, &early.unwrap_or_default(), false).await;
+        self.give_sources(id, &Vec::from_iter(early.unwrap_or_default().into_values()), false)
+            .await;
     }
 
     /// Gives a profile those of `files` that it has lines in. Returns whether it knew the name of any.
@@ -85,15 +86,17 @@ impl Client {
         files: &[File],
         needs_proof: bool,
     ) -> bool {
-        let Some(origin) = self.origins.borrow().of(id).filter(|_| !files.is_empty()).cloned()
+        let about = |origin: &Origin<File>| {
+            let is_wanted = |path: &&SourcePath| path.checksum.is_some() || !needs_proof;
+            let wanted: Vec<_> =
+                origin.source_paths(id).iter().filter(is_wanted).cloned().collect();
+            (wanted, origin.input.runs().iter().filter_map(host::modified).reduce(f64::max))
+        };
+        let Some((wanted, recorded)) =
+            self.origins.borrow().of(id).filter(|_| !files.is_empty()).map(about)
         else {
             return false;
         };
-        let wanted: Vec<_> = origin
-            .source_paths(id)
-            .iter()
-            .filter(|path| path.checksum.is_some() || !needs_proof)
-            .collect();
         let (paths, names): (Vec<_>, Vec<_>) = (
             wanted.iter().map(|wanted| &*wanted.path).collect(),
             files.iter().map(File::name).collect(),
@@ -103,9 +106,8 @@ impl Client {
             &names.iter().map(|name| &**name).collect::<Vec<_>>(),
             self.opening.borrow().asked_for.as_deref(),
         );
-        let recorded = origin.input.runs().iter().filter_map(host::modified).reduce(f64::max);
         let mut sources = Vec::new();
-        for (wanted, found) in wanted.into_iter().zip(found) {
+        for (wanted, found) in wanted.iter().zip(found) {
             sources.extend(
                 pick(wanted, found, files, recorded)
                     .await
@@ -116,9 +118,8 @@ impl Client {
         if let Some(origin) = self.origins.borrow_mut().of_mut(id) {
             origin.sources.extend(sources.iter().filter_map(SourceFile::shown).cloned());
             if matches!(origin.input, Input::Recording(..)) && !needs_proof {
-                origin
-                    .early_sources
-                    .extend(files.iter().filter(|file| is_source_code(&file.name())).cloned());
+                let code = files.iter().filter(|file| is_source_code(&file.name()));
+                origin.early_sources.extend(code.map(|file| (file.name(), file.clone())));
             }
         }
         self.dispatch.emit(Action::Sources(id, sources));
