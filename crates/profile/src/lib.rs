@@ -54,7 +54,7 @@ pub use graph_threads::{GraphThread, ThreadKind};
 pub use growth::push_row;
 pub use inlining::{Inlining, InliningId};
 pub use limits::Limit;
-pub use lines::{CallSite, Line, LineCosts, LineList};
+pub use lines::{Line, LineCost, LineCosts};
 pub use metric::{Metric, Unit};
 pub use profile::{Evidence, Problem, Profile, ThreadName};
 pub use profiler::is_profiler;

@@ -1,10 +1,8 @@
 //! Cost per source line.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{FunctionId, PlaceId, push_row};
+use crate::{FunctionId, Limit, PlaceId, growth, push_row};
 
 /// A source line, as part of one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -19,116 +17,161 @@ pub struct Line {
     pub inlined: Option<PlaceId>,
 }
 
-/// A compact list of source lines. Consecutive lines that differ only in number share one record.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct LineList {
-    /// One record per run of lines. Its `number` holds the position at which the run starts.
-    runs: Vec<Line>,
-    numbers: Vec<u32>,
+/// Some self cost of a line, or the measured cost of some of its calls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LineCost {
+    /// Where the cost is.
+    pub line: Line,
+    /// The function that is called, or `None` for self cost.
+    pub callee: Option<FunctionId>,
+    /// Finite and not negative.
+    pub cost: f64,
 }
 
-impl LineList {
-    /// Appends a line.
-    #[inline]
-    pub fn push(&mut self, line: Line) {
-        if self.runs.last().is_none_or(|run| *run != Line { number: run.number, ..line }) {
-            push_row(&mut self.runs, Line { number: self.numbers.len() as u32, ..line });
-        }
-        push_row(&mut self.numbers, line.number);
-    }
-
-    /// The line at a position.
-    pub fn get(&self, position: usize) -> Option<Line> {
-        let number = *self.numbers.get(position)?;
-        let run = self.runs.partition_point(|run| run.number as usize <= position) - 1;
-        Some(Line { number, ..self.runs[run] })
-    }
-
-    /// How many lines there are.
-    pub fn len(&self) -> usize {
-        self.numbers.len()
-    }
-
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.numbers.is_empty()
-    }
-
-    /// Each run of lines that differ only in their number: its first line, and its positions.
-    pub fn runs(&self) -> impl Iterator<Item = (Line, Range<usize>)> {
-        self.runs.iter().enumerate().map(|(index, run)| {
-            let start = run.number as usize;
-            let end = self.runs.get(index + 1).map_or(self.len(), |next| next.number as usize);
-            (Line { number: self.numbers[start], ..*run }, start..end)
-        })
-    }
-
-    /// The number of the line at a position.
-    pub fn number(&self, position: usize) -> u32 {
-        self.numbers[position]
-    }
-
-    /// Every line, in order.
-    pub fn iter(&self) -> impl Iterator<Item = Line> {
-        self.runs().flat_map(|(first, positions)| {
-            self.numbers[positions].iter().map(move |&number| Line { number, ..first })
-        })
-    }
-}
-
-impl Extend<Line> for LineList {
-    fn extend<I: IntoIterator<Item = Line>>(&mut self, lines: I) {
-        lines.into_iter().for_each(|line| self.push(line));
-    }
-}
-
-impl FromIterator<Line> for LineList {
-    fn from_iter<I: IntoIterator<Item = Line>>(lines: I) -> Self {
-        let mut list = Self::default();
-        list.extend(lines);
-        list
-    }
-}
-
-/// A line that calls a function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CallSite {
-    /// The function that makes the calls.
-    pub caller: FunctionId,
-    /// The file and the line.
-    pub line: (PlaceId, u32),
-    /// The function that is called.
-    pub callee: FunctionId,
-}
-
-/// Cost by line, for a profile that has no frames to give it. Lines and call sites are in any order,
-/// and may appear more than once; their costs then add.
+/// Cost by line, for a profile that has no frames to give it. Lines are in any order, and may appear
+/// more than once; their costs then add.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LineCosts {
-    /// The lines that have self cost.
-    pub lines: LineList,
-    /// Per metric, then per line. Empty if there are no lines.
-    pub costs: Vec<Vec<f64>>,
-    /// The call sites whose cost was measured.
-    pub calls: Vec<CallSite>,
-    /// Per metric, then per call site: the cost of its calls. A column may end before the last site.
-    pub call_costs: Vec<Vec<f64>>,
+    /// One for each metric. Those at the end may be missing.
+    lists: Vec<PackedLines>,
+    has_calls: bool,
 }
 
 impl LineCosts {
-    /// Adds a call site, with its cost in each metric that has any.
+    /// Adds a cost in one metric.
     #[inline]
-    pub fn push_call(&mut self, site: CallSite, costs: impl Iterator<Item = (usize, f64)>) {
-        for (metric, cost) in costs {
-            if self.call_costs.len() <= metric {
-                self.call_costs.resize(metric + 1, Vec::new());
-            }
-            let column = &mut self.call_costs[metric];
-            column.resize(self.calls.len(), 0.0);
-            push_row(column, cost);
+    pub fn push(&mut self, metric: usize, cost: LineCost) -> Result<(), Limit> {
+        if self.lists.len() <= metric {
+            self.lists.resize(metric + 1, PackedLines::default());
         }
-        push_row(&mut self.calls, site);
+        self.has_calls |= cost.callee.is_some();
+        let list = &mut self.lists[metric];
+        if list.bytes.len() >= Limit::NAME_BYTES || list.runs.len() >= Limit::NODES {
+            return Err(Limit::Nodes);
+        }
+        list.push(cost);
+        Ok(())
     }
+
+    /// Adds self cost in one metric.
+    pub fn push_own(&mut self, metric: usize, line: Line, cost: f64) -> Result<(), Limit> {
+        self.push(metric, LineCost { line, callee: None, cost })
+    }
+
+    /// Whether it has no line.
+    pub fn is_empty(&self) -> bool {
+        self.lists.is_empty()
+    }
+
+    /// Whether it has the cost of any call.
+    pub fn has_calls(&self) -> bool {
+        self.has_calls
+    }
+
+    /// The costs in one metric. `wanted` sees only the first of some lines that differ only in their number,
+    /// and the lines that it refuses are not unpacked.
+    pub fn of(
+        &self,
+        metric: usize,
+        wanted: impl Fn(&Line) -> bool,
+    ) -> impl Iterator<Item = LineCost> {
+        self.lists.get(metric).map(|list| list.costs(wanted)).into_iter().flatten()
+    }
+
+    /// A line for each file, function and inlined function that has any, and perhaps several.
+    pub fn places(&self) -> impl Iterator<Item = Line> {
+        self.lists.iter().flat_map(|list| &list.runs).map(|&(first, _)| first)
+    }
+
+    pub(crate) fn change(&mut self, metric: usize, change: &dyn Fn(&mut f64)) {
+        let Some(list) = self.lists.get_mut(metric) else { return };
+        for mut cost in std::mem::take(list).costs(|_| true) {
+            change(&mut cost.cost);
+            list.push(cost);
+        }
+    }
+}
+
+/// Costs in a few bytes each, since a callgrind file can have millions. Each is a byte of flags, the line's
+/// number, any callee, and the cost.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct PackedLines {
+    /// For each run of lines that differ only in their number, the first and where it starts in `bytes`.
+    runs: Vec<(Line, u32)>,
+    bytes: Vec<u8>,
+    last_number: u32,
+}
+
+/// The bits that say how many bytes the cost takes.
+const COST_WIDTH: u8 = 0x0f;
+/// The cost is the bits of a float, and not a whole number.
+const IS_FLOAT: u8 = 0x10;
+/// The number takes four bytes. Otherwise it takes one, which is the step from the number before.
+const IS_FAR: u8 = 0x20;
+const HAS_CALLEE: u8 = 0x40;
+/// The most bytes of one cost.
+const WIDEST: usize = 1 + 4 + 4 + 8;
+
+impl PackedLines {
+    #[inline]
+    fn push(&mut self, LineCost { line, callee, cost }: LineCost) {
+        let start = self.bytes.len();
+        if self.runs.last().is_none_or(|(first, _)| *first != Line { number: first.number, ..line })
+        {
+            push_row(&mut self.runs, (line, start as u32));
+            self.last_number = line.number;
+        }
+        let step = line.number.wrapping_sub(std::mem::replace(&mut self.last_number, line.number));
+        let is_far = i8::try_from(step.cast_signed()).is_err();
+        let is_float = cost as i64 as f64 != cost;
+        let bits = if is_float { cost.to_bits() } else { cost as i64 as u64 };
+        let width = (u64::BITS - bits.leading_zeros()).div_ceil(8) as u8;
+        let flag = |is_set: bool, flag: u8| u8::from(is_set) * flag;
+
+        if self.bytes.capacity() - start < WIDEST {
+            self.bytes.reserve(WIDEST.max(growth::step(start)));
+        }
+        // Each field is written whole, and the next overwrites what it does not need.
+        self.bytes.extend_from_slice(&[0; WIDEST]);
+        let (packed, mut end) = (&mut self.bytes[start..], 1);
+        packed[0] = width
+            | flag(is_float, IS_FLOAT)
+            | flag(is_far, IS_FAR)
+            | flag(callee.is_some(), HAS_CALLEE);
+        packed[end..][..4].copy_from_slice(&step.to_le_bytes());
+        end += if is_far { 4 } else { 1 };
+        if let Some(callee) = callee {
+            packed[end..][..4].copy_from_slice(&callee.0.to_le_bytes());
+            end += 4;
+        }
+        packed[end..][..8].copy_from_slice(&bits.to_le_bytes());
+        self.bytes.truncate(start + end + usize::from(width));
+    }
+
+    fn costs(&self, wanted: impl Fn(&Line) -> bool) -> impl Iterator<Item = LineCost> {
+        let ends =
+            self.runs.iter().skip(1).map(|&(_, start)| start as usize).chain([self.bytes.len()]);
+        let runs = self.runs.iter().zip(ends).filter(move |((first, _), _)| wanted(first));
+        runs.flat_map(|(&(first, start), end)| unpack(first, &self.bytes[start as usize..end]))
+    }
+}
+
+/// The costs of the run that starts at `line`.
+fn unpack(mut line: Line, mut bytes: &[u8]) -> impl Iterator<Item = LineCost> {
+    std::iter::from_fn(move || {
+        let flags = *bytes.split_off_first()?;
+        let mut field = |width: u8| {
+            let field = bytes.split_off(..usize::from(width))?;
+            Some(field.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+        };
+        let step = if flags & IS_FAR != 0 { field(4)? as u32 } else { field(1)? as i8 as u32 };
+        line.number = line.number.wrapping_add(step);
+        let callee =
+            if flags & HAS_CALLEE != 0 { Some(FunctionId(field(4)? as u32)) } else { None };
+        let bits = field(flags & COST_WIDTH)?;
+        let cost = if flags & IS_FLOAT != 0 { f64::from_bits(bits) } else { bits as f64 };
+        Some(LineCost { line, callee, cost })
+    })
 }
 
 #[cfg(test)]
@@ -136,20 +179,29 @@ mod tests {
     use super::*;
 
     #[test]
-    fn lines_come_back_as_they_went_in() {
-        let line = |(function, number)| Line {
-            function: FunctionId(function),
-            file: PlaceId(0),
-            number,
-            inlined: None,
+    fn costs_come_back_as_they_went_in() {
+        let numbers = [7, 3, 130, 2, 131, u32::MAX, 0, 9];
+        let figures = [0.0, 1.0, 255.0, 256.0, 0.25, 2f64.powi(53), 2f64.powi(63), 1e100, 5e-324];
+        let cost = |at: usize| LineCost {
+            line: Line {
+                function: FunctionId(at as u32 / 20),
+                file: PlaceId(0),
+                number: numbers[at % 8],
+                inlined: None,
+            },
+            callee: at.is_multiple_of(5).then_some(FunctionId(u32::MAX - at as u32)),
+            cost: figures[at % 9],
         };
-        let lines = [(0, 7), (0, 3), (1, 3), (0, 9)].map(line);
-        let list = LineList::from_iter(lines);
-        assert_eq!(list.iter().collect::<Vec<_>>(), lines);
-        assert_eq!(
-            list.runs().map(|(_, positions)| positions).collect::<Vec<_>>(),
-            [0..2, 2..3, 3..4]
+        let mut lines = LineCosts::default();
+        (0..72).for_each(|at| lines.push(1, cost(at)).unwrap());
+        assert!(lines.of(1, |_| true).eq((0..72).map(cost)));
+        assert!(lines.of(1, |line| line.function.0 == 1).eq((20..40).map(cost)));
+        assert_eq!([0, 2].map(|metric| lines.of(metric, |_| true).count()), [0, 0]);
+        lines.change(1, &|cost| *cost /= 4.0);
+        assert!(
+            lines
+                .of(1, |_| true)
+                .eq((0..72).map(|at| LineCost { cost: cost(at).cost / 4.0, ..cost(at) }))
         );
-        assert_eq!([list.get(1), list.get(3), list.get(4)], [Some(lines[1]), Some(lines[3]), None]);
     }
 }

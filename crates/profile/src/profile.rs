@@ -147,13 +147,13 @@ impl Profile {
 
     /// Whether it has costs by source line.
     pub fn has_lines(&self) -> bool {
-        !self.lines.lines.is_empty() || self.stacks().is_some_and(Stacks::has_lines)
+        !self.lines.is_empty() || self.stacks().is_some_and(Stacks::has_lines)
     }
 
     /// Whether some of its lines were inlined into other functions.
     pub fn has_inlining(&self) -> bool {
         !self.functions.inlinings.is_empty()
-            || self.lines.lines.runs().any(|(line, _)| line.inlined.is_some())
+            || self.lines.places().any(|line| line.inlined.is_some())
     }
 
     /// The paths of the files that it has lines in, each with its checksum if that is known.
@@ -165,8 +165,7 @@ impl Profile {
             is_listed.resize(is_listed.len().max(file.0 as usize + 1), false);
             !std::mem::replace(&mut is_listed[file.0 as usize], true)
         };
-        let files =
-            self.lines.lines.runs().map(|(line, _)| line).chain(of_frames).map(|line| line.file);
+        let files = self.lines.places().chain(of_frames).map(|line| line.file);
         let paths = files.filter(is_new).map(|file| self.functions.place(file));
         paths.map(|path| (path, self.functions.checksums.get(path).map(String::as_str)))
     }

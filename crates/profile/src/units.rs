@@ -66,9 +66,7 @@ impl Profile {
 }
 
 fn for_each_figure(profile: &mut Profile, metric: usize, change: &dyn Fn(&mut f64)) {
-    for columns in [&mut profile.lines.costs, &mut profile.lines.call_costs] {
-        columns.get_mut(metric).into_iter().flatten().for_each(change);
-    }
+    profile.lines.change(metric, change);
     match &mut profile.evidence {
         Evidence::Stacks(stacks) => {
             stacks.own[metric].change(change);

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 use std::rc::Rc;
 
-use callsight_profile::{CallSite, FunctionId, Line, PlaceId};
+use callsight_profile::{FunctionId, Line, LineCost, PlaceId};
 use hashbrown::HashMap;
 
 use crate::derived::{FilteredProfile, StackTree};
@@ -94,7 +94,7 @@ impl FilteredProfile {
 
     /// Whether the profile knows from which lines calls are made.
     pub fn knows_call_sites(&self) -> bool {
-        self.tree_with_lines().is_some() || !self.opened.profile.lines.calls.is_empty()
+        self.tree_with_lines().is_some() || self.opened.profile.lines.has_calls()
     }
 }
 
@@ -181,24 +181,6 @@ pub(crate) fn line_calls(
     by_weight(&calls.rows, |call| [call.cost, 0.0])
 }
 
-/// Per function, the fraction of its lines' self cost that is left after filtering. It is empty if
-/// nothing was filtered.
-fn kept_parts(filtered: &FilteredProfile, costs: &[f64]) -> Vec<f64> {
-    if !filtered.transformed {
-        return Vec::new();
-    }
-    let mut recorded = vec![0.0; filtered.names().ids().len()];
-    for (line, positions) in filtered.opened.profile.lines.lines.runs() {
-        recorded[line.function.index()] += costs[positions].iter().sum::<f64>();
-    }
-    let part = |(id, recorded): (FunctionId, f64)| {
-        filtered
-            .kept_part(id)
-            .unwrap_or_else(|| (filtered.own(id) / recorded.max(f64::MIN_POSITIVE)).min(1.0))
-    };
-    filtered.names().ids().zip(recorded).map(part).collect()
-}
-
 impl FilteredProfile {
     /// In a graph, the fraction of a function's recorded self cost that is left after filtering.
     pub fn kept_part(&self, id: FunctionId) -> Option<f64> {
@@ -217,57 +199,63 @@ impl FilteredProfile {
     }
 }
 
-/// Visits each wanted line that the profile lists, with its self cost after filtering. A line may come
-/// more than once.
-fn each_listed_line(filtered: &FilteredProfile, wanted: Wanted, mut visit: impl FnMut(Line, f64)) {
-    let recorded = &filtered.opened.profile.lines;
-    let Some(costs) = recorded.costs.get(filtered.metric) else { return };
-    let kept = kept_parts(filtered, costs);
-    for (first, positions) in recorded
-        .lines
-        .runs()
-        .filter(|(first, _)| wanted(first) && filtered.is_present(first.function))
-    {
-        let part = kept.get(first.function.index()).unwrap_or(&1.0);
-        for position in positions.filter(|&position| costs[position] * part > 0.0) {
-            visit(
-                Line { number: recorded.lines.number(position), ..first },
-                costs[position] * part,
-            );
+/// Visits the costs that `counts` accepts, on the wanted lines that the profile lists. A line may come more than
+/// once. After filtering, `part` says how much is left of them, given their function and their sum in it.
+fn each_listed(
+    filtered: &FilteredProfile,
+    wanted: Wanted,
+    counts: impl Fn(&LineCost) -> bool,
+    part: impl Fn(FunctionId, f64) -> f64,
+    mut visit: impl FnMut(LineCost),
+) {
+    let (recorded, metric) = (&filtered.opened.profile.lines, filtered.metric);
+    let is_shown = |line: &Line| wanted(line) && filtered.is_present(line.function);
+    let mut sums = Vec::new();
+    if filtered.transformed && !recorded.is_empty() {
+        let mut is_needed = vec![false; filtered.names().ids().len()];
+        recorded.places().filter(is_shown).for_each(|line| is_needed[line.function.index()] = true);
+        sums.resize(is_needed.len(), 0.0);
+        for listed in recorded.of(metric, |line| is_needed[line.function.index()]).filter(&counts) {
+            sums[listed.line.function.index()] += listed.cost;
         }
     }
+    for listed in recorded.of(metric, is_shown).filter(|listed| listed.cost > 0.0 && counts(listed))
+    {
+        let function = listed.line.function;
+        let part = sums.get(function.index()).map_or(1.0, |&sum| part(function, sum));
+        visit(LineCost { cost: listed.cost * part, ..listed });
+    }
+}
+
+/// Visits each wanted line that the profile lists, with its self cost after filtering.
+fn each_listed_line(filtered: &FilteredProfile, wanted: Wanted, mut visit: impl FnMut(Line, f64)) {
+    let part =
+        |id, sum: f64| filtered.kept_part(id).unwrap_or_else(|| (filtered.own(id) / sum).min(1.0));
+    each_listed(
+        filtered,
+        wanted,
+        |listed| listed.callee.is_none(),
+        part,
+        |LineCost { line, cost, .. }| {
+            if cost > 0.0 {
+                visit(line, cost);
+            }
+        },
+    );
 }
 
 /// The same for call sites. After filtering, a function's calls share what is left of their cost.
 fn each_listed_call(filtered: &FilteredProfile, wanted: Wanted, mut visit: impl FnMut(LineCall)) {
-    let recorded = &filtered.opened.profile.lines;
-    let (Some(costs), Some(graph)) =
-        (recorded.call_costs.get(filtered.metric), filtered.call_graph())
-    else {
-        return;
+    let Some(graph) = filtered.call_graph().filter(|_| filtered.knows_call_sites()) else { return };
+    let is_left = |listed: &LineCost| listed.callee.is_some_and(|callee| graph.kept(callee) > 0.0);
+    let part = |caller, sum: f64| {
+        let in_callees =
+            filtered.weight(caller) - graph.kept(caller) * filtered.untransformed().own(caller);
+        (in_callees / sum).clamp(0.0, 1.0)
     };
-    let left = || {
-        recorded
-            .calls
-            .iter()
-            .zip(costs)
-            .filter(|&(site, &cost)| cost > 0.0 && graph.kept(site.callee) > 0.0)
-    };
-    let mut recorded_sums =
-        vec![0.0; if filtered.transformed { filtered.names().ids().len() } else { 0 }];
-    for (site, cost) in left().take_while(|_| filtered.transformed) {
-        recorded_sums[site.caller.index()] += cost;
-    }
-    for (&CallSite { caller, line: (file, number), callee }, cost) in left() {
-        let line = Line { function: caller, file, number, inlined: None };
-        if wanted(&line) && filtered.is_present(caller) {
-            let in_callees = || {
-                filtered.weight(caller) - graph.kept(caller) * filtered.untransformed().own(caller)
-            };
-            let part = recorded_sums
-                .get(caller.index())
-                .map_or(1.0, |sum| (in_callees() / sum).clamp(0.0, 1.0));
-            visit(LineCall { line, callee: Callee::Function(callee), cost: cost * part });
-        }
-    }
+    each_listed(filtered, wanted, is_left, part, |LineCost { line, callee, cost }| {
+        callee
+            .into_iter()
+            .for_each(|callee| visit(LineCall { line, callee: Callee::Function(callee), cost }));
+    });
 }

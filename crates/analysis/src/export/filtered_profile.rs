@@ -1,8 +1,8 @@
 //! Turns a filtered profile back into a [`Profile`], so that it can be stored.
 
 use callsight_profile::{
-    Arc, CallSite, Estimate, Evidence, Frame, FunctionId, Graph, GraphCosts, GraphThread, Limit,
-    Line, LineCosts, Profile,
+    Arc, Estimate, Evidence, Frame, FunctionId, Graph, GraphCosts, GraphThread, Limit, Line,
+    LineCost, LineCosts, Profile,
 };
 
 use crate::derived::{Callee, FilteredProfile, Grouping, LineCall, Tally, line_calls, line_sums};
@@ -31,7 +31,7 @@ pub(crate) fn to_profile(filtered: &FilteredProfile) -> Result<Profile, Limit> {
         None => (
             vec![filtered.measure().clone()],
             Evidence::Graph(graph(filtered, &left, &new_id)),
-            lines(filtered, &new_id),
+            lines(filtered, &new_id)?,
         ),
     };
     Ok(Profile {
@@ -107,24 +107,21 @@ fn threads(filtered: &FilteredProfile, new_id: &[FunctionId]) -> Vec<GraphThread
     threads.zip(filtered.thread_costs()).map(part).collect()
 }
 
-fn lines(filtered: &FilteredProfile, new_id: &[FunctionId]) -> LineCosts {
-    let sums = line_sums(filtered, Grouping::LineInFunction, &|_| true);
+fn lines(filtered: &FilteredProfile, new_id: &[FunctionId]) -> Result<LineCosts, Limit> {
     let mut lines = LineCosts::default();
-    lines.lines.extend(
-        sums.iter().map(|sum| Line { function: new_id[sum.line.function.index()], ..sum.line }),
-    );
-    lines.costs.extend((!sums.is_empty()).then(|| sums.iter().map(|sum| sum.cost).collect()));
+    let renumbered = |line: Line| Line { function: new_id[line.function.index()], ..line };
+    for sum in line_sums(filtered, Grouping::LineInFunction, &|_| true) {
+        lines.push_own(0, renumbered(sum.line), sum.cost)?;
+    }
     for LineCall { line, callee, cost } in line_calls(filtered, Grouping::LineInFunction, &|_| true)
     {
         if let Callee::Function(callee) = callee
             && filtered.is_present(callee)
         {
-            let [caller, callee] = [line.function, callee].map(|id| new_id[id.index()]);
-            lines.push_call(
-                CallSite { caller, line: (line.file, line.number), callee },
-                [(0, cost)].into_iter(),
-            );
+            let (line, callee) =
+                (Line { inlined: None, ..renumbered(line) }, Some(new_id[callee.index()]));
+            lines.push(0, LineCost { line, callee, cost })?;
         }
     }
-    lines
+    Ok(lines)
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use callsight_profile::saved::{
     Document, SavedFinding, SavedHeadline, SavedLine, SavedPhase, SavedProfile, VERSION,
 };
-use callsight_profile::{Evidence, Limit, Line, Profile};
+use callsight_profile::{Evidence, Limit, Line, LineCost, Profile};
 use hashbrown::HashMap;
 use serde::Serialize;
 
@@ -86,17 +86,20 @@ fn saved_lines(profile: &Rc<Profile>) -> Result<Vec<SavedLine>, Error> {
             *metric.checked_sub(1).map_or(own, |other| &mut more[other]) = cost;
         }
     }
-    for (position, site) in profile.lines.calls.iter().enumerate() {
-        let line =
-            Line { function: site.caller, file: site.line.0, number: site.line.1, inlined: None };
-        let costs = profile
-            .lines
-            .call_costs
-            .iter()
-            .map(|column| column.get(position).copied().unwrap_or(0.0));
-        rows.get(&line)
-            .into_iter()
-            .for_each(|&row| lines[row].calls.push((site.callee.0, costs.clone().collect())));
+    let mut positions = HashMap::new();
+    for metric in 0..metrics {
+        for LineCost { line, callee, cost } in profile.lines.of(metric, |_| true) {
+            let Some((callee, &row)) = callee.and_then(|callee| Some((callee, rows.get(&line)?)))
+            else {
+                continue;
+            };
+            let calls = &mut lines[row].calls;
+            let position = *positions.entry((row, callee)).or_insert_with(|| {
+                calls.push((callee.0, vec![0.0; metrics]));
+                calls.len() - 1
+            });
+            calls[position].1[metric] += cost;
+        }
     }
     Ok(lines)
 }

@@ -61,10 +61,10 @@ fn line_costs(profile: &Profile) -> BTreeMap<String, f64> {
             stacks.own[0].iter().enumerate().filter_map(|(node, &own)| Some((place(node)?, own))),
         );
     }
-    let places = profile.lines.lines.iter();
-    let places =
-        places.map(|line| format!("{}:{}", profile.functions.place(line.file), line.number));
-    sums(places.zip(profile.lines.costs[0].iter().copied()))
+    let place = |(line, cost): (callsight_profile::Line, f64)| {
+        (format!("{}:{}", profile.functions.place(line.file), line.number), cost)
+    };
+    sums(support::own_lines(profile).into_iter().map(place))
 }
 
 #[track_caller]

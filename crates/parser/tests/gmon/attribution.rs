@@ -111,8 +111,9 @@ fn threads_are_reported_only_for_a_run_that_started_one() {
 fn lines_and_inlined_functions_come_from_compressed_dwarf_that_also_describes_dropped_code() {
     let profile = recorded("inlined");
     let functions = &profile.functions;
-    let mut lines: Vec<_> = profile.lines.lines.iter().zip(&profile.lines.costs[0]).collect();
-    lines.sort_by(|one, other| other.1.total_cmp(one.1));
+    let mut lines: Vec<_> =
+        profile.lines.of(0, |_| true).map(|listed| (listed.line, listed.cost)).collect();
+    lines.sort_by(|one, other| other.1.total_cmp(&one.1));
     let places = lines.iter().map(|(line, _)| {
         let inlined = line.inlined.map(|name| functions.place(name));
         (functions.name(line.function), functions.place(line.file), line.number, inlined)
@@ -132,7 +133,7 @@ fn without_lines_only_static_functions_have_a_file() {
     let profile = gmon::read(&[program], &[counts], Options { lines: false }).unwrap();
     let file = |name| profile.functions.file(profile.functions.find(name).unwrap());
     assert_eq!([file("scan"), file("walk")], [Some("graph.c"), None]);
-    assert_eq!((profile.lines.lines.len(), profile.title.as_deref()), (0, Some("b")));
+    assert_eq!((profile.lines.places().count(), profile.title.as_deref()), (0, Some("b")));
 }
 
 #[test]

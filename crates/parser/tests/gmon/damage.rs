@@ -15,7 +15,7 @@ fn assert_sound(program: &[u8], counts: &[u8]) -> bool {
         return false;
     };
     let own = rows(&profile).into_iter().map(|row| row.1);
-    for cost in own.chain(profile.lines.costs.concat()) {
+    for cost in own.chain(profile.lines.of(0, |_| true).map(|line| line.cost)) {
         assert!(cost.is_finite() && cost >= 0.0);
     }
     true

@@ -44,7 +44,10 @@ fn every_machine_gives_the_calls_that_the_source_makes() {
         assert!(own(&profile, "scan") > own(&profile, "walk"), "{name}");
         assert_eq!((&*profile.source.format, profile.title.as_deref()), ("gmon", Some(name)));
         if name != "graph.exe" {
-            assert_close(profile.lines.costs[0].iter().sum(), profile.total(0));
+            assert_close(
+                profile.lines.of(0, |_| true).map(|line| line.cost).sum(),
+                profile.total(0),
+            );
         }
         assert_eq!(profile.metrics[0].sample_size, Some(0.01));
         assert_eq!((profile.problems, profile.source.loses_calls), (vec![], false), "{name}");

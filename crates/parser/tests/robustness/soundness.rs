@@ -18,10 +18,10 @@ pub fn assert_sound(profile: &Profile) {
         Evidence::Graph(graph) => assert_sound_graph(graph, functions.len(), metrics),
         Evidence::Stacks(stacks) => assert_sound_stacks(stacks, functions.len(), metrics),
     }
-    let lines = &profile.lines;
-    assert!(lines.costs.len() == metrics || lines.lines.is_empty());
-    lines.costs.iter().for_each(|column| assert_figures(column, lines.lines.len()));
-    for line in lines.lines.iter() {
+    assert_eq!(profile.lines.of(metrics, |_| true).count(), 0);
+    for listed in (0..metrics).flat_map(|metric| profile.lines.of(metric, |_| true)) {
+        assert_figures(&[listed.cost], 1);
+        let (line, _) = (listed.line, listed.callee.map(|callee| functions.name(callee)));
         let _ = (functions.name(line.function), functions.place(line.file));
         let _ = line.inlined.map(|name| functions.place(name));
     }

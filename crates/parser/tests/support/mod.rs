@@ -3,7 +3,7 @@
 // Each test program uses its own part of these.
 #![allow(dead_code)]
 
-use callsight_profile::{Evidence, FunctionId, Marks, Problem, Profile, Unit};
+use callsight_profile::{Evidence, FunctionId, Line, Marks, Problem, Profile, Unit};
 
 pub fn fixture_bytes(path: &str) -> Vec<u8> {
     std::fs::read(format!("{}/../../tests/fixtures/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
@@ -98,4 +98,10 @@ pub fn by_period(mut profile: Profile) -> Profile {
         profile.metrics.swap(0, 1);
     }
     profile
+}
+
+/// Each line that a profile lists with self cost, and that cost in the first metric.
+pub fn own_lines(profile: &Profile) -> Vec<(Line, f64)> {
+    let own = profile.lines.of(0, |_| true).filter(|listed| listed.callee.is_none());
+    own.map(|listed| (listed.line, listed.cost)).collect()
 }

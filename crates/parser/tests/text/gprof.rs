@@ -106,19 +106,25 @@ fn lines_are_grouped_into_their_functions() {
     assert_eq!(arcs(&profile), arcs(&recorded("full")));
     let power = profile.functions.find("power(double, int)").unwrap();
     assert_eq!(profile.graph().unwrap().calls[power.index()], Some(5000));
-    let hottest =
-        profile.lines.lines.iter().zip(&profile.lines.costs[0]).max_by(|a, b| a.1.total_cmp(b.1));
+    let hottest = crate::own_lines(&profile).into_iter().max_by(|a, b| a.1.total_cmp(&b.1));
     let line = hottest.unwrap().0;
     assert_eq!(profile.functions.name(line.function), "settle(double, int)");
     assert_eq!((profile.functions.place(line.file), line.number), ("calculator.cpp", 7));
-    assert!((profile.lines.costs[0].iter().sum::<f64>() - profile.total(0)).abs() < 1e-9);
+    assert!(
+        (crate::own_lines(&profile).iter().map(|line| line.1).sum::<f64>() - profile.total(0))
+            .abs()
+            < 1e-9
+    );
 }
 
 #[test]
 fn lines_without_addresses_are_lines_too() {
     let profile = one("60.00 0.06 0.06 scan (a.c:9)\n40.00 0.10 0.04 3 1.00 1.00 scan (a.c:7)\n");
     assert_eq!(functions(&profile), ["scan 0.1 3"]);
-    assert_eq!(profile.lines.costs, [[0.06, 0.04]]);
+    assert_eq!(
+        crate::own_lines(&profile).iter().map(|line| line.1).collect::<Vec<_>>(),
+        [0.06, 0.04]
+    );
 }
 
 #[test]

@@ -3,8 +3,8 @@
 
 use super::{EvidenceKind, SavedProfile};
 use crate::{
-    Arc, CallSite, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit,
-    Line, LineCosts, Metric, Profile, Source, Unit,
+    Arc, Evidence, FunctionId, FunctionsBuilder, Graph, GraphCosts, Inclusive, Limit, Line,
+    LineCost, LineCosts, Metric, Profile, Source, Unit,
 };
 
 /// Figures must be below this, so that their sums cannot overflow.
@@ -187,20 +187,16 @@ impl SavedProfile {
                 (self.id(line.function)?, functions.place(line.file.as_bytes())?);
             let inlined =
                 line.inlined.as_ref().map(|name| functions.place(name.as_bytes())).transpose()?;
-            lines.lines.push(Line { function, file, number: line.line, inlined });
-            for (callee, costs) in &line.calls {
-                check_cells(metrics, lines.calls.len())?;
-                costs.iter().try_for_each(|&cost| checked(cost).map(drop))?;
-                let site = CallSite {
-                    caller: function,
-                    line: (file, line.line),
-                    callee: self.id(*callee)?,
-                };
-                lines.push_call(site, costs.iter().copied().enumerate().take(metrics));
+            let place = Line { function, file, number: line.line, inlined };
+            for metric in 0..metrics {
+                lines.push_own(metric, place, figure(line.own, &line.more, metric)?)?;
             }
-            lines.costs.resize(metrics, Vec::new());
-            for (metric, costs) in lines.costs.iter_mut().enumerate() {
-                costs.push(figure(line.own, &line.more, metric)?);
+            for (callee, costs) in &line.calls {
+                let (line, callee) = (Line { inlined: None, ..place }, Some(self.id(*callee)?));
+                costs.iter().try_for_each(|&cost| checked(cost).map(drop))?;
+                for (metric, &cost) in costs.iter().enumerate().take(metrics) {
+                    lines.push(metric, LineCost { line, callee, cost })?;
+                }
             }
         }
         Ok(lines)

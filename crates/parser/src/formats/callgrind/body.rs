@@ -1,7 +1,8 @@
 //! Cost lines, and the `key=value` lines that say whose costs they are.
 
 use callsight_profile::{
-    CallSite, Evidence, Limit, Line, ModuleId, PlaceId, Problem, Profile, ScaledMetric, Source,
+    Evidence, Limit, Line, LineCost, LineCosts, ModuleId, PlaceId, Problem, Profile, ScaledMetric,
+    Source,
 };
 
 use super::graph::GraphBuilder;
@@ -9,7 +10,7 @@ use super::header::Header;
 use super::names::{FunctionName, Level, Names};
 use super::parts::Parts;
 use super::syntax;
-use crate::formats::shared::{LineCostsBuilder, Place};
+use crate::formats::shared::Place;
 use crate::formats::source_of;
 
 /// Reads the body of one run, and tracks the current function, file and object.
@@ -19,7 +20,7 @@ pub struct Body {
     /// The part being read.
     graph: GraphBuilder,
     pub parts: Parts,
-    lines: LineCostsBuilder,
+    lines: LineCosts,
     object: Option<ModuleId>,
     function_file: Option<PlaceId>,
     /// The file of the current line. It differs from `function_file` in inlined code.
@@ -126,42 +127,34 @@ impl Body {
         if self.parse_costs(line, header).is_none() {
             return Ok(false);
         }
-        self.any_negative |= self.costs.iter().any(|&cost| cost < 0.0);
-        let costs = header.columns.iter().zip(&self.costs).filter(|&(_, &cost)| cost > 0.0);
         let number = u32::try_from(self.line_number).unwrap_or(0);
         let file = self.line_file.filter(|_| header.has_lines);
-        match purpose {
-            Purpose::Own => {
-                let line = |file| Line { function: function.function, file, number, inlined: None };
-                for (&metric, &cost) in costs {
-                    self.graph.add_own(function, metric, cost);
-                    if let Some(file) = file {
-                        self.lines.add(line(file), metric, cost)?;
-                    }
-                }
-            }
+        let mut line =
+            file.map(|file| Line { function: function.function, file, number, inlined: None });
+        let call = match purpose {
+            Purpose::Own => None,
             Purpose::Call(callee, calls) => {
-                let arc = self.graph.add_calls(function, callee, calls)?;
-                let costs = costs.map(|(&metric, &cost)| (metric, cost));
-                costs.clone().for_each(|(metric, cost)| {
-                    self.graph.add_call_cost(function, arc, metric, cost)
-                });
                 // The outermost call of a recursion already holds the cost of those inside it.
-                if let Some(file) =
-                    file.filter(|_| !function.nested || function.function != callee.function)
-                {
-                    if self.lines.table.calls.len() >= Limit::NODES {
-                        return Err(Limit::Nodes);
-                    }
-                    let site = CallSite {
-                        caller: function.function,
-                        line: (file, number),
-                        callee: callee.function,
-                    };
-                    self.lines.table.push_call(site, costs);
-                }
+                line.take_if(|_| function.nested && function.function == callee.function);
+                Some((callee.function, self.graph.add_calls(function, callee, calls)?))
             }
             Purpose::UnreadableCall => return Ok(false),
+        };
+        for (&metric, &cost) in header.columns.iter().zip(&self.costs) {
+            self.any_negative |= cost < 0.0;
+            if cost <= 0.0 {
+                continue;
+            }
+            match call {
+                None => self.graph.add_own(function, metric, cost),
+                Some((_, arc)) => self.graph.add_call_cost(function, arc, metric, cost),
+            }
+            if let Some(line) = line {
+                self.lines.push(
+                    metric,
+                    LineCost { line, callee: call.map(|(callee, _)| callee), cost },
+                )?;
+            }
         }
         Ok(true)
     }
@@ -217,7 +210,7 @@ impl Body {
         }
         let mut profile = Profile::new(source, Vec::new(), functions, Evidence::Graph(graph));
         profile.title.clone_from(&header.command);
-        profile.lines = self.lines.finish(header.events.len());
+        profile.lines = self.lines;
         if !cut_off {
             profile.problems.extend(header.check_total(listed));
         }

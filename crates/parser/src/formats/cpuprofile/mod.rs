@@ -7,7 +7,6 @@ use callsight_profile::{
 };
 
 use self::nodes::{Nodes, malformed};
-use super::shared::LineCostsBuilder;
 use crate::Error;
 use crate::formats::source_of;
 use crate::io::json::{Json, Step};
@@ -183,7 +182,7 @@ impl Recording {
 
     /// Shares each node's self cost among its lines by their ticks.
     fn line_costs(&self, columns: &[Vec<f64>]) -> Result<LineCosts, Error> {
-        let mut lines = LineCostsBuilder::default();
+        let mut lines = LineCosts::default();
         for node_lines in self.nodes.line_ticks.chunk_by(|left, right| left.0 == right.0) {
             let node = node_lines[0].0 as usize;
             let Some(function) = self.nodes.function(node) else { continue };
@@ -192,10 +191,10 @@ impl Recording {
             for &(_, number, ticks) in node_lines {
                 let line = Line { function, file, number, inlined: None };
                 for (metric, column) in columns.iter().enumerate() {
-                    lines.add(line, metric, column[node] * ticks / all_ticks)?;
+                    lines.push_own(metric, line, column[node] * ticks / all_ticks)?;
                 }
             }
         }
-        Ok(lines.finish(columns.len()))
+        Ok(lines)
     }
 }

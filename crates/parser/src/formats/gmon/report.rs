@@ -221,16 +221,15 @@ fn add_lines(
                 inlined: inlined.transpose()?,
             };
             let position = *positions.entry(line).or_insert_with(|| {
-                lines.lines.push(line);
-                costs.push(0.0);
+                costs.push((line, 0.0));
                 costs.len() - 1
             });
             let length = share.addresses.end - share.addresses.start;
-            costs[position] +=
+            costs[position].1 +=
                 share.cost * ((run.addresses.end - run.addresses.start) as f64 / length as f64);
         }
     }
-    lines.costs.extend((!costs.is_empty()).then_some(costs));
+    costs.into_iter().try_for_each(|(line, cost)| lines.push_own(0, line, cost))?;
     Ok(is_whole)
 }
 

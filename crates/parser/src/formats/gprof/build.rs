@@ -1,8 +1,8 @@
 //! Turns a report's symbols into functions.
 
 use callsight_profile::{
-    Arc, Evidence, FunctionId, Graph, GraphCosts, Inclusive, Limit, Line, LineCosts, LineList,
-    Metric, PlaceId, Profile,
+    Arc, Evidence, FunctionId, Graph, GraphCosts, Inclusive, Limit, Line, LineCosts, Metric,
+    PlaceId, Profile,
 };
 use hashbrown::HashMap;
 
@@ -27,7 +27,7 @@ pub(super) fn profile(mut report: Report) -> Result<Profile, Limit> {
         costs.total() - 0.005 * costs.own.iter().filter(|&&own| own > 0.0).count() as f64 - 0.005;
     costs.stated_total =
         stated_total.map(|hundredths| hundredths / 100.0).filter(|&total| total >= least);
-    let lines = if by_line { lines(&report.symbols, &functions) } else { LineCosts::default() };
+    let lines = if by_line { lines(&report.symbols, &functions)? } else { LineCosts::default() };
     let metric = report.metric.unwrap_or_else(|| Metric::time(report.granularity.period));
     let profile = Profile::new(
         source_of("gprof"),
@@ -172,16 +172,13 @@ fn merge_links(links: &mut Vec<Link>, ends: usize, merge: fn(u64, u64) -> u64) {
     }
 }
 
-fn lines(symbols: &[Symbol], functions: &[FunctionId]) -> LineCosts {
-    let line = |(symbol, &function): (&Symbol, _)| {
-        let place = symbol.label.place.filter(|_| symbol.own() > 0)?;
-        let line = Line { function, file: place.file, number: place.line, inlined: None };
-        Some((line, symbol.own() as f64 / 100.0))
-    };
-    let (lines, costs): (LineList, _) = symbols.iter().zip(functions).filter_map(line).unzip();
-    if lines.is_empty() {
-        LineCosts::default()
-    } else {
-        LineCosts { lines, costs: vec![costs], ..LineCosts::default() }
+fn lines(symbols: &[Symbol], functions: &[FunctionId]) -> Result<LineCosts, Limit> {
+    let mut lines = LineCosts::default();
+    for (symbol, &function) in symbols.iter().zip(functions) {
+        if let Some(place) = symbol.label.place.filter(|_| symbol.own() > 0) {
+            let line = Line { function, file: place.file, number: place.line, inlined: None };
+            lines.push_own(0, line, symbol.own() as f64 / 100.0)?;
+        }
     }
+    Ok(lines)
 }

@@ -1,7 +1,6 @@
 //! Parts that several of the readers are built from.
 
 mod ids;
-mod line_costs;
 mod metrics;
 mod outline;
 mod placed;
@@ -13,7 +12,6 @@ mod weights;
 use bstr::ByteSlice;
 
 pub(super) use ids::ById;
-pub(super) use line_costs::LineCostsBuilder;
 pub(super) use metrics::check_metric_count;
 pub(super) use outline::Outline;
 pub(super) use placed::{Place, PlacedFunctions};
