@@ -8,6 +8,8 @@ async function markShown() {
   await new Promise((resolve) => (port1.onmessage = resolve));
   performance.mark("callsight:shown");
   port1.close();
+  // The call graph is now a key press away.
+  setTimeout(() => prepareModule("layout").catch(() => {}), 300);
 }
 
 /** Asks the browser to keep the site for use offline. It waits until the download is in nobody's way. */

@@ -83,6 +83,14 @@ impl StacksBuilder {
         }
     }
 
+    /// The same, for a copy whose nodes come from [`StacksBuilder::push_copy`].
+    pub fn with_frames_of(stacks: &Stacks) -> Self {
+        let mut builder = Self::like(stacks);
+        builder.frames.placed.clone_from(&stacks.placed);
+        builder.entries.reserve(stacks.parent.len() + stacks.threads.len());
+        builder
+    }
+
     /// Starts a thread. Its outermost frames are children of the cursor returned.
     pub fn thread(&mut self, name: &str) -> Result<Cursor, Limit> {
         self.numbered_thread(name, None)
@@ -142,6 +150,22 @@ impl StacksBuilder {
             Entry { frame: frame.into(), parent: parent.0, first_child: 0, costs: NO_COSTS };
         push_row(&mut self.entries, entry);
         Ok(Cursor(self.entries.len() as u32 - 1))
+    }
+
+    /// Adds the frame and the marks of a node of the stacks that [`StacksBuilder::with_frames_of`] was given.
+    #[inline]
+    pub fn push_copy(
+        &mut self,
+        parent: Cursor,
+        from: &Stacks,
+        node: usize,
+    ) -> Result<Cursor, Limit> {
+        let frame = from.frames.get(node).copied().unwrap_or_else(|| from.function[node].into());
+        let copy = self.push(parent, frame)?;
+        if from.marks[node] != Marks::default() {
+            self.mark(copy, from.marks[node]);
+        }
+        Ok(copy)
     }
 
     /// Adds a second node of the frame `at` beside it, with this lock.

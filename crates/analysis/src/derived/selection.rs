@@ -65,6 +65,7 @@ impl FilteredProfile {
     }
 }
 
+#[inline(never)]
 fn call_graph(opened: &OpenProfile, graph: &Graph, metric: usize) -> CallGraph {
     let structure = opened.structure(graph);
     let Some(costs) = graph.costs.get(metric) else {

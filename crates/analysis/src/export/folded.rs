@@ -36,6 +36,9 @@ pub(crate) fn folded(shown: &ProfileOrDiff, out: &mut dyn Write) -> io::Result<(
     // Rounding carries over from line to line, so that the counts add up to the total.
     let (mut exact, mut written) = ([0.0; 2], [0.0; 2]);
     let mut write = |line: &[u8], last: &str, costs: [f64; 2]| -> io::Result<()> {
+        if costs == [0.0; 2] {
+            return Ok(());
+        }
         let counts = [0, 1].map(|side| {
             exact[side] += costs[side] * per_unit;
             let count = exact[side].round() - written[side];

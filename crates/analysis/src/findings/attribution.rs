@@ -17,6 +17,7 @@ const MOST_MISATTRIBUTED: usize = 2;
 
 /// Findings about symbols that were charged for other code. Each comes with a flag that is set if
 /// the code is a function of the program, which matters more than library-call stubs do.
+#[inline(never)]
 pub(super) fn misattributed(filtered: &FilteredProfile) -> Vec<(bool, Finding)> {
     let (names, scale) = (filtered.names(), filtered.scale());
     let calls = |id| filtered.calls(id).unwrap_or(0.0);
@@ -97,6 +98,7 @@ pub(super) fn cycle_blame(filtered: &FilteredProfile) -> Option<Finding> {
     Some(finding.about(filtered, blame.accused))
 }
 
+#[inline(never)]
 pub(super) fn profiler_overhead(filtered: &FilteredProfile) -> Option<Finding> {
     let own: Vec<FunctionId> =
         filtered.functions().filter(|&id| is_profiler(filtered.names().full(id))).collect();

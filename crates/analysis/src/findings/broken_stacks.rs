@@ -17,6 +17,7 @@ pub(super) fn broken_share(recorded: &FilteredProfile) -> Option<(f64, FunctionI
     *recorded.broken_share.get_or_init(|| find_broken(recorded))
 }
 
+#[inline(never)]
 fn find_broken(recorded: &FilteredProfile) -> Option<(f64, FunctionId)> {
     let (tree, names) = (recorded.stack_tree()?, recorded.names());
     let (stacks, profile) = (tree.stacks(), &recorded.opened.profile);

@@ -66,6 +66,7 @@ fn one_thread(filtered: &FilteredProfile) -> Option<f64> {
 }
 
 impl Convoy {
+    #[inline(never)]
     pub fn of(filtered: &FilteredProfile) -> Option<Self> {
         let (tree, scale) = (filtered.stack_tree()?, filtered.scale());
         let mut waiters = waiters(filtered, tree);

@@ -207,6 +207,7 @@ fn main_caller(filtered: &FilteredProfile, id: FunctionId) -> Option<(FunctionId
 }
 
 /// The function on whose behalf most of the self cost is spent, and its part of that.
+#[inline(never)]
 fn main_owner(busy: &Busy, id: FunctionId) -> Option<(FunctionId, f64)> {
     let filtered = busy.filtered;
     let stack_tree =

@@ -138,6 +138,7 @@ impl Loads<'_> {
 }
 
 impl Imbalance {
+    #[inline(never)]
     pub fn of(filtered: &FilteredProfile) -> Option<Self> {
         let is_in_turn = filtered
             .opened

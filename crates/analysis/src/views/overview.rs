@@ -104,6 +104,7 @@ fn share_text(figure: Figure, scale: &Scale) -> String {
     }
 }
 
+#[inline(never)]
 fn facts(shown: &ProfileOrDiff) -> Vec<String> {
     let (filtered, scale) = (&shown.filtered, shown.filtered.scale());
     let about = if filtered.whole.is_estimate() { "~" } else { "" };
@@ -145,6 +146,7 @@ fn found(shown: &ProfileOrDiff, matches: &[bool]) -> Found {
     })
 }
 
+#[inline(never)]
 fn groups(profile: &Profile) -> Vec<Group> {
     let functions = &profile.functions;
     let has = [

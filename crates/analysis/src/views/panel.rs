@@ -113,6 +113,14 @@ pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
             )
         })
     };
+    let (callers, callees) = (neighbours(Direction::Up), neighbours(Direction::Down));
+    let why_none = |listed: &Listed<Neighbour>, direction| {
+        if listed.length == 0 {
+            why_none(filtered, present, direction).to_owned()
+        } else {
+            String::new()
+        }
+    };
     let lines = line_sums(filtered, Grouping::Line, &|line: &Line| Some(line.function) == present);
     let lines = by_weight(&lines, |sum| [sum.total, sum.cost]);
     let spread =
@@ -120,14 +128,13 @@ pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
     Some(Panel {
         function: names.reference(id, false),
         full_name: printable(names.full(id)).into_owned(),
-        if_none: [Direction::Up, Direction::Down]
-            .map(|direction| why_none(filtered, present, direction).to_owned()),
+        if_none: [why_none(&callers, Direction::Up), why_none(&callees, Direction::Down)],
         origins: measured.map(|id| origins(filtered, id)).unwrap_or_default(),
         figures,
         badges,
         spread: spread.map(|(cells, most_in)| (cells, thread_label(filtered.threads()[most_in]))),
-        callers: neighbours(Direction::Up),
-        callees: neighbours(Direction::Down),
+        callers,
+        callees,
         lines: Listed::of(&lines, |sum| PanelLine {
             location: sum.location(filtered),
             inlined: sum.inlined(filtered).map(folded),

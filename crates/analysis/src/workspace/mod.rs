@@ -45,6 +45,7 @@ impl Workspace {
     }
 
     /// The cache for the view's scope. It is started afresh if the scope has changed.
+    #[inline(never)]
     fn cache(&mut self, view: &View) -> Result<&mut ViewCache, Error> {
         let cache = match self.cache.take().filter(|cache| cache.scope == view.scope) {
             Some(cache) => cache,
@@ -62,6 +63,7 @@ impl Workspace {
     }
 
     /// The facts, the headline, the findings and the result of the search.
+    #[inline(never)]
     pub fn overview(&mut self, view: &View) -> Result<Overview, Error> {
         let findings = self.findings(view)?;
         let cache = self.cache(view)?;
@@ -75,6 +77,7 @@ impl Workspace {
     }
 
     /// Some rows of the view's table or tree.
+    #[inline(never)]
     pub fn rows(&mut self, view: &View, first: usize, count: usize) -> Result<Page, Error> {
         let cache = self.cache(view)?;
         let matches = cache.matches(view).ok().flatten();
@@ -114,6 +117,7 @@ impl Workspace {
     }
 
     /// Whether adding a transform would change anything that the view shows.
+    #[inline(never)]
     pub fn has_effect(&mut self, view: &View, transform: &Transform) -> Result<bool, Error> {
         let mut next = view.scope.clone();
         next.add_transform(transform.clone());
@@ -135,12 +139,14 @@ impl Workspace {
     }
 
     /// The side panel for the selected function.
+    #[inline(never)]
     pub fn panel(&mut self, view: &View) -> Result<Option<Panel>, Error> {
         let shown = &self.cache(view)?.shown;
         Ok(view.selection.as_deref().and_then(|key| panel(shown, key)))
     }
 
     /// The part of the flame graph, or of the flame chart, that is on screen.
+    #[inline(never)]
     pub fn flame(&mut self, view: &View, window: Window) -> Result<Flame, Error> {
         let cache = self.cache(view)?;
         let matches = cache.matches(view).ok().flatten();
@@ -167,6 +173,7 @@ impl Workspace {
     }
 
     /// The call graph of the profile shown, and whether each of its nodes matches the search.
+    #[inline(never)]
     pub fn diagram(&mut self, view: &View) -> Result<(Diagram, Vec<bool>), Error> {
         let cache = self.cache(view)?;
         let matches = cache.matches(view).ok().flatten().map(|all| cache.shown.for_profile(&all));
@@ -212,6 +219,7 @@ impl Workspace {
     }
 
     /// What the chosen threads do over the whole recording, if the profile has the order of its samples.
+    #[inline(never)]
     pub fn timeline(&mut self, view: &View) -> Result<Option<Timeline>, Error> {
         let scope = Scope { range: None, ..view.scope.clone() };
         Ok(timeline(&*self.profiles.in_scope((scope.profile, false), &scope)?))

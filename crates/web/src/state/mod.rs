@@ -114,6 +114,11 @@ impl From<Link> for Action {
 }
 
 impl State {
+    /// Whether a view has shown the profile that was last opened.
+    pub fn is_painted(&self) -> bool {
+        self.painted == self.showings
+    }
+
     pub fn find(&self, id: ProfileId) -> Option<&Opened> {
         self.profiles.iter().find(|profile| profile.id == id)
     }

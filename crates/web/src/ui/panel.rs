@@ -3,7 +3,6 @@
 use callsight_analysis::{
     Answer, Cell, Column, ColumnKind, Listed, Neighbour, Panel, PanelLine, Query, View, count,
 };
-use gloo_timers::callback::Timeout;
 use yew::prelude::*;
 
 use super::answer::use_answer;
@@ -22,14 +21,8 @@ pub fn SidePanel(Props { app }: &Props) -> Html {
         .find_map(|phrase| phrase.key.clone());
     let is_selected = app.view().selection.is_some();
     let view = View { selection: app.view().selection.clone().or(hottest), ..app.scoped() };
-    // The main view asks once it knows its size, and its question should be answered first.
-    let is_mounted = use_state_eq(|| false);
-    let setter = is_mounted.setter();
-    use_effect_with((), move |()| {
-        let timeout = Timeout::new(0, move || setter.set(true));
-        || drop(timeout)
-    });
-    let answered = use_answer(app, is_mounted.then_some((view, Query::Panel)), 0);
+    // The panel takes several passes over the profile, which must not delay the first view.
+    let answered = use_answer(app, app.state.is_painted().then_some((view, Query::Panel)), 0);
     html! {
         <aside class={classes!("panel", is_selected.then_some("selected"))} aria-label="Selected function">
             if let Some(Answer::Panel(Some(panel))) = answered.answer() {

@@ -22,7 +22,7 @@ pub fn Summary(Props { app }: &Props) -> Html {
         scope: Scope { profile: app.view().scope.profile, ..Scope::default() },
         ..View::default()
     };
-    let is_due = may_compare && app.state.painted == app.state.showings;
+    let is_due = may_compare && app.state.is_painted();
     let earlier = use_answer(
         app,
         is_due.then_some((alone, Query::EarlierRun)),

@@ -6,39 +6,49 @@
 
 use callsight_analysis::{ProfileId, Query, Scope, TimeRange, View, Window, Workspace};
 
-/// A sample of each common format: its start, a part to repeat with a number for `#`, and its end.
-const SAMPLES: [[&str; 3]; 6] = [
-    ["", "main;a::b#;c<int>::d#;e 1\n", ""],
-    [
+/// A sample of a format: its start, a part to repeat with a number for `#`, its end, and how many parts it has.
+/// The first has enough frames for the loops over those to be optimised too.
+const SAMPLES: [(&str, &str, &str, usize); 6] = [
+    (
+        "",
+        "main;a::b#;c<int>::d;e;f;g;h;i;j;k;l;m;n;o;p;q;r;s;t;u;v;w;x;y;z;A;B;C;D;E;F;G;H;I;J;K;L;M;N;a_name_of_the_usual_length<int> 1\n",
+        "",
+        4000,
+    ),
+    (
         "app 2 1.0: 1 cpu-clock: \n\t3 main+0x1 (/a.so)\n\n",
-        "app 1 1.#: 1 cpu-clock: \n\t1# f#+0x1 (/a.so)\n\t2 g+0x1 (/a.so)\n\t3 main+0x1 (/a.so)\n\n",
+        "app 1 1.#: 1 cpu-clock: \n\t1# f#+0x1 (/a.so)\n\t2 a+0x1 (/a.so)\n\t2 b+0x1 (/a.so)\n\t2 a+0x1 (/a.so)\n\t2 c+0x1 (/a.so)\n\t3 main+0x1 (/a.so)\n\n",
         "",
-    ],
-    [
-        "events: Ir\nfl=(1) a.c\nfn=(1) main\n1 1\n",
-        "fl=(1)\nfn=(1#) f#(int)\n1 9\n+1 9\n+2 9\ncfi=(1)\ncfn=(1)\ncalls=1 1\n* 0\n",
+        2500,
+    ),
+    (
+        "events: Ir\nfl=(1) a.c\nfn=(1) main\n1 1\nfn=(2) g\n1 1\nfn=(3) h\n1 1\n",
+        "fl=(1)\nfn=(1#) f#(int)\n1 9\n+1 9\ncfi=(1)\ncfn=(1)\ncalls=1 1\n* 1\ncfn=(2)\ncalls=1 1\n* 1\ncfn=(3)\ncalls=1 1\n* 1\n",
         "",
-    ],
-    [
+        3000,
+    ),
+    (
         "Thread: 1 (a) - 10000 samples\n+ 100.00% main\n",
         "  + 0.02% a::b#\n  | + 0.01% c\n",
         "  + 0.01% d\n",
-    ],
-    [
+        1500,
+    ),
+    (
         "granularity: each sample hit covers 2 byte(s) for 1.00% of 1.00 seconds\nindex % time self children called name\n",
         "  0.01 0.00 1/1 main [1]\n[1#] 1.0 0.01 0.00 1 a::f#(int) [1#]\n-----------------------------------------------\n",
         "",
-    ],
-    [
+        1500,
+    ),
+    (
         r#"{"nodes":[{"id":1,"callFrame":{"functionName":"(root)","url":""},"children":[10]}"#,
         r#",{"id":1#,"callFrame":{"functionName":"f#","scriptId":"1","url":"a.js","lineNumber":1,"columnNumber":0},"hitCount":1}"#,
         r#"],"startTime":0,"endTime":9,"samples":[10,10],"timeDeltas":[1,1]}"#,
-    ],
+        1500,
+    ),
 ];
-const REPEATS: usize = 1500;
 
-fn text([start, part, end]: [&str; 3]) -> String {
-    let parts = (0..REPEATS).map(|number| part.replace('#', &number.to_string()));
+fn text((start, part, end, repeats): (&str, &str, &str, usize)) -> String {
+    let parts = (0..repeats).map(|number| part.replace('#', &number.to_string()));
     [start, &parts.collect::<String>(), end].concat()
 }
 

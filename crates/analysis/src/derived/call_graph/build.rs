@@ -38,6 +38,7 @@ impl CallGraph {
         call_graph
     }
 
+    #[inline(never)]
     fn without_edges(structure: &GraphStructure, own: &[f64]) -> Self {
         let mut cycles = Vec::new();
         let mut cycle_of = vec![None; own.len()];
@@ -86,6 +87,7 @@ impl CallGraph {
 
     /// Adds the edges for the arcs, the entry points and the cycles. Each `share` is a raw weight
     /// until `share_out` normalises it.
+    #[inline(never)]
     fn add_edges(&mut self, graph: &Graph, structure: &GraphStructure, measured: Option<&[f64]>) {
         // The tiny term splits a callee that cost nothing by its call counts.
         let weigh = |cost: Option<f64>, calls: f64| match cost {
@@ -100,7 +102,8 @@ impl CallGraph {
             entry[callee as usize].0 += share;
             entry[callee as usize].1 += calls;
         };
-        self.edges.reserve(graph.arcs.len());
+        // Each function may get one more, from the root or from its cycle.
+        self.edges.reserve(graph.arcs.len() + self.cycle_of.len());
         for (index, arc) in graph.arcs.iter().enumerate() {
             let (from, to, calls) = (arc.caller.0, arc.callee.0, arc.calls as f64);
             let share = weigh(measured.map(|costs| costs[index]), calls);
@@ -152,6 +155,7 @@ impl CallGraph {
     }
 
     /// Puts callers before callees, and marks the edges that lead back as recursive.
+    #[inline(never)]
     fn order_nodes(&mut self, structure: &GraphStructure) {
         self.place(self.root);
         let mut weights =

@@ -14,6 +14,7 @@ impl Components {
     ///
     /// petgraph's `kosaraju_scc` needs its own copy of the graph, and a vector for each component.
     /// With it, `callsight top` takes 11% longer on 100 MB of callgrind.
+    #[inline(never)]
     pub fn find(callees: &Adjacency) -> Self {
         let functions = callees.nodes();
         let mut seen = vec![false; functions];

@@ -19,6 +19,7 @@ pub(crate) enum HeldStacks {
 }
 
 impl HeldStacks {
+    #[inline]
     pub fn get(&self) -> &Stacks {
         match self {
             Self::Recorded(profile) => profile.stacks().expect("only stacks are held"),
@@ -69,15 +70,23 @@ impl StackTree {
         Self { held, metric, functions, end, total, of_threads }
     }
 
+    #[inline]
     pub fn stacks(&self) -> &Stacks {
         self.held.get()
     }
 
     /// A node's self cost. It is 0 for a pruned node, whose cost includes frames that were left
     /// out.
+    #[inline]
     pub fn own(&self, node: usize) -> f64 {
-        let stacks = self.stacks();
-        if stacks.marks[node].has(Marks::PRUNED) { 0.0 } else { stacks.own[self.metric][node] }
+        self.own_costs()(node)
+    }
+
+    /// The same, for a loop over many nodes.
+    #[inline]
+    fn own_costs(&self) -> impl Fn(usize) -> f64 + Copy {
+        let (marks, own) = (&self.stacks().marks[..], &self.stacks().own[self.metric][..]);
+        move |node| if marks[node].has(Marks::PRUNED) { 0.0 } else { own[node] }
     }
 
     /// A thread's samples in this metric, if it has any in order.
@@ -150,16 +159,16 @@ impl PairSum {
 impl Paths for StackTree {
     fn steps(&self, from: Option<&[Position]>, direction: Direction, steps: &mut Vec<Step>) {
         let stacks = self.stacks();
-        let nodes = self.total.len();
+        let (nodes, own) = (self.total.len(), self.own_costs());
         let guessed = |node: usize| stacks.marks[node].has(Marks::GUESSED);
         let mut down = |start: u32, end: u32| {
             steps.extend(self.siblings(start, end).filter(|&node| self.total[node] > 0.0).map(
                 |node| {
                     let frame = TreeFrame::Function(stacks.function[node]);
                     Step {
-                        own: self.own(node),
+                        own: own(node),
                         guessed: guessed(node),
-                        leads_on: self.total[node] > self.own(node),
+                        leads_on: self.total[node] > own(node),
                         ..Step::new(frame, Position::new(node as u32, 1.0), self.total[node])
                     }
                 },
@@ -172,8 +181,8 @@ impl Paths for StackTree {
                     .for_each(|position| down(position.node + 1, self.end[position.node as usize]));
             }
             (Direction::Up, None) => {
-                let spending = (0..nodes).filter(|&node| self.own(node) > 0.0);
-                steps.extend(spending.map(|node| self.step_up(node, self.own(node), false)));
+                let spending = (0..nodes).filter(|&node| own(node) > 0.0);
+                steps.extend(spending.map(|node| self.step_up(node, own(node), false)));
             }
             (Direction::Up, Some(from)) => steps.extend(from.iter().filter_map(|position| {
                 let parent = stacks.parent[position.node as usize];
@@ -202,9 +211,9 @@ impl Paths for StackTree {
 
 impl ProfileCosts for StackTree {
     fn sums(&self) -> Sums {
-        let mut own = vec![0.0; self.functions];
+        let (mut own, of_node) = (vec![0.0; self.functions], self.own_costs());
         for (node, function) in self.stacks().function.iter().enumerate() {
-            own[function.index()] += self.own(node);
+            own[function.index()] += of_node(node);
         }
         let total = self.totals_by(FunctionId::index, self.functions);
         Sums { own, present: total.iter().map(|&total| total > 0.0).collect(), total }
@@ -217,15 +226,30 @@ impl ProfileCosts for StackTree {
     fn relatives(&self, function: FunctionId, direction: Direction) -> Vec<Relative> {
         let stacks = self.stacks();
         let mut sums: HashMap<FunctionId, PairSum> = HashMap::new();
-        for (node, &parent) in stacks.parent.iter().enumerate() {
-            let Some(&caller) = stacks.function.get(parent as usize) else { continue };
-            let (near, far) = match direction {
-                Direction::Down => (caller, stacks.function[node]),
-                Direction::Up => (stacks.function[node], caller),
-            };
-            if near == function && self.total[node] > 0.0 {
+        let mut count = |node: usize, far: FunctionId| {
+            if self.total[node] > 0.0 {
                 self.count_pair(sums.entry(far).or_default(), node, true);
             }
+        };
+        let own_nodes = stacks
+            .function
+            .iter()
+            .enumerate()
+            .filter(|(_, other)| **other == function)
+            .map(|(node, _)| node);
+        if direction == Direction::Up {
+            own_nodes.for_each(|node| {
+                stacks
+                    .upwards(node)
+                    .nth(1)
+                    .into_iter()
+                    .for_each(|parent| count(node, stacks.function[parent]))
+            });
+        } else {
+            // Under recursion, a node's later children come after those of a node below it.
+            let mut children: Vec<_> = own_nodes.flat_map(|node| self.children(node)).collect();
+            children.sort_unstable();
+            children.into_iter().for_each(|child| count(child, stacks.function[child]));
         }
         Relative::merged(sums.iter().map(|(&other, sum)| sum.link(other)).collect())
     }

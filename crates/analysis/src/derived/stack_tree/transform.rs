@@ -90,7 +90,11 @@ struct Copy<'a> {
 
 impl<'a> Copy<'a> {
     fn new(from: &'a Stacks) -> Self {
-        Self { from, builder: StacksBuilder::like(from), moved: vec![None; from.parent.len()] }
+        Self {
+            from,
+            builder: StacksBuilder::with_frames_of(from),
+            moved: vec![None; from.parent.len()],
+        }
     }
 
     /// Visits the nodes, parents first. `visit` gets a node and the place
@@ -128,12 +132,10 @@ impl<'a> Copy<'a> {
     }
 
     fn keep_frame(&mut self, node: usize, under: Cursor) -> Result<Cursor, Limit> {
-        let frame = self.builder.frame(self.from.frame(node))?;
-        let kept = self.builder.push(under, frame)?;
-        self.builder.mark(kept, self.from.marks[node]);
-        Ok(kept)
+        self.builder.push_copy(under, self.from, node)
     }
 
+    #[inline]
     fn add_own(&mut self, node: usize, to: Cursor) {
         self.moved[node] = Some(to);
         if self.from.marks[node].has(Marks::PRUNED) {

@@ -33,8 +33,7 @@ pub fn TimelineStrip(&TimelineProps { ref app, axis, lanes }: &TimelineProps) ->
         ..View::default()
     };
     // The lanes take a pass over every sample, which must not delay the first view.
-    let is_due = app.state.painted == app.state.showings;
-    let answered = use_answer(app, is_due.then_some((whole, Query::Timeline)), 0);
+    let answered = use_answer(app, app.state.is_painted().then_some((whole, Query::Timeline)), 0);
     let drawn =
         use_memo(answered.clone(), |answered| timeline_in(answered.answer()).map(lanes::lanes));
     let timeline = timeline_in(answered.answer());

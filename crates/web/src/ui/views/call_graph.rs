@@ -38,6 +38,15 @@ struct Controls {
     update: UseForceUpdateHandle,
 }
 
+/// How many functions to try next, if a graph of `nodes` is too large to read. A picture shrinks no faster than
+/// its nodes, so the numbers that cannot fit are passed over.
+fn fewer_nodes(nodes: u32, legibility: f64) -> Option<u32> {
+    let fewer = || FITTING_NODES.into_iter().filter(|&fewer| legibility < 1.0 && fewer < nodes);
+    fewer()
+        .find(|&fewer| f64::from(fewer) <= f64::from(nodes) * legibility * 1.15)
+        .or(fewer().next_back())
+}
+
 #[function_component]
 pub fn CallGraph(Props { app }: &Props) -> Html {
     let View { search, full_names, graph_nodes, graph_around, selection, .. } = app.view().clone();
@@ -90,20 +99,17 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
     use_effect_with((diagram, *attempt, is_fitting), move |(diagram, attempt, _)| {
         let (Some(diagram), attempt) = (diagram.clone(), *attempt) else { return };
         spawn_local(async move {
-            let fewer = FITTING_NODES
-                .into_iter()
-                .find(|&nodes| is_fitting && nodes < fitting.min(diagram.nodes.len() as u32));
-            let is_too_large = |drawing: &Drawing| {
-                screen.cast::<Element>().is_some_and(|screen| {
-                    !Camera::fits(
-                        drawing.size,
-                        (screen.client_width().into(), screen.client_height().into()),
-                    )
-                })
+            let fewer = |drawing: &Drawing| {
+                let screen = screen.cast::<Element>().filter(|_| is_fitting)?;
+                let size = (screen.client_width().into(), screen.client_height().into());
+                fewer_nodes(
+                    fitting.min(diagram.nodes.len() as u32),
+                    Camera::legibility(drawing.size, size),
+                )
             };
             match drawer.client.draw(&diagram).await {
-                Some(Ok(drawing)) if fewer.is_some() && is_too_large(&drawing) => {
-                    fitted.set(Some(subject).zip(fewer))
+                Some(Ok(drawing)) if let Some(nodes) = fewer(&drawing) => {
+                    fitted.set(Some((subject, nodes)))
                 }
                 Some(Ok(drawing)) => {
                     let image = Html::from_html_unchecked(drawing.svg.clone().into());

@@ -30,15 +30,15 @@ impl Camera {
         Self::centred((picture.0 / 2.0, picture.1 / 2.0), scale, screen)
     }
 
-    /// Whether the whole of a picture can be read on a screen.
-    pub fn fits(picture: (f64, f64), screen: (f64, f64)) -> bool {
-        Self::fitting(picture, screen).scale >= READABLE_SCALE
+    /// How large a picture's text is when all of it is on a screen. From 1 up, it can be read.
+    pub fn legibility(picture: (f64, f64), screen: (f64, f64)) -> f64 {
+        Self::fitting(picture, screen).scale / READABLE_SCALE
     }
 
     /// Shows the whole picture if its text is then readable. Otherwise it shows the first of
     /// `areas`, and as many of the others as fit beside it.
     pub fn readable(picture: (f64, f64), areas: &[Area], screen: (f64, f64)) -> Self {
-        if Self::fits(picture, screen) {
+        if Self::legibility(picture, screen) >= 1.0 {
             return Self::fitting(picture, screen);
         }
         let along = |axis: fn((f64, f64)) -> f64| {
