@@ -1,6 +1,5 @@
 //! Small parsers that the grammars of text reports share.
 
-use bstr::ByteSlice;
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_while1};
@@ -93,7 +92,9 @@ pub(crate) fn fixed_point(text: &[u8]) -> Parsed<'_, (f64, usize)> {
 /// Hexadecimal digits.
 #[inline]
 pub(crate) fn hexadecimal(text: &[u8]) -> Parsed<'_, &[u8]> {
-    take_while1(|byte: u8| byte.is_ascii_hexdigit()).parse_complete(text)
+    // `is_ascii_hexdigit` branches on whether it is a letter, which in an address cannot be foreseen.
+    take_while1(|byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6))
+        .parse_complete(text)
 }
 
 /// Whether the text is an address such as `0x7f3a10`, and nothing else.
@@ -142,9 +143,11 @@ pub(crate) fn hundredths(text: &[u8]) -> Parsed<'_, u64> {
 
 /// Splits `solver.c:12` into the file and the line number.
 pub(crate) fn file_and_line(text: &[u8]) -> Option<(&[u8], u32)> {
-    let (file, line) = text.rsplit_once_str(":")?;
-    match count(line) {
-        Ok(([], line)) if !file.is_empty() => Some((file, line.try_into().ok()?)),
+    let digits = text.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    match text.split_at(text.len() - digits) {
+        ([file @ .., b':'], line) if !file.is_empty() => {
+            Some((file, count(line).ok()?.1.try_into().ok()?))
+        }
         _ => None,
     }
 }

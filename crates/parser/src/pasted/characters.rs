@@ -1,7 +1,6 @@
 //! Undoes what terminals, web pages and Markdown do to the characters of a line.
 
 use anstyle_parse::state::{State, state_change};
-use bstr::ByteSlice;
 
 use super::html::is_element;
 
@@ -70,7 +69,8 @@ fn unescape_markdown(line: &mut Vec<u8>) {
 /// The line without the `</pre>` or `<br>` that a fragment of HTML leaves at its end.
 #[inline]
 fn without_closing_tags(mut line: &[u8]) -> &[u8] {
-    while let Some((text, tag)) = line.strip_suffix(b">").and_then(|line| line.rsplit_once_str("<"))
+    while let Some(open) = line.strip_suffix(b">").and_then(|line| memchr::memrchr(b'<', line))
+        && let (text, tag) = (&line[..open], &line[open + 1..line.len() - 1])
         && (matches!(tag, b"br" | b"br/" | b"br /")
             || tag.strip_prefix(b"/").is_some_and(is_element))
     {

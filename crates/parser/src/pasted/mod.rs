@@ -93,7 +93,9 @@ pub(crate) fn read<const N: usize>(
             readers.iter_mut().for_each(|reader| reader.lack_line_end());
         }
         let line = cleaner.clean(line);
-        if !offer(readers, &mut above, &shared, line, number)? {
+        // Nearly every line has no margin, and is for the reader of the line above.
+        let is_taken = above.is_bare() && readers[above.reader].take(line, number)?;
+        if !is_taken && !offer(readers, &mut above, &shared, line, number)? {
             if tokens::is_blank(line) {
                 continue;
             }
@@ -121,8 +123,15 @@ struct Above {
     shared_end: Option<usize>,
 }
 
+impl Above {
+    fn is_bare(&self) -> bool {
+        (self.margins, self.taken_margins, self.shared_end) == (0, 0, Some(0))
+    }
+}
+
 /// Offers a line to the readers, stripping one margin at a time until one takes it. Returns whether
 /// any did. It starts with the margins of the line above, since a reader may take those for a part of the line.
+#[inline(never)]
 fn offer<const N: usize>(
     readers: &mut [&mut dyn Reader; N],
     above: &mut Above,

@@ -11,12 +11,38 @@ const JOINING: &str = "unsigned signed long short int char bool void float doubl
 /// Words that can follow a function's arguments.
 const QUALIFIERS: [&[u8]; 6] = [b"const", b"const&", b"volatile", b"&", b"&&", b"noexcept"];
 
+/// Per byte, 1 if it opens a bracket and -1 if it closes one.
+const STEPS: [i8; 256] = {
+    let (mut steps, mut at) = ([0; 256], 0);
+    while at < 4 {
+        (steps[b"<([{"[at] as usize], steps[b">)]}"[at] as usize]) = (1, -1);
+        at += 1;
+    }
+    steps
+};
+
 /// Whether all of `text` can be a function's name, or the start of one.
 #[inline]
 pub(crate) fn is_whole_name(text: &[u8]) -> bool {
     let text = text.trim_ascii();
     let is_one_word = memchr::memchr2(b' ', b'\t', text).is_none();
-    is_one_word && !text.ends_with(b">") || !text.contains_str("</") && words_belong_together(text)
+    is_one_word && !text.ends_with(b">")
+        || is_one_outer_word(text)
+        || !text.contains_str("</") && words_belong_together(text)
+}
+
+/// Whether a name has no operator, no slash, and no space outside its brackets. Most C++ names are like that, and
+/// this tells them without a branch.
+fn is_one_outer_word(text: &[u8]) -> bool {
+    let (mut depth, mut recent, mut is_doubtful) = (0i32, 0u64, false);
+    for &byte in text {
+        depth += i32::from(STEPS[usize::from(byte)]);
+        recent = recent << 8 | u64::from(byte);
+        is_doubtful |= (depth < i32::from(byte <= b' '))
+            | (byte == b'/')
+            | (recent == u64::from_be_bytes(*b"operator"));
+    }
+    !is_doubtful
 }
 
 /// Whether a stack ends in a figure and a sign, as in `main;f 42 |` or `main;f 42 12.5%`. The number after it is
@@ -119,15 +145,27 @@ pub(crate) fn bracket_step(name: &[u8], at: usize) -> isize {
         [b"operator<", b"operator<<", b"operator>", b"operator>>", b"operator->", b"operator<=>"];
     match name[at] {
         b'<' | b'>' if ANGLED.iter().any(|operator| name[..=at].ends_with(operator)) => 0,
-        b'<' | b'(' | b'[' | b'{' => 1,
-        b'>' | b')' | b']' | b'}' => -1,
-        _ => 0,
+        byte => STEPS[usize::from(byte)].into(),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::is_whole_name;
+    use super::*;
+
+    #[test]
+    fn the_quick_test_accepts_only_what_the_full_one_does() {
+        let pieces =
+            ["f", " ", "\t", "<", ">", "(", ")", "[", "}", "/", "operator", "::", "42", "const"];
+        let mut random = fastrand::Rng::with_seed(1);
+        let names = (0..20_000)
+            .map(|_| (0..7).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>());
+        let quick: Vec<_> = names.filter(|name| is_one_outer_word(name.as_bytes())).collect();
+        assert!(quick.len() > 100);
+        for name in quick {
+            assert!(!name.contains("</") && words_belong_together(name.as_bytes()), "{name}");
+        }
+    }
 
     #[test]
     fn names_with_spaces_are_whole() {

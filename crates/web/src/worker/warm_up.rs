@@ -7,8 +7,9 @@
 use callsight_analysis::{ProfileId, Query, Scope, TimeRange, View, Window, Workspace};
 
 /// A sample of a format: its start, a part to repeat with a number for `#`, its end, and how many parts it has.
-/// The first has enough frames for the loops over those to be optimised too.
-const SAMPLES: [(&str, &str, &str, usize); 6] = [
+/// The first is tiny, since a file that came before the module waits for it. The second has enough frames for the loops over those to be optimised too.
+const SAMPLES: [(&str, &str, &str, usize); 7] = [
+    ("", "main;f# 1\n", "", 10),
     (
         "",
         "main;a::b#;c<int>::d;e;f;g;h;i;j;k;l;m;n;o;p;q;r;s;t;u;v;w;x;y;z;A;B;C;D;E;F;G;H;I;J;K;L;M;N;a_name_of_the_usual_length<int> 1\n",
