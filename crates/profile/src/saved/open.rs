@@ -181,6 +181,7 @@ impl SavedProfile {
         functions: &mut FunctionsBuilder,
     ) -> Result<LineCosts, Flaw> {
         check_cells(metrics, self.lines.len())?;
+        check_cells(metrics, self.lines.iter().map(|line| line.calls.len()).sum())?;
         let mut lines = LineCosts::default();
         for line in &self.lines {
             let (function, file) =
