@@ -36,6 +36,8 @@ impl Limit {
     pub const DEPTH: usize = 1_000_000;
     /// Nodes of a stack tree; also functions, arcs and source lines.
     pub const NODES: usize = 30_000_000;
+    /// Bytes of packed costs by line in one metric, which is over [`Limit::NODES`] of them.
+    pub const LINE_COST_BYTES: usize = 1 << 30;
     /// Bytes of distinct names.
     pub const NAME_BYTES: usize = 1 << 30;
     /// Bytes in a web page, or in the text of a notebook.

@@ -46,7 +46,7 @@ impl LineCosts {
         }
         self.has_calls |= cost.callee.is_some();
         let list = &mut self.lists[metric];
-        if list.bytes.len() >= Limit::NAME_BYTES || list.runs.len() >= Limit::NODES {
+        if list.bytes.len() >= Limit::LINE_COST_BYTES || list.runs.len() >= Limit::NODES {
             return Err(Limit::Nodes);
         }
         list.push(cost);

@@ -79,10 +79,7 @@ pub(crate) fn read<const N: usize>(
 ) -> Result<Vec<Profile>, Error> {
     let head = lines.peek(copying::HEAD)?;
     let shared = SharedMargin::of(head);
-    let filled = head.lines().filter(|line| !line.trim_ascii().is_empty());
-    // The last line of the head may end within its margin.
-    let taken_margins =
-        filled.rev().skip(1).map(|line| peeled(line).count() - 1).min().unwrap_or(0);
+    let taken_margins = fewest_margins(head);
     let mut cleaner = Cleaner::default();
     let mut titles = Titles::default();
     let (mut above, mut last_line) = (Above { taken_margins, ..Above::default() }, 0);
@@ -109,6 +106,15 @@ pub(crate) fn read<const N: usize>(
     }
     found.sort_unstable_by_key(|found| found.first_line);
     Ok(titles.apply(found))
+}
+
+/// How many margins every line of `head` has. Its last line is left out, as that may end within its margin.
+fn fewest_margins(head: &[u8]) -> usize {
+    let filled = head.lines().filter(|line| !line.trim_ascii().is_empty()).rev().skip(1);
+    // No line is peeled further than the barest so far, so the first without a margin ends the work.
+    let layers = filled
+        .fold(None, |fewest, line| Some(peeled(line).take(fewest.unwrap_or(usize::MAX)).count()));
+    layers.map_or(0, |layers| layers - 1)
 }
 
 /// The reader and the number of margins of the previous line, which the next is likely to share.

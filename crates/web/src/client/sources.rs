@@ -9,7 +9,7 @@ use wasm_bindgen::JsValue;
 use web_sys::File;
 
 use super::Client;
-use super::origins::{Input, Origin};
+use super::origins::Input;
 use super::source_matching::{Match, matches};
 use crate::host;
 use crate::protocol::SourcePath;
@@ -86,17 +86,15 @@ impl Client {
         files: &[File],
         needs_proof: bool,
     ) -> bool {
-        let about = |origin: &Origin<File>| {
-            let is_wanted = |path: &&SourcePath| path.checksum.is_some() || !needs_proof;
-            let wanted: Vec<_> =
-                origin.source_paths(id).iter().filter(is_wanted).cloned().collect();
-            (wanted, origin.input.runs().iter().filter_map(host::modified).reduce(f64::max))
-        };
-        let Some((wanted, recorded)) =
-            self.origins.borrow().of(id).filter(|_| !files.is_empty()).map(about)
+        let Some(origin) = self.origins.borrow().of(id).filter(|_| !files.is_empty()).cloned()
         else {
             return false;
         };
+        let wanted: Vec<_> = origin
+            .source_paths(id)
+            .iter()
+            .filter(|path| path.checksum.is_some() || !needs_proof)
+            .collect();
         let (paths, names): (Vec<_>, Vec<_>) = (
             wanted.iter().map(|wanted| &*wanted.path).collect(),
             files.iter().map(File::name).collect(),
@@ -106,8 +104,9 @@ impl Client {
             &names.iter().map(|name| &**name).collect::<Vec<_>>(),
             self.opening.borrow().asked_for.as_deref(),
         );
+        let recorded = origin.input.runs().iter().filter_map(host::modified).reduce(f64::max);
         let mut sources = Vec::new();
-        for (wanted, found) in wanted.iter().zip(found) {
+        for (wanted, found) in wanted.into_iter().zip(found) {
             sources.extend(
                 pick(wanted, found, files, recorded)
                     .await

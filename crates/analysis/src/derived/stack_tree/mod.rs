@@ -238,13 +238,9 @@ impl ProfileCosts for StackTree {
             .filter(|(_, other)| **other == function)
             .map(|(node, _)| node);
         if direction == Direction::Up {
-            own_nodes.for_each(|node| {
-                stacks
-                    .upwards(node)
-                    .nth(1)
-                    .into_iter()
-                    .for_each(|parent| count(node, stacks.function[parent]))
-            });
+            for node in own_nodes.filter(|&node| stacks.parent[node] != NO_PARENT) {
+                count(node, stacks.function[stacks.parent[node] as usize]);
+            }
         } else {
             // Under recursion, a node's later children come after those of a node below it.
             let mut children: Vec<_> = own_nodes.flat_map(|node| self.children(node)).collect();

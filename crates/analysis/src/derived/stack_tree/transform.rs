@@ -39,7 +39,9 @@ pub(crate) fn apply(
             }
             copy.each_node(true, |copy, node, under| match is_wait(node) {
                 false => copy.keep(node, under).map(Some),
-                true => leads_to_work[node].then(|| copy.keep_frame(node, under)).transpose(),
+                true => leads_to_work[node]
+                    .then(|| copy.builder.push_copy(under, stacks, node))
+                    .transpose(),
             })
         }
         Filter::Hide(targets) => copy.each_node(true, |copy, node, under| {
@@ -128,11 +130,7 @@ impl<'a> Copy<'a> {
     }
 
     fn keep(&mut self, node: usize, under: Cursor) -> Result<Cursor, Limit> {
-        self.keep_frame(node, under).inspect(|&kept| self.add_own(node, kept))
-    }
-
-    fn keep_frame(&mut self, node: usize, under: Cursor) -> Result<Cursor, Limit> {
-        self.builder.push_copy(under, self.from, node)
+        self.builder.push_copy(under, self.from, node).inspect(|&kept| self.add_own(node, kept))
     }
 
     #[inline]

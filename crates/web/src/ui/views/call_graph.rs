@@ -21,6 +21,8 @@ use crate::ui::{App, Props, menu};
 const FEWEST_NODES: u32 = 5;
 /// The numbers of functions that are tried in turn, until the graph fits the screen.
 const FITTING_NODES: [u32; 5] = [28, 21, 16, 13, 10];
+/// A number is still tried if it is this much above what seems to fit.
+const FITTING_SLACK: f64 = 1.15;
 
 struct Picture {
     diagram: Diagram,
@@ -38,12 +40,12 @@ struct Controls {
     update: UseForceUpdateHandle,
 }
 
-/// How many functions to try next, if a graph of `nodes` is too large to read. A picture shrinks no faster than
-/// its nodes, so the numbers that cannot fit are passed over.
+/// How many functions to try next, if a graph of `nodes` is too large to read. A picture seldom shrinks faster
+/// than its nodes, so the numbers that are unlikely to fit are passed over.
 fn fewer_nodes(nodes: u32, legibility: f64) -> Option<u32> {
     let fewer = || FITTING_NODES.into_iter().filter(|&fewer| legibility < 1.0 && fewer < nodes);
     fewer()
-        .find(|&fewer| f64::from(fewer) <= f64::from(nodes) * legibility * 1.15)
+        .find(|&fewer| f64::from(fewer) <= f64::from(nodes) * legibility * FITTING_SLACK)
         .or(fewer().next_back())
 }
 
