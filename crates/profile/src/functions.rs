@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Inlining, InliningId, Interner, Limit, Strings};
+use crate::{Inlining, InliningId, Interner, Limit, Strings, push_row};
 
 /// A row of [`Functions`]. This, not the name, is a function's identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -250,6 +250,12 @@ impl FunctionsBuilder {
         self.names.strings().get(function.0)
     }
 
+    /// The same as bytes, which spares a check.
+    #[inline]
+    pub fn name_bytes(&self, function: FunctionId) -> &[u8] {
+        self.names.strings().bytes(function.0)
+    }
+
     /// How many functions there are so far.
     pub fn count(&self) -> usize {
         self.names.strings().len()
@@ -268,8 +274,8 @@ impl FunctionsBuilder {
     }
 
     fn details(&mut self, function: FunctionId) -> &mut Details {
-        if self.details.len() <= function.index() {
-            self.details.resize(function.index() + 1, Details::default());
+        while self.details.len() <= function.index() {
+            push_row(&mut self.details, Details::default());
         }
         &mut self.details[function.index()]
     }

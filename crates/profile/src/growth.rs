@@ -13,10 +13,15 @@ pub(crate) fn step(bytes: usize) -> usize {
 }
 
 /// Appends to a column that may reach millions of rows.
-#[inline]
+#[inline(always)]
 pub fn push_row<T>(column: &mut Vec<T>, row: T) {
     if column.len() == column.capacity() {
-        column.reserve(step(size_of_val(&column[..])) / size_of::<T>());
+        grow(column);
     }
     column.push(row);
+}
+
+#[cold]
+fn grow<T>(column: &mut Vec<T>) {
+    column.reserve(step(size_of_val(&column[..])) / size_of::<T>());
 }

@@ -27,6 +27,7 @@ mod functions;
 mod graph;
 mod graph_threads;
 mod growth;
+mod hot_loop;
 mod inlining;
 mod limits;
 mod lines;
@@ -42,7 +43,7 @@ mod stacks_builder;
 mod strings;
 mod units;
 
-pub use bytes::{common_prefix, same_bytes};
+pub use bytes::{common_prefix, hash_text, same_bytes, widen_hash};
 pub use code::Code;
 pub use column::Column;
 pub use demangle::demangle;
@@ -52,6 +53,7 @@ pub use functions::{FunctionId, Functions, FunctionsBuilder, Module, ModuleId, P
 pub use graph::{Arc, Estimate, Graph, GraphCosts, Inclusive};
 pub use graph_threads::{GraphThread, ThreadKind};
 pub use growth::push_row;
+pub use hot_loop::HotLoop;
 pub use inlining::{Inlining, InliningId};
 pub use limits::Limit;
 pub use lines::{Line, LineCost, LineCosts};

@@ -39,18 +39,45 @@ pub struct LineCosts {
 
 impl LineCosts {
     /// Adds a cost in one metric.
-    #[inline]
     pub fn push(&mut self, metric: usize, cost: LineCost) -> Result<(), Limit> {
+        self.list(metric, cost.callee)?.push(cost);
+        Ok(())
+    }
+
+    /// The same for a cost that is a whole number.
+    #[inline(always)]
+    pub fn push_whole(
+        &mut self,
+        metric: usize,
+        line: Line,
+        callee: Option<FunctionId>,
+        cost: u64,
+    ) -> Result<(), Limit> {
+        self.list(metric, callee)?.push_bits(line, callee, cost, 0);
+        Ok(())
+    }
+
+    /// The list for one more cost.
+    #[inline(always)]
+    fn list(
+        &mut self,
+        metric: usize,
+        callee: Option<FunctionId>,
+    ) -> Result<&mut PackedLines, Limit> {
         if self.lists.len() <= metric {
-            self.lists.resize(metric + 1, PackedLines::default());
+            self.add_lists(metric + 1);
         }
-        self.has_calls |= cost.callee.is_some();
+        self.has_calls |= callee.is_some();
         let list = &mut self.lists[metric];
         if list.bytes.len() >= Limit::LINE_COST_BYTES || list.runs.len() >= Limit::NODES {
             return Err(Limit::Nodes);
         }
-        list.push(cost);
-        Ok(())
+        Ok(list)
+    }
+
+    #[cold]
+    fn add_lists(&mut self, count: usize) {
+        self.lists.resize(count, PackedLines::default());
     }
 
     /// Adds self cost in one metric.
@@ -99,7 +126,7 @@ struct PackedLines {
     /// For each run of lines that differ only in their number, the first and where it starts in `bytes`.
     runs: Vec<(Line, u32)>,
     bytes: Vec<u8>,
-    last_number: u32,
+    last: Option<Line>,
 }
 
 /// The bits that say how many bytes the cost takes.
@@ -113,39 +140,55 @@ const HAS_CALLEE: u8 = 0x40;
 const WIDEST: usize = 1 + 4 + 4 + 8;
 
 impl PackedLines {
-    #[inline]
     fn push(&mut self, LineCost { line, callee, cost }: LineCost) {
-        let start = self.bytes.len();
-        if self.runs.last().is_none_or(|(first, _)| *first != Line { number: first.number, ..line })
-        {
-            push_row(&mut self.runs, (line, start as u32));
-            self.last_number = line.number;
+        match cost as u64 as f64 == cost {
+            true => self.push_bits(line, callee, cost as u64, 0),
+            false => self.push_bits(line, callee, cost.to_bits(), IS_FLOAT),
         }
-        let step = line.number.wrapping_sub(std::mem::replace(&mut self.last_number, line.number));
-        let is_far = i8::try_from(step.cast_signed()).is_err();
-        let is_float = cost as i64 as f64 != cost;
-        let bits = if is_float { cost.to_bits() } else { cost as i64 as u64 };
-        let width = (u64::BITS - bits.leading_zeros()).div_ceil(8) as u8;
-        let flag = |is_set: bool, flag: u8| u8::from(is_set) * flag;
+    }
 
-        if self.bytes.capacity() - start < WIDEST {
-            self.bytes.reserve(WIDEST.max(growth::step(start)));
+    #[inline(always)]
+    fn push_bits(&mut self, line: Line, callee: Option<FunctionId>, bits: u64, flags: u8) {
+        let before = match self.last {
+            Some(last) if last == (Line { number: last.number, ..line }) => last.number,
+            _ => self.start_run(line),
+        };
+        self.last = Some(line);
+        let step = line.number.wrapping_sub(before);
+        let width = (u64::BITS + 7 - bits.leading_zeros()) / 8;
+        let flags = u64::from(flags | (u8::from(callee.is_some()) * HAS_CALLEE)) | u64::from(width);
+
+        if self.bytes.capacity() - self.bytes.len() < WIDEST + size_of::<u64>() {
+            self.grow();
         }
-        // Each field is written whole, and the next overwrites what it does not need.
-        self.bytes.extend_from_slice(&[0; WIDEST]);
-        let (packed, mut end) = (&mut self.bytes[start..], 1);
-        packed[0] = width
-            | flag(is_float, IS_FLOAT)
-            | flag(is_far, IS_FAR)
-            | flag(callee.is_some(), HAS_CALLEE);
-        packed[end..][..4].copy_from_slice(&step.to_le_bytes());
-        end += if is_far { 4 } else { 1 };
+        match i8::try_from(step.cast_signed()) {
+            Ok(_) => self.put(flags | u64::from(step) << 8, 2),
+            Err(_) => self.put(flags | u64::from(IS_FAR) | u64::from(step) << 8, 5),
+        }
         if let Some(callee) = callee {
-            packed[end..][..4].copy_from_slice(&callee.0.to_le_bytes());
-            end += 4;
+            self.put(callee.0.into(), 4);
         }
-        packed[end..][..8].copy_from_slice(&bits.to_le_bytes());
-        self.bytes.truncate(start + end + usize::from(width));
+        self.put(bits, width as usize);
+    }
+
+    /// Appends the low `width` bytes of `word`. Writing them all is quicker than choosing.
+    #[inline(always)]
+    fn put(&mut self, word: u64, width: usize) {
+        let end = self.bytes.len() + width;
+        self.bytes.extend_from_slice(&word.to_le_bytes());
+        self.bytes.truncate(end);
+    }
+
+    /// Returns the number that the run's first step counts from.
+    #[inline(never)]
+    fn start_run(&mut self, line: Line) -> u32 {
+        push_row(&mut self.runs, (line, self.bytes.len() as u32));
+        line.number
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.bytes.reserve(growth::step(self.bytes.len()).max(2 * WIDEST));
     }
 
     fn costs(&self, wanted: impl Fn(&Line) -> bool) -> impl Iterator<Item = LineCost> {

@@ -1,11 +1,9 @@
 //! Many strings in one allocation.
 
-use std::hash::BuildHasher;
-
 use hashbrown::{DefaultHashBuilder, HashTable};
 use serde::{Deserialize, Serialize};
 
-use crate::{Limit, growth, same_bytes};
+use crate::{Limit, growth, hash_text, same_bytes, widen_hash};
 
 /// A list of strings, stored end to end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -73,14 +71,14 @@ impl Interner {
     /// The index of `text`, which is added if it is new.
     #[inline]
     pub fn intern(&mut self, text: &[u8]) -> Result<u32, Limit> {
-        let hash = self.hasher.hash_one(text) as u32;
+        let hash = hash_text(&self.hasher, text, 0);
         self.find_hashed(text, hash).map_or_else(|| self.insert(text, hash), Ok)
     }
 
     /// The index of `text`, if it is valid UTF-8 that has been interned.
     #[inline]
     pub fn find(&self, text: &[u8]) -> Option<u32> {
-        self.find_hashed(text, self.hasher.hash_one(text) as u32)
+        self.find_hashed(text, hash_text(&self.hasher, text, 0))
     }
 
     #[inline]
@@ -88,7 +86,7 @@ impl Interner {
         let same = |&(index, other): &(u32, u32)| {
             other == hash && same_bytes(self.strings.bytes(index), text)
         };
-        self.table.find(widen(hash), same).map(|&(index, _)| index)
+        self.table.find(widen_hash(hash), same).map(|&(index, _)| index)
     }
 
     fn insert(&mut self, text: &[u8], hash: u32) -> Result<u32, Limit> {
@@ -96,7 +94,7 @@ impl Interner {
             return self.intern(String::from_utf8_lossy(text).as_bytes());
         };
         let index = self.strings.push(valid)?;
-        self.table.insert_unique(widen(hash), (index, hash), |&(_, hash)| widen(hash));
+        self.table.insert_unique(widen_hash(hash), (index, hash), |&(_, hash)| widen_hash(hash));
         Ok(index)
     }
 
@@ -118,12 +116,6 @@ impl Interner {
     pub fn finish(self) -> Strings {
         self.strings
     }
-}
-
-/// Repeats a 32-bit hash in both halves of a `u64`, because the table uses its high and low bits.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
 }
 
 #[cfg(test)]

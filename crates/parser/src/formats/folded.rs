@@ -1,11 +1,11 @@
 //! Folded stacks: a line per stack, outermost frame first.
 
 use callsight_profile::{
-    Cursor, Evidence, FunctionsBuilder, Limit, Metric, Problem, Profile, StacksBuilder,
+    Cursor, Evidence, FunctionId, FunctionsBuilder, Limit, Metric, Problem, Profile, StacksBuilder,
     common_prefix,
 };
 
-use super::shared::{UNKNOWN, plain_metric, trimmed_lines};
+use super::shared::{Followers, UNKNOWN, plain_metric, trimmed_lines};
 use crate::Error;
 use crate::formats::source_of;
 use crate::io::Lines;
@@ -106,17 +106,19 @@ struct Tree {
     functions: FunctionsBuilder,
     stacks: StacksBuilder,
     thread: Cursor,
+    callees: Followers,
+    /// The last stack, with a `;` after each frame.
     previous: Vec<u8>,
     /// The frames of `previous`, each with the position at which its name ends.
-    path: Vec<(usize, Cursor)>,
+    path: Vec<(usize, FunctionId, Cursor)>,
 }
 
 impl Tree {
     fn new(metrics: usize) -> Result<Self, Limit> {
         let mut stacks = StacksBuilder::new(metrics);
         let thread = stacks.thread("")?;
-        let functions = FunctionsBuilder::default();
-        Ok(Self { functions, stacks, thread, previous: Vec::new(), path: Vec::new() })
+        let (functions, callees, previous, path) = Default::default();
+        Ok(Self { functions, stacks, thread, callees, previous, path })
     }
 
     /// Adds the frames of `stack`, and returns the innermost one.
@@ -125,26 +127,50 @@ impl Tree {
         let shared = common_prefix(&self.previous, stack);
         self.previous.truncate(shared);
         self.previous.extend_from_slice(&stack[shared..]);
-        self.path.truncate(self.path.partition_point(|&(end, _)| end < shared));
-        let (mut start, mut at) =
-            self.path.last().map_or((0, self.thread), |&(end, at)| (end + 1, at));
+        self.previous.push(b';');
+        self.path.truncate(self.path.partition_point(|&(end, ..)| end < shared));
+        let (mut start, mut caller, mut at) = match self.path.last() {
+            Some(&(end, function, at)) => (end + 1, Some(function), at),
+            None => (0, None, self.thread),
+        };
         while start < stack.len() {
-            let end = memchr::memchr(b';', &stack[start..]).map_or(stack.len(), |at| start + at);
-            if end > start {
-                let function = match &stack[start..end] {
-                    UNKNOWN | b"??" => {
-                        self.functions.unknown(&stack[start..end], self.stacks.function(at))?
-                    }
-                    name => self.functions.intern(name)?,
-                };
-                at = self.stacks.child(at, function)?;
-                if self.path.len() >= Limit::DEPTH {
-                    return Err(Limit::Depth);
+            let name_of = |id| self.functions.name_bytes(FunctionId(id));
+            let guess = caller.and_then(|caller| {
+                self.callees.guess(caller.0, &self.previous[start..], b';', name_of)
+            });
+            let (function, length) = match guess {
+                Some((id, length)) => (FunctionId(id), length),
+                None if stack[start] == b';' => {
+                    start += 1;
+                    continue;
                 }
-                self.path.push((end, at));
+                None => self.new_callee(caller, &stack[start..])?,
+            };
+            if self.path.len() >= Limit::DEPTH {
+                return Err(Limit::Depth);
             }
-            start = end + 1;
+            (caller, at) = (Some(function), self.stacks.child(at, function)?);
+            self.path.push((start + length, function, at));
+            start += length + 1;
         }
         Ok(at)
+    }
+
+    /// The function of the frame that `text` starts with, and the length of its name.
+    #[inline(never)]
+    fn new_callee(
+        &mut self,
+        caller: Option<FunctionId>,
+        text: &[u8],
+    ) -> Result<(FunctionId, usize), Limit> {
+        let name = &text[..memchr::memchr(b';', text).unwrap_or(text.len())];
+        let function = match name {
+            UNKNOWN | b"??" => self.functions.unknown(name, caller)?,
+            _ => self.functions.intern(name)?,
+        };
+        if let Some(caller) = caller {
+            self.callees.note(caller.0, function.0, name.len());
+        }
+        Ok((function, name.len()))
     }
 }

@@ -114,6 +114,12 @@ impl<'a> Lines<'a> {
         &self.buffer[self.start..self.end]
     }
 
+    /// The whole lines among the first `length` of those bytes.
+    pub fn buffered_lines(&self, length: usize) -> &[u8] {
+        let text = &self.buffered()[..length.min(self.end - self.start)];
+        &text[..memchr::memrchr(b'\n', text).map_or(0, |end| end + 1)]
+    }
+
     /// Passes over and returns `length` buffered bytes, which hold `line_ends` line ends.
     #[inline]
     pub fn advance(&mut self, length: usize, line_ends: u64) -> &[u8] {
@@ -142,6 +148,12 @@ impl<'a> Lines<'a> {
         self.at_end = read == 0;
         Ok(!self.at_end)
     }
+}
+
+/// How many bytes of `text` come before its first line feed.
+#[inline(always)]
+pub(crate) fn line_length(text: &[u8]) -> usize {
+    short_line_end(text).or_else(|| memchr::memchr(b'\n', text)).unwrap_or(text.len())
 }
 
 /// The position of a line feed in the first 16 bytes. Most lines of some formats end before `memchr` would

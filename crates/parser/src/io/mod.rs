@@ -11,6 +11,6 @@ pub(crate) mod tokens;
 mod unread;
 mod zstd;
 
-pub(crate) use lines::Lines;
-pub(crate) use numbers::{decimal, leading_digits, whole_number};
+pub(crate) use lines::{Lines, line_length};
+pub(crate) use numbers::{decimal, leading_digits, short_number, whole_number};
 pub(crate) use unread::Unread;

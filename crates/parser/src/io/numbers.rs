@@ -19,6 +19,25 @@ pub fn leading_digits(text: &[u8]) -> Option<(u64, &[u8])> {
     }
 }
 
+/// The digits at the start of `text` as a number, and how many they are, found without a branch for each.
+/// It is `None` unless something ends them within `text`.
+#[inline(always)]
+pub fn short_number(text: &[u8; 8]) -> Option<(u64, usize)> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let digits = u64::from_le_bytes(*text) ^ (ONES * u64::from(b'0'));
+    // The high bit is set in the first byte that is over 9.
+    let others = (digits | digits.wrapping_add(ONES * (0x7f - 9))) & (ONES << 7);
+    let length = others.trailing_zeros() as usize / 8;
+    if !(1..8).contains(&length) {
+        return None;
+    }
+    // Neighbouring digits are joined into pairs, then fours, and then all eight.
+    let ones = digits << (64 - 8 * length);
+    let pairs = (ones.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some((fours.wrapping_mul(10_000 << 32 | 1) >> 32, length))
+}
+
 #[cold]
 fn checked(digits: &[u8]) -> Option<u64> {
     str::from_utf8(digits).ok()?.parse().ok()
@@ -42,6 +61,19 @@ pub fn decimal(text: &[u8]) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_short_number_reads_like_any_other() {
+        for digits in ["", "0", "7", "09", "905", "1234", "99999", "100000", "9876543", "12345678"]
+        {
+            for end in (0..=u8::MAX).filter(|byte| !byte.is_ascii_digit()) {
+                let text = [digits.as_bytes(), &[end], b"\xff9 12345"].concat();
+                let expected =
+                    digits.parse().ok().zip(Some(digits.len()).filter(|&length| length < 8));
+                assert_eq!(text.first_chunk().and_then(short_number), expected, "{text:?}");
+            }
+        }
+    }
 
     #[test]
     fn numbers_out_of_range_are_not_numbers() {

@@ -1,6 +1,6 @@
 //! Undoes what copying did to a text as a whole, in front of every reader.
 
-use std::cell::OnceCell;
+use std::cell::LazyCell;
 
 use bstr::ByteSlice;
 use callsight_profile::Profile;
@@ -68,11 +68,11 @@ fn with_line_feeds<'a>(lines: &'a mut Lines) -> Lines<'a> {
 
 /// What to take off each line.
 #[derive(Clone, Copy)]
-enum Margin {
+enum Margin<'a> {
     /// This many of the known kinds.
     Known(usize),
     /// The shared margin, up to this end.
-    Shared(usize),
+    Shared(&'a SharedMargin, usize),
 }
 
 /// Reads a format that fills the whole text, if one of `detectors` knows its start once that is freed of
@@ -85,40 +85,38 @@ pub(crate) fn read_whole(
     let (head, mut cleaner) = (lines.peek_lines(HEAD)?, Cleaner::default());
     let cleaned: Vec<Vec<u8>> = head.lines().map(|line| cleaner.clean(line).to_vec()).collect();
     let is_clean = head.lines().eq(cleaned.iter().map(|line| &line[..]));
-    let shared = SharedMargin::of(&cleaned.join(&b'\n'));
+    let shared = LazyCell::new(|| SharedMargin::of(&cleaned.join(&b'\n')));
     // A known margin comes off first, or folded stacks would take it for a part of their first name.
-    let known = (0..=known_margins(cleaned.iter().map(|line| &line[..]).collect()))
-        .rev()
-        .map(Margin::Known);
-    let heads: Vec<_> = known
-        .chain(shared.ends.iter().copied().map(Margin::Shared))
-        .map(|margin| (margin, OnceCell::new()))
-        .collect();
-    for (detect, &(margin, ref head)) in
-        detectors.iter().flat_map(|detect| heads.iter().map(move |head| (detect, head)))
-    {
-        let head: &Vec<u8> = head.get_or_init(|| {
-            cleaned.iter().map(|line| margin.strip(line, &shared)).collect::<Vec<_>>().join(&b'\n')
-        });
-        let Some(read) = detect(head) else { continue };
-        if is_clean && matches!(margin, Margin::Known(0)) {
-            return read(lines).map(Some);
+    let known = known_margins(cleaned.iter().map(|line| &line[..]).collect());
+    let margins = || {
+        let shared = std::iter::once(&shared)
+            .flat_map(|shared| shared.ends.iter().map(|&end| Margin::Shared(shared, end)));
+        (0..=known).rev().map(Margin::Known).chain(shared)
+    };
+    for detect in detectors {
+        for margin in margins() {
+            let head =
+                cleaned.iter().map(|line| margin.strip(line)).collect::<Vec<_>>().join(&b'\n');
+            let Some(read) = detect(&head) else { continue };
+            if is_clean && matches!(margin, Margin::Known(0)) {
+                return read(lines).map(Some);
+            }
+            let rewrite = |line: &[u8], text: &mut Vec<u8>| {
+                text.extend_from_slice(margin.strip(cleaner.clean(line)))
+            };
+            return read(&mut line_by_line(lines, rewrite)).map(Some);
         }
-        let rewrite = |line: &[u8], text: &mut Vec<u8>| {
-            text.extend_from_slice(margin.strip(cleaner.clean(line), &shared))
-        };
-        return read(&mut line_by_line(lines, rewrite)).map(Some);
     }
     Ok(None)
 }
 
-impl Margin {
-    fn strip<'a>(self, line: &'a [u8], shared: &SharedMargin) -> &'a [u8] {
+impl Margin<'_> {
+    fn strip(self, line: &[u8]) -> &[u8] {
         match self {
             Self::Known(count) => {
                 (0..count).fold(line, |line, _| margins::strip(line).unwrap_or(line))
             }
-            Self::Shared(end) => shared.strip(line, end).unwrap_or(line),
+            Self::Shared(shared, end) => shared.strip(line, end).unwrap_or(line),
         }
     }
 }
@@ -127,6 +125,10 @@ impl Margin {
 fn known_margins(mut lines: Vec<&[u8]>) -> usize {
     let peel = |_: &usize| {
         lines.retain(|line| !line.trim_ascii().is_empty());
+        // Such a run takes in the middle line.
+        if lines.get(lines.len() / 2).is_none_or(|line| margins::strip(line).is_none()) {
+            return false;
+        }
         let stripped: Vec<_> = lines.iter().map(|line| margins::strip(line)).collect();
         let run = stripped.split(Option::is_none).max_by_key(|run| run.len()).unwrap_or_default();
         let is_shared = run.len() * 2 > lines.len();

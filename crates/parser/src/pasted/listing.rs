@@ -11,6 +11,10 @@ const NUMBERED: f64 = 0.8;
 
 /// What follows each line's number, if the text that starts with `head` is a listing.
 pub(super) fn separator(head: &[u8]) -> Option<&'static str> {
+    let filled = || head.lines().map(<[u8]>::trim_ascii_start).filter(|line| !line.is_empty());
+    if filled().filter(|line| line[0].is_ascii_digit()).count() * 2 < filled().count() {
+        return None;
+    }
     // The space after a colon belongs to the separator only if every line has it.
     let counted = SEPARATORS.into_iter().map(|separator| (separator, steps(head, separator)));
     let (separator, (steps, lines)) = counted.rev().max_by_key(|&(_, (steps, _))| steps)?;

@@ -1,15 +1,14 @@
 //! Cost lines, and the `key=value` lines that say whose costs they are.
 
 use callsight_profile::{
-    Evidence, Limit, Line, LineCost, LineCosts, ModuleId, PlaceId, Problem, Profile, ScaledMetric,
-    Source,
+    Evidence, FunctionId, Limit, Line, LineCosts, ModuleId, PlaceId, Profile, ScaledMetric, Source,
 };
 
+use super::batch::{Batch, Cost, Item, Key};
 use super::graph::GraphBuilder;
 use super::header::Header;
-use super::names::{FunctionName, Level, Names};
+use super::names::{FunctionName, Level, Name, Names, Role};
 use super::parts::Parts;
-use super::syntax;
 use crate::formats::shared::Place;
 use crate::formats::source_of;
 
@@ -25,7 +24,6 @@ pub struct Body {
     function_file: Option<PlaceId>,
     /// The file of the current line. It differs from `function_file` in inlined code.
     line_file: Option<PlaceId>,
-    line_number: u64,
     name: Option<(FunctionName, Place)>,
     /// The function that `name` resolves to. It is set at the first cost line.
     function: Option<Level>,
@@ -35,8 +33,6 @@ pub struct Body {
     callee_name: Option<FunctionName>,
     /// What the next cost line is for.
     next_cost: Purpose,
-    costs: Vec<f64>,
-    any_negative: bool,
 }
 
 /// Whether a cost line gives self cost, or the inclusive cost of the calls on the line before.
@@ -61,122 +57,157 @@ impl Body {
         !matches!(self.next_cost, Purpose::Own)
     }
 
-    /// Reads a line such as `cfn=(630) openDatabase`. Returns whether it was understood.
-    #[inline]
-    pub fn read_context(&mut self, key: &[u8], value: &[u8]) -> Result<bool, Limit> {
-        Ok(match key {
-            b"cfn" => {
-                self.callee_name = self.names.function_name(value)?;
-                self.callee_name.is_some()
-            }
-            b"calls" => self.read_calls(value)?,
-            b"fl" | b"fi" | b"fe" | b"cfi" | b"cfl" | b"jfi" => {
-                let file = self.names.file(value)?;
-                match key {
-                    b"fl" => (self.function_file, self.line_file) = (file, file),
-                    b"fi" | b"fe" => self.line_file = file,
-                    b"cfi" | b"cfl" => self.callee_file = Some(file),
-                    _ => {}
+    /// Reads the lines that were parsed from `text`, and returns how many they are. `unread` gets the position
+    /// of each that makes no sense here.
+    #[inline(never)]
+    pub fn read(
+        &mut self,
+        batch: &Batch,
+        text: &[u8],
+        header: &Header,
+        unread: &mut dyn FnMut(u32),
+    ) -> Result<u32, Limit> {
+        self.names.preload(&batch.function_aliases);
+        let (mut lines_read, mut costs_read) = (0, 0);
+        for item in &batch.items {
+            let first = lines_read;
+            lines_read += 1;
+            let understood = match *item {
+                Item::Costs { lines, end } => {
+                    lines_read = first + lines;
+                    let start = std::mem::replace(&mut costs_read, end as usize);
+                    self.read_costs(&batch.costs[start..costs_read], header.has_lines)?
                 }
-                true
+                Item::BadCosts => {
+                    self.next_cost = Purpose::Own;
+                    false
+                }
+                Item::Calls(count) => self.read_calls(Some(count))?,
+                Item::BadCalls => self.read_calls(None)?,
+                Item::Alias(key, alias) => {
+                    self.read_name(key, Name { alias: Some(alias), text: b"" })?
+                }
+                Item::Name(key, position) => {
+                    let (alias, span) = batch.names[position as usize].clone();
+                    self.read_written_name(key, Name { alias, text: &text[span] })?
+                }
+                Item::Nothing => true,
+            };
+            if !understood {
+                (first..lines_read).for_each(&mut *unread);
             }
-            b"fn" => {
+        }
+        Ok(lines_read)
+    }
+
+    /// Keeps the work for names that are written out of the loop over all lines.
+    #[inline(never)]
+    fn read_written_name(&mut self, key: Key, name: Name) -> Result<bool, Limit> {
+        self.read_name(key, name)
+    }
+
+    /// Reads a line such as `cfn=(630) openDatabase`. Returns whether it was understood.
+    #[inline(always)]
+    fn read_name(&mut self, key: Key, name: Name) -> Result<bool, Limit> {
+        match key {
+            Key::Callee => {
+                self.callee_name = self.names.function_name(name, Role::Callee)?;
+                return Ok(self.callee_name.is_some());
+            }
+            Key::Function => {
                 // Some writers give every function's file with `fi`.
                 let file = self.function_file.or(self.line_file);
                 let place = Place { file, module: self.object, position: (0, 0) };
-                self.name = self.names.function_name(value)?.map(|name| (name, place));
+                self.name = self.names.function_name(name, Role::Caller)?.map(|name| (name, place));
                 (self.function, self.line_file) = (None, file);
-                self.name.is_some()
+                return Ok(self.name.is_some());
             }
-            b"ob" | b"cob" => {
-                let object = self.names.object(value)?;
-                match key {
-                    b"ob" => self.object = object,
-                    _ => self.callee_object = Some(object),
-                }
-                true
+            Key::CalleeFile => self.callee_file = Some(self.names.file(name)?),
+            Key::FunctionFile => {
+                self.function_file = self.names.file(name)?;
+                self.line_file = self.function_file;
             }
+            Key::LineFile => self.line_file = self.names.file(name)?,
+            Key::Object => self.object = self.names.object(name)?,
+            Key::CalleeObject => self.callee_object = Some(self.names.object(name)?),
             // A jump has no cost, but its target can define an alias.
-            b"jfn" => self.names.function_name(value)?.is_some(),
-            b"jump" | b"jcnd" => true,
-            _ => false,
-        })
+            Key::JumpTarget => {
+                return Ok(self.names.function_name(name, Role::JumpTarget)?.is_some());
+            }
+            Key::JumpFile => _ = self.names.file(name)?,
+        }
+        Ok(true)
     }
 
-    /// Reads the value of `calls=3 183023`, and makes the next cost line the cost of those calls.
-    fn read_calls(&mut self, value: &[u8]) -> Result<bool, Limit> {
+    /// Makes the next cost line the cost of `count` calls.
+    #[inline(always)]
+    fn read_calls(&mut self, count: Option<u64>) -> Result<bool, Limit> {
         let place = Place {
             file: self.callee_file.take().unwrap_or(self.line_file),
             module: self.callee_object.take().unwrap_or(self.object),
             position: (0, 0),
         };
-        self.next_cost = match (&self.callee_name, syntax::number(value.trim_ascii_start())) {
-            (Some(name), Some((calls, _))) => {
-                Purpose::Call(self.names.function(name, place)?, calls)
-            }
+        self.next_cost = match (self.callee_name, count) {
+            (Some(name), Some(count)) => Purpose::Call(self.names.function(name, place)?, count),
             _ => Purpose::UnreadableCall,
         };
         Ok(matches!(self.next_cost, Purpose::Call(..)))
     }
 
-    /// Reads positions and then costs, as in `+4 -9 12 0 3`. Returns whether they were understood.
-    #[inline]
-    pub fn read_costs(&mut self, line: &[u8], header: &Header) -> Result<bool, Limit> {
+    /// Adds the costs of some lines of the current function, or of the calls on the line before. Returns whether
+    /// it is known whose they are.
+    #[inline(always)]
+    fn read_costs(&mut self, costs: &[Cost], has_lines: bool) -> Result<bool, Limit> {
         let purpose = std::mem::take(&mut self.next_cost);
-        let Some(function) = self.current_function()? else { return Ok(false) };
-        if self.parse_costs(line, header).is_none() {
-            return Ok(false);
+        if self.function.is_none() {
+            self.enter_function()?;
         }
-        let number = u32::try_from(self.line_number).unwrap_or(0);
-        let file = self.line_file.filter(|_| header.has_lines);
-        let mut line =
-            file.map(|file| Line { function: function.function, file, number, inlined: None });
-        let call = match purpose {
-            Purpose::Own => None,
+        let Some(Level { function, nested }) = self.function else { return Ok(false) };
+        let mut file = self.line_file.filter(|_| has_lines);
+        let callee = match purpose {
+            Purpose::Own => {
+                for &Cost { metric, cost, .. } in costs {
+                    self.graph.add_own(metric as usize, cost as f64);
+                }
+                None
+            }
             Purpose::Call(callee, calls) => {
+                let arc = self.graph.add_calls(callee, calls)?;
+                for &Cost { metric, cost, .. } in costs {
+                    self.graph.add_call_cost(arc, metric as usize, cost as f64);
+                }
                 // The outermost call of a recursion already holds the cost of those inside it.
-                line.take_if(|_| function.nested && function.function == callee.function);
-                Some((callee.function, self.graph.add_calls(function, callee, calls)?))
+                file.take_if(|_| nested && function == callee.function);
+                Some(callee.function)
             }
             Purpose::UnreadableCall => return Ok(false),
         };
-        for (&metric, &cost) in header.columns.iter().zip(&self.costs) {
-            self.any_negative |= cost < 0.0;
-            if cost <= 0.0 {
-                continue;
-            }
-            match call {
-                None => self.graph.add_own(function, metric, cost),
-                Some((_, arc)) => self.graph.add_call_cost(function, arc, metric, cost),
-            }
-            if let Some(line) = line {
-                self.lines.push(
-                    metric,
-                    LineCost { line, callee: call.map(|(callee, _)| callee), cost },
-                )?;
-            }
+        if let Some(file) = file {
+            self.add_lines(Line { function, file, number: 0, inlined: None }, callee, costs)?;
         }
         Ok(true)
     }
 
-    #[inline]
-    fn parse_costs(&mut self, mut text: &[u8], header: &Header) -> Option<()> {
-        // Keep only the last position, which is the line number if the file has line numbers.
-        let mut position = self.line_number;
-        for _ in 0..header.positions {
-            (position, text) = syntax::position(text, self.line_number)?;
-        }
-        self.line_number = position;
-        self.costs.clear();
-        syntax::costs(text, &mut self.costs).filter(|()| self.costs.len() <= header.columns.len())
+    #[inline(never)]
+    fn add_lines(
+        &mut self,
+        place: Line,
+        callee: Option<FunctionId>,
+        costs: &[Cost],
+    ) -> Result<(), Limit> {
+        costs.iter().try_for_each(|&Cost { metric, line, cost }| {
+            self.lines.push_whole(metric as usize, Line { number: line, ..place }, callee, cost)
+        })
     }
 
-    #[inline]
-    fn current_function(&mut self) -> Result<Option<Level>, Limit> {
-        if let (None, Some((name, place))) = (self.function, &self.name) {
-            self.function = Some(self.names.function(name, *place)?);
+    #[inline(never)]
+    fn enter_function(&mut self) -> Result<(), Limit> {
+        if let Some((name, place)) = self.name {
+            let level = self.names.function(name, place)?;
+            self.graph.enter(level);
+            self.function = Some(level);
         }
-        Ok(self.function)
+        Ok(())
     }
 
     /// Sets the part being read aside, if it has any cost lines.
@@ -186,6 +217,7 @@ impl Body {
         }
         let graph =
             std::mem::take(&mut self.graph).finish(self.names.functions.table.count(), true);
+        self.function = None;
         self.parts.push(&header.part, graph)
     }
 
@@ -213,11 +245,6 @@ impl Body {
         profile.lines = self.lines;
         if !cut_off {
             profile.problems.extend(header.check_total(listed));
-        }
-        if self.any_negative {
-            profile.problems.push(Problem::Missing(
-                "Negative costs, such as memory that was freed, are counted as zero.".into(),
-            ));
         }
         ScaledMetric::apply(header.metrics(), &mut profile);
         Ok(profile)

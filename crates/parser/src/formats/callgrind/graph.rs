@@ -2,110 +2,141 @@
 
 use std::ops::Range;
 
-use callsight_profile::{Arc, FunctionId, Graph, GraphCosts, Inclusive, Limit, push_row};
+use callsight_profile::{Arc, FunctionId, Graph, GraphCosts, HotLoop, Inclusive, Limit, push_row};
 use hashbrown::HashMap;
 
 use super::names::Level;
 
-/// A column of costs that grows to fit any row that is added to.
-#[derive(Default)]
-struct Column(Vec<f64>);
-
-impl Column {
-    #[inline]
-    fn add(&mut self, row: usize, cost: f64) {
-        *grown(&mut self.0, row) += cost;
-    }
-
-    fn finish(mut self, rows: usize) -> Vec<f64> {
-        self.0.resize(rows, 0.0);
-        self.0
-    }
-}
-
 /// The item at `row`, after growing `rows` to include it.
-#[inline]
+#[inline(always)]
 fn grown<T: Default>(rows: &mut Vec<T>, row: usize) -> &mut T {
-    while rows.len() <= row {
-        push_row(rows, T::default());
+    if rows.len() <= row {
+        grow_to(rows, row);
     }
     &mut rows[row]
 }
 
+#[inline(never)]
+fn grow_to<T: Default>(rows: &mut Vec<T>, row: usize) {
+    while rows.len() <= row {
+        push_row(rows, T::default());
+    }
+}
+
+/// A function that has cost lines. These are listed in the order of the file, and not by id, so that
+/// reading does not jump about in memory.
+struct Caller {
+    function: FunctionId,
+    /// Where to look for its arcs.
+    run: Run,
+    /// Whether it calls itself without the file marking a recursion level.
+    is_unseparated: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct CallerCosts {
+    own: f64,
+    /// The inclusive cost of its outermost recursion level, which counts nothing twice.
+    outermost: f64,
+}
+
+/// The costs in one metric. Rows at the end may be missing.
 #[derive(Default)]
 struct MetricColumns {
-    own: Column,
-    /// Per function, the inclusive cost of its outermost recursion level, which counts nothing
-    /// twice.
-    outermost: Column,
-    arcs: Column,
+    callers: Vec<CallerCosts>,
+    arcs: Vec<f64>,
 }
 
 #[derive(Default)]
 pub struct GraphBuilder {
     arcs: Arcs,
     metrics: Vec<MetricColumns>,
-    /// Per function, whether it calls itself without the file marking a recursion level.
-    unseparated: Vec<bool>,
+    callers: Vec<Caller>,
+    /// Per function, its position in `callers` plus one, or 0 if it has none.
+    caller_numbers: Vec<u32>,
+    /// The position of the caller that costs are added to.
+    current: usize,
+    /// Whether they are those of a recursive call.
+    is_nested: bool,
 }
 
 impl GraphBuilder {
     pub fn is_empty(&self) -> bool {
-        self.arcs.list.is_empty() && self.metrics.iter().all(|columns| columns.own.0.is_empty())
+        self.callers.is_empty()
     }
 
     pub fn set_metric_count(&mut self, count: usize) {
         self.metrics.resize_with(count, MetricColumns::default);
     }
 
-    #[inline]
-    pub fn add_own(&mut self, level: Level, metric: usize, cost: f64) {
-        self.metrics[metric].own.add(level.function.index(), cost);
-        self.add_inclusive(level, metric, cost);
+    /// Makes this the function that costs and calls are added to.
+    pub fn enter(&mut self, Level { function, nested }: Level) {
+        let number = grown(&mut self.caller_numbers, function.index());
+        if *number == 0 {
+            push_row(
+                &mut self.callers,
+                Caller { function, run: Run::Empty, is_unseparated: false },
+            );
+            *number = self.callers.len() as u32;
+        }
+        (self.current, self.is_nested) = (*number as usize - 1, nested);
+    }
+
+    /// Adds to the function's inclusive cost, and returns its costs.
+    #[inline(always)]
+    fn add_inclusive(&mut self, metric: usize, cost: f64) -> &mut CallerCosts {
+        let costs = grown(&mut self.metrics[metric].callers, self.current);
+        if !self.is_nested {
+            costs.outermost += cost;
+        }
+        costs
+    }
+
+    #[inline(always)]
+    pub fn add_own(&mut self, metric: usize, cost: f64) {
+        self.add_inclusive(metric, cost).own += cost;
     }
 
     /// Counts calls, and returns the index of the arc to add their cost to.
-    #[inline]
-    pub fn add_calls(&mut self, caller: Level, callee: Level, calls: u64) -> Result<usize, Limit> {
-        if caller.function == callee.function && !callee.nested {
-            *grown(&mut self.unseparated, callee.function.index()) = true;
+    #[inline(always)]
+    pub fn add_calls(&mut self, callee: Level, calls: u64) -> Result<usize, Limit> {
+        let caller = &mut self.callers[self.current];
+        if caller.function == callee.function {
+            caller.is_unseparated |= !callee.nested;
         }
-        let arc = self.arcs.between(caller.function, callee.function)?;
-        let count = &mut self.arcs.list[arc].calls;
-        *count = count.saturating_add(calls);
-        Ok(arc)
+        self.arcs.add(caller, callee.function, calls)
     }
 
-    #[inline]
-    pub fn add_call_cost(&mut self, caller: Level, arc: usize, metric: usize, cost: f64) {
-        self.metrics[metric].arcs.add(arc, cost);
-        self.add_inclusive(caller, metric, cost);
-    }
-
-    #[inline]
-    fn add_inclusive(&mut self, level: Level, metric: usize, cost: f64) {
-        if !level.nested {
-            self.metrics[metric].outermost.add(level.function.index(), cost);
+    #[inline(always)]
+    pub fn add_call_cost(&mut self, arc: usize, metric: usize, cost: f64) {
+        let costs = &mut self.metrics[metric].arcs;
+        if costs.len() == arc {
+            push_row(costs, cost)
+        } else {
+            *grown(costs, arc) += cost
         }
+        self.add_inclusive(metric, cost);
     }
 
-    pub fn finish(mut self, functions: usize, separates_recursion: bool) -> Graph {
+    pub fn finish(self, functions: usize, separates_recursion: bool) -> Graph {
         let arcs = self.arcs.list;
         let mut calls: Vec<Option<u64>> = vec![None; functions];
-        for arc in arcs.iter().filter(|arc| arc.caller != arc.callee) {
-            let sum = calls[arc.callee.index()].get_or_insert(0);
-            *sum = sum.saturating_add(arc.calls);
-        }
-        self.unseparated.resize(functions, false);
-        let finish_metric = |columns: MetricColumns| {
-            let own = columns.own.finish(functions);
-            let mut arc_costs = columns.arcs.finish(arcs.len());
+        arcs.iter().filter(|arc| arc.caller != arc.callee).hot_for_each(|arc| {
+            let sum = &mut calls[arc.callee.index()];
+            *sum = Some(sum.unwrap_or(0).saturating_add(arc.calls));
+        });
+        let finish_metric = |mut columns: MetricColumns| {
+            let mut own = vec![0.0; functions];
+            for (caller, costs) in self.callers.iter().zip(&columns.callers) {
+                own[caller.function.index()] = costs.own;
+            }
+            columns.arcs.resize(arcs.len(), 0.0);
             let mut inclusive = Vec::new();
             if separates_recursion {
-                inclusive = stated_totals(&own, columns.outermost, &self.unseparated);
-                cap_arcs(&arcs, &mut arc_costs, &inclusive);
+                inclusive = stated_totals(&own, &self.callers, &columns.callers);
+                cap_arcs(&arcs, &mut columns.arcs, &inclusive);
             }
-            GraphCosts { own, inclusive, arcs: Some(arc_costs), stated_total: None }
+            GraphCosts { own, inclusive, arcs: Some(columns.arcs), stated_total: None }
         };
         let costs = self.metrics.into_iter().map(finish_metric).collect();
         Graph { calls, arcs, costs, ..Graph::default() }
@@ -113,15 +144,18 @@ impl GraphBuilder {
 }
 
 /// Each function's total, taken from its outermost recursion level where the file separates levels.
-fn stated_totals(own: &[f64], outermost: Column, unseparated: &[bool]) -> Vec<Inclusive> {
-    let outermost = outermost.finish(own.len());
+fn stated_totals(own: &[f64], callers: &[Caller], costs: &[CallerCosts]) -> Vec<Inclusive> {
     // Clamp each total, because the outermost level can be missing if collection began in mid-run.
     let whole: f64 = own.iter().sum();
-    let total = |function: usize| match unseparated[function] {
-        true => Inclusive::FromArcs,
-        false => Inclusive::Stated(outermost[function].min(whole).max(own[function])),
-    };
-    (0..own.len()).map(total).collect()
+    let mut totals = vec![Inclusive::Stated(0.0); own.len()];
+    for (position, caller) in callers.iter().enumerate() {
+        let CallerCosts { own, outermost } = costs.get(position).copied().unwrap_or_default();
+        totals[caller.function.index()] = match caller.is_unseparated {
+            true => Inclusive::FromArcs,
+            false => Inclusive::Stated(outermost.min(whole).max(own)),
+        };
+    }
+    totals
 }
 
 /// Caps each arc at the totals of its caller and callee, since recursive calls count cost
@@ -141,14 +175,12 @@ fn cap_arcs(arcs: &[Arc], costs: &mut [f64], inclusive: &[Inclusive]) {
 #[derive(Default)]
 struct Arcs {
     list: Vec<Arc>,
-    /// Per caller, where to look for its arcs.
-    runs: Vec<Run>,
+    /// A bit for each callee of the last run, by its id. A clear bit spares the scan.
+    in_last_run: u64,
     table: HashMap<(FunctionId, FunctionId), u32>,
 }
 
-#[derive(Default)]
 enum Run {
-    #[default]
     Empty,
     Short(Range<u32>),
     InTable,
@@ -157,35 +189,44 @@ enum Run {
 const LONGEST_RUN: usize = 32;
 
 impl Arcs {
-    /// The index of the arc from `caller` to `callee`, which is added if it is new.
-    #[inline]
-    fn between(&mut self, caller: FunctionId, callee: FunctionId) -> Result<usize, Limit> {
-        let next = self.list.len() as u32;
-        let run = grown(&mut self.runs, caller.index());
-        let arc = match run {
-            Run::Empty => {
-                *run = Run::Short(next..next + 1);
-                next
-            }
-            Run::Short(arcs) if arcs.end == next && arcs.len() < LONGEST_RUN => {
-                let known = arcs.clone().find(|&arc| self.list[arc as usize].callee == callee);
-                arcs.end += u32::from(known.is_none());
-                known.unwrap_or(next)
-            }
+    /// Counts calls on the arc from `caller` to `callee`, which is added if it is new. Returns its index.
+    #[inline(always)]
+    fn add(&mut self, caller: &mut Caller, callee: FunctionId, calls: u64) -> Result<usize, Limit> {
+        let (next, bit) = (self.list.len() as u32, 1 << (callee.0 % u64::BITS));
+        match &mut caller.run {
+            Run::Empty => (caller.run, self.in_last_run) = (Run::Short(next..next + 1), 0),
+            Run::Short(arcs) if arcs.end == next && self.in_last_run & bit == 0 => arcs.end += 1,
             _ => {
-                if let Run::Short(arcs) = std::mem::replace(run, Run::InTable) {
-                    self.table
-                        .extend(arcs.map(|arc| ((caller, self.list[arc as usize].callee), arc)));
+                if let Some(known) = self.find(caller, callee) {
+                    let count = &mut self.list[known].calls;
+                    *count = count.saturating_add(calls);
+                    return Ok(known);
                 }
-                *self.table.entry((caller, callee)).or_insert(next)
             }
-        };
-        if arc == next {
-            if self.list.len() >= Limit::NODES {
-                return Err(Limit::Nodes);
-            }
-            push_row(&mut self.list, Arc { caller, callee, calls: 0 });
         }
-        Ok(arc as usize)
+        if self.list.len() >= Limit::NODES {
+            return Err(Limit::Nodes);
+        }
+        self.in_last_run |= bit;
+        push_row(&mut self.list, Arc { caller: caller.function, callee, calls });
+        Ok(next as usize)
+    }
+
+    /// The index of an arc. If it has none, the next index is set aside for it.
+    #[inline(never)]
+    fn find(&mut self, caller: &mut Caller, callee: FunctionId) -> Option<usize> {
+        let (next, from) = (self.list.len() as u32, caller.function);
+        let callee_of = |arc: u32| self.list[arc as usize].callee;
+        if let Run::Short(arcs) = &mut caller.run {
+            if arcs.end == next && arcs.len() < LONGEST_RUN {
+                let known = arcs.clone().find(|&arc| callee_of(arc) == callee);
+                arcs.end += u32::from(known.is_none());
+                return known.map(|arc| arc as usize);
+            }
+            self.table.extend(arcs.map(|arc| ((from, callee_of(arc)), arc)));
+            caller.run = Run::InTable;
+        }
+        Some(*self.table.entry((from, callee)).or_insert(next) as usize)
+            .filter(|&arc| arc != next as usize)
     }
 }

@@ -67,8 +67,7 @@ impl Header {
                 self.awaits_totals &= self.by_callgrind;
                 self.summary.resize(self.events.len(), 0.0);
                 for (&metric, word) in self.columns.iter().zip(words(value)) {
-                    self.summary[metric] +=
-                        syntax::number(word).map_or(0.0, |(cost, _)| cost as f64);
+                    self.summary[metric] += syntax::number(word).map_or(0.0, |cost| cost as f64);
                 }
             }
             b"event" => {
@@ -84,8 +83,7 @@ impl Header {
                 self.awaits_totals = false;
                 let first = self.columns.iter().position(|&metric| metric == 0);
                 let total = first.and_then(|column| syntax::number(words(value).nth(column)?));
-                *self.stated_total.get_or_insert(0.0) +=
-                    total.map_or(0.0, |(total, _)| total as f64);
+                *self.stated_total.get_or_insert(0.0) += total.map_or(0.0, |total| total as f64);
             }
             _ => {}
         }

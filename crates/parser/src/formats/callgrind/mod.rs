@@ -1,5 +1,6 @@
 //! The callgrind format, which cachegrind, Xdebug and others write too.
 
+mod batch;
 mod body;
 mod graph;
 mod header;
@@ -9,6 +10,7 @@ mod syntax;
 
 use callsight_profile::{Problem, Profile};
 
+use self::batch::Batch;
 use self::body::Body;
 use self::header::Header;
 pub(crate) use self::parts::PartId;
@@ -20,7 +22,8 @@ use crate::io::Unread;
 const MARKER: &[u8] = b"# callgrind format";
 /// How far to look ahead for the header lines that name the process and thread.
 pub(crate) const HEADER_BYTES: usize = 4 << 10;
-const LINES_PER_CALL: usize = 256;
+/// The most text of one batch. It is small enough for the parsed lines to stay in the cache.
+const BATCH_BYTES: usize = 8 << 10;
 
 pub(super) fn claims(head: &[u8]) -> bool {
     let names_a_place =
@@ -49,6 +52,7 @@ pub(super) fn read(lines: &mut Lines) -> Result<Vec<Profile>, Error> {
 struct Run {
     header: Header,
     body: Body,
+    batch: Batch,
     unread: Unread,
     cut_off: bool,
 }
@@ -58,16 +62,22 @@ impl Run {
         let mut run = Self {
             header: Header::new(),
             body: Body::default(),
+            batch: Batch::default(),
             unread: Unread::default(),
             cut_off: false,
         };
         while run.read_some(lines)? {}
-        let Self { header, body, unread, cut_off } = run;
+        let Self { header, body, batch, unread, cut_off } = run;
         if body.is_empty() || header.events.is_empty() {
             return Ok(None);
         }
         let cut_off = cut_off || header.awaits_totals() || body.awaits_call_cost();
         let mut profile = body.finish(&header, cut_off)?;
+        if batch.any_negative {
+            profile.problems.push(Problem::Missing(
+                "Negative costs, such as memory that was freed, are counted as zero.".into(),
+            ));
+        }
         profile.problems.extend(unread.into_problem());
         if cut_off {
             let part = "the cost lines".into();
@@ -76,54 +86,58 @@ impl Run {
         Ok(Some(profile))
     }
 
-    /// Reads a batch of lines. Returns whether the run continues after them.
+    /// Reads a batch of the body's lines, and one more line of any kind. Returns whether the run continues after them.
     #[inline(never)]
     fn read_some(&mut self, lines: &mut Lines) -> Result<bool, Error> {
-        for _ in 0..LINES_PER_CALL {
-            let Some((line, ended)) = lines.next_with_ending()? else { return Ok(false) };
-            let line = line.trim_ascii_start();
-            if !ended
-                && self.header.awaits_totals()
-                && !line.starts_with(b"totals:")
-                && !line.starts_with(b"summary:")
-            {
+        let (text, before) = (lines.buffered_lines(BATCH_BYTES), lines.number());
+        let length = self.batch.parse(text, &self.header);
+        let has_events = !self.header.events.is_empty();
+        let count = self.body.read(&self.batch, text, &self.header, &mut |position| {
+            if has_events {
+                self.unread.note(before + u64::from(position) + 1);
+            }
+        })?;
+        lines.advance(length, count.into());
+
+        let Some((line, ended)) = lines.next_with_ending()? else { return Ok(false) };
+        let line = line.trim_ascii_start();
+        if !ended
+            && self.header.awaits_totals()
+            && !line.starts_with(b"totals:")
+            && !line.starts_with(b"summary:")
+        {
+            return Ok(false);
+        }
+        if starts_file(line) && !self.body.is_empty() {
+            lines.put_back();
+            let next = PartId::of(lines.peek(HEADER_BYTES)?);
+            if !next.continues(self.body.parts.ids().chain([&self.header.part])) {
                 return Ok(false);
             }
-            if matches!(line, [b'#' | b'v', ..]) && starts_file(line) && !self.body.is_empty() {
-                lines.put_back();
-                let next = PartId::of(lines.peek(HEADER_BYTES)?);
-                if !next.continues(self.body.parts.ids().chain([&self.header.part])) {
-                    return Ok(false);
-                }
-                lines.next()?;
-            } else if !self.read_line(line)? {
-                if ended { self.unread.note(lines.number()) } else { self.cut_off = true }
-            }
+            lines.next()?;
+        } else if !self.read_line(line)? && has_events {
+            if ended { self.unread.note(lines.number()) } else { self.cut_off = true }
         }
         Ok(true)
     }
 
-    /// Reads one line. Returns false if it is not understood, unless it comes before `events:`.
-    #[inline]
+    /// Reads one line, and returns whether it was understood.
     fn read_line(&mut self, line: &[u8]) -> Result<bool, Error> {
-        let understood = match line.first() {
-            Some(b'0'..=b'9' | b'+' | b'-' | b'*') => self.body.read_costs(line, &self.header)?,
+        if self.batch.parse(line, &self.header) > 0 {
+            let mut understood = true;
+            self.body.read(&self.batch, line, &self.header, &mut |_| understood = false)?;
+            return Ok(understood);
+        }
+        let Some((key, b':', value)) = syntax::keyed(line) else {
             // Valgrind's own messages start with `==4242==`.
-            None | Some(b'#' | b'=') => true,
-            Some(_) => match syntax::keyed(line) {
-                Some((key, b'=', value)) => self.body.read_context(key, value)?,
-                Some((key, _, value)) => {
-                    if matches!(key, b"part" | b"thread") {
-                        self.body.end_part(&self.header)?;
-                    }
-                    self.header.read(key, value)?;
-                    self.body.set_metric_count(self.header.events.len());
-                    true
-                }
-                None => false,
-            },
+            return Ok(matches!(line, [] | [b'#' | b'=', ..]));
         };
-        Ok(understood || self.header.events.is_empty())
+        if matches!(key, b"part" | b"thread") {
+            self.body.end_part(&self.header)?;
+        }
+        self.header.read(key, value)?;
+        self.body.set_metric_count(self.header.events.len());
+        Ok(true)
     }
 }
 

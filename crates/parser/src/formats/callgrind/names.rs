@@ -5,7 +5,6 @@ use std::mem;
 use callsight_profile::{FunctionId, Limit, ModuleId, PlaceId};
 use hashbrown::HashMap;
 
-use super::syntax::alias_and_name;
 use crate::formats::shared::{ById, Place, PlacedFunctions};
 use crate::io::whole_number;
 
@@ -17,12 +16,24 @@ pub struct Level {
     pub nested: bool,
 }
 
-/// A function's name, as text or as an alias. It identifies a function only together with a file
+/// The name of a function, file or object as a line gives it. With both parts, it defines the alias.
+#[derive(Clone, Copy)]
+pub struct Name<'a> {
+    pub alias: Option<u64>,
+    pub text: &'a [u8],
+}
+
+/// A function's name, as a row of the aliases. It identifies a function only together with a file
 /// and an object.
-#[derive(Clone)]
-pub enum FunctionName {
-    Text(Vec<u8>),
-    Alias(usize),
+#[derive(Clone, Copy)]
+pub struct FunctionName(usize);
+
+/// What a function is named as. The last name without an alias of each is kept in one of the first rows.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Caller,
+    Callee,
+    JumpTarget,
 }
 
 /// What a function alias, such as the `(12)` of `fn=(12) main`, stands for.
@@ -31,12 +42,11 @@ enum Alias {
     #[default]
     Undefined,
     Unused(Box<[u8]>),
-    /// The function and the [`packed`] place that it was last used with.
-    Used(Level, [u32; 2]),
+    /// The function, and the packed file and object that it was last used with.
+    Used(Level, u64),
 }
 
 /// Resolves the names and aliases of functions, files and objects.
-#[derive(Default)]
 pub struct Names {
     pub functions: PlacedFunctions,
     files: ById<Option<PlaceId>>,
@@ -51,50 +61,74 @@ pub struct Names {
     any_level_unread: bool,
 }
 
+impl Default for Names {
+    fn default() -> Self {
+        let (functions, files, objects, namesakes) = Default::default();
+        let mut aliases = ById::default();
+        aliases.rows.resize_with(Role::JumpTarget as usize + 1, Alias::default);
+        Self {
+            functions,
+            files,
+            objects,
+            aliases,
+            namesakes,
+            any_nested: false,
+            any_level_unread: false,
+        }
+    }
+}
+
 impl Names {
     /// Resolves a file's path or alias. Returns `None` for `???` and for an undefined alias, which
     /// old versions sometimes wrote.
-    pub fn file(&mut self, text: &[u8]) -> Result<Option<PlaceId>, Limit> {
-        resolve(&mut self.files, text, |path| self.functions.place(path))
+    #[inline]
+    pub fn file(&mut self, name: Name) -> Result<Option<PlaceId>, Limit> {
+        resolve(&mut self.files, name, |path| self.functions.place(path))
     }
 
     /// Resolves an object's path or alias, in the same way as [`Names::file`].
-    pub fn object(&mut self, text: &[u8]) -> Result<Option<ModuleId>, Limit> {
-        resolve(&mut self.objects, text, |path| self.functions.module(path))
+    #[inline]
+    pub fn object(&mut self, name: Name) -> Result<Option<ModuleId>, Limit> {
+        resolve(&mut self.objects, name, |path| self.functions.module(path))
+    }
+
+    /// Brings the rows of these aliases into the cache. They lie far apart, and a processor can wait for
+    /// many at once only in a loop as short as this.
+    #[inline(never)]
+    pub fn preload(&self, aliases: &[u64]) {
+        let is_used = |alias: &&u64| matches!(self.aliases.get(**alias), Some(Alias::Used(..)));
+        std::hint::black_box(aliases.iter().filter(is_used).count());
     }
 
     /// Reads a function's name, and records any alias that it defines. `None` for an undefined
     /// alias.
-    #[inline]
-    pub fn function_name(&mut self, text: &[u8]) -> Result<Option<FunctionName>, Limit> {
-        Ok(match alias_and_name(text) {
-            (None, name) => Some(FunctionName::Text(name.to_vec())),
-            (Some(alias), b"") => self.aliases.position(alias).map(FunctionName::Alias),
-            (Some(alias), name) => {
-                let position = self.aliases.place(alias)?;
-                self.aliases.rows[position] = Alias::Unused(name.into());
-                Some(FunctionName::Alias(position))
-            }
-        })
+    #[inline(always)]
+    pub fn function_name(&mut self, name: Name, role: Role) -> Result<Option<FunctionName>, Limit> {
+        if let Name { alias: Some(alias), text: [] } = name {
+            return Ok(self.aliases.position(alias).map(FunctionName));
+        }
+        let row = name.alias.map_or(Ok(role as usize), |alias| self.aliases.place(alias))?;
+        self.aliases.rows[row] = Alias::Unused(name.text.into());
+        Ok(Some(FunctionName(row)))
     }
 
     /// The function that `name` refers to in `place`.
-    #[inline]
-    pub fn function(&mut self, name: &FunctionName, place: Place) -> Result<Level, Limit> {
-        if let FunctionName::Alias(alias) = name
-            && let Alias::Used(level, last_place) = self.aliases.rows[*alias]
-            && last_place == packed(place)
-        {
-            return Ok(level);
+    #[inline(always)]
+    pub fn function(
+        &mut self,
+        FunctionName(alias): FunctionName,
+        place: Place,
+    ) -> Result<Level, Limit> {
+        match self.aliases.rows[alias] {
+            Alias::Used(level, last_place) if last_place == place.packed().file_and_module => {
+                Ok(level)
+            }
+            _ => self.function_in_new_place(alias, place),
         }
-        self.function_in_new_place(name, place)
     }
 
-    fn function_in_new_place(&mut self, name: &FunctionName, place: Place) -> Result<Level, Limit> {
-        let alias = match name {
-            FunctionName::Text(name) => return self.level(name, place),
-            FunctionName::Alias(alias) => *alias,
-        };
+    #[inline(never)]
+    fn function_in_new_place(&mut self, alias: usize, place: Place) -> Result<Level, Limit> {
         let level = match mem::take(&mut self.aliases.rows[alias]) {
             Alias::Used(level, _) => {
                 Level { function: self.namesake(level.function, place)?, ..level }
@@ -102,7 +136,7 @@ impl Names {
             Alias::Unused(name) => self.level(&name, place)?,
             Alias::Undefined => self.level(b"???", place)?,
         };
-        self.aliases.rows[alias] = Alias::Used(level, packed(place));
+        self.aliases.rows[alias] = Alias::Used(level, place.packed().file_and_module);
         Ok(level)
     }
 
@@ -137,24 +171,18 @@ impl Names {
     }
 }
 
-/// Packs a place into eight bytes. Every call looks up an alias, so their table is kept small.
-#[inline]
-fn packed(place: Place) -> [u32; 2] {
-    [place.file.map_or(u32::MAX, |file| file.0), place.module.map_or(u32::MAX, |module| module.0)]
-}
-
-/// The file or object that `text` names, by its path or by an alias.
-#[inline]
+/// The file or object that `name` stands for.
+#[inline(always)]
 fn resolve<Id: Copy>(
     aliases: &mut ById<Option<Id>>,
-    text: &[u8],
+    name: Name,
     intern: impl FnOnce(&[u8]) -> Result<Option<Id>, Limit>,
 ) -> Result<Option<Id>, Limit> {
-    let (alias, path) = alias_and_name(text);
-    if let (Some(alias), b"") = (alias, path) {
+    let Name { alias, text } = name;
+    if let (Some(alias), []) = (alias, text) {
         return Ok(aliases.get(alias).copied().flatten());
     }
-    let place = if path == b"???" { None } else { intern(path)? };
+    let place = if text == b"???" { None } else { intern(text)? };
     if let Some(alias) = alias {
         *aliases.row(alias)? = place;
     }

@@ -27,7 +27,7 @@ impl PartId {
     /// Takes note of a header line, such as `thread: 2`.
     pub(super) fn read(&mut self, key: &[u8], value: &[u8]) {
         let value = value.trim_ascii();
-        let number = || syntax::number(value).map(|(number, _)| number);
+        let number = || syntax::number(value);
         match key {
             b"pid" => self.process = value.to_vec(),
             b"cmd" => self.command = value.to_vec(),

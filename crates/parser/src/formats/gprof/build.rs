@@ -40,6 +40,7 @@ pub(super) fn profile(mut report: Report) -> Result<Profile, Limit> {
 
 /// Whether symbols are source lines (`-l`). Old versions print no address, and then look like
 /// `--inline-file-names`, except that a name comes again on another line and without calls.
+#[inline(never)]
 fn is_by_line(symbols: &[Symbol]) -> bool {
     let mut first_seen = HashMap::new();
     symbols.iter().any(|symbol| {
@@ -53,6 +54,7 @@ fn is_by_line(symbols: &[Symbol]) -> bool {
 
 /// The function of each symbol. With `by_line`, lines of one name and home share a function. Otherwise
 /// each symbol becomes the function with the same index.
+#[inline(never)]
 fn assign_functions(report: &mut Report, by_line: bool) -> Result<Vec<FunctionId>, Limit> {
     let (names, table) = (report.names.strings(), &mut report.functions);
     let mut by_name = HashMap::new();
@@ -76,6 +78,7 @@ fn assign_functions(report: &mut Report, by_line: bool) -> Result<Vec<FunctionId
 
 /// For each line, the file in which its function starts, if functions of that name start in several.
 /// The line that takes the calls is a function's start, and its other lines follow it in memory.
+#[inline(never)]
 fn homes(symbols: &[Symbol], by_line: bool) -> Vec<Option<PlaceId>> {
     let mut starts: HashMap<u32, Vec<(Option<u64>, PlaceId)>> = HashMap::new();
     for symbol in symbols.iter().filter(|symbol| by_line && symbol.stated_calls().is_some()) {
@@ -92,6 +95,7 @@ fn homes(symbols: &[Symbol], by_line: bool) -> Vec<Option<PlaceId>> {
     symbols.iter().map(home).collect()
 }
 
+#[inline(never)]
 fn graph(report: &mut Report, functions: &[FunctionId], by_line: bool) -> Graph {
     let count = report.functions.count();
     let mut own = vec![0.0; count];

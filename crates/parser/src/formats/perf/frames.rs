@@ -1,10 +1,10 @@
 //! Maps frame lines to functions. Lines are cached, because nearly all of them repeat.
 
-use callsight_profile::{FunctionId, Interner, Limit, ModuleId, same_bytes};
+use callsight_profile::{FunctionId, Interner, Limit, ModuleId};
 use hashbrown::HashMap;
 
 use super::syntax::{self, Frame};
-use crate::formats::shared::{Place, PlacedFunctions};
+use crate::formats::shared::{Followers, Place, PlacedFunctions};
 use crate::io::Lines;
 
 /// The cache is emptied at this size, because JIT-compiled code keeps producing new addresses.
@@ -12,14 +12,6 @@ const CACHED_BYTES: usize = 32 << 20;
 
 /// The function of a frame, or `None` if the frame has neither name nor module.
 pub type FrameFunction = Option<FunctionId>;
-
-/// What is cached about one distinct frame line.
-#[derive(Clone, Copy)]
-struct Seen {
-    function: FrameFunction,
-    /// The line that came after it last time.
-    caller: Option<u32>,
-}
 
 #[derive(Default)]
 pub struct Frames {
@@ -29,8 +21,9 @@ pub struct Frames {
     /// Whether a frame has named its module.
     pub any_module: bool,
     lines: Interner,
-    /// What is known about each of `lines`.
-    seen: Vec<Seen>,
+    /// The function of each of `lines`.
+    seen: Vec<FrameFunction>,
+    callers: Followers,
     cached_bytes: usize,
     previous: Option<u32>,
 }
@@ -41,18 +34,15 @@ impl Frames {
         self.previous = None;
     }
 
-    /// Consumes the next line if it is the same caller that the last frame had before. That is the
-    /// usual case, and needs no parsing or hashing.
+    /// Consumes the next line if it is a caller that the last frame had before. That is the usual case.
     #[inline]
     pub fn take_expected(&mut self, lines: &mut Lines) -> Option<FrameFunction> {
-        let caller = self.seen[self.previous? as usize].caller?;
-        let expected = self.lines.strings().bytes(caller);
-        let (line_end, line) = lines.buffered().get(..=expected.len())?.split_last()?;
-        (*line_end == b'\n' && same_bytes(line, expected)).then(|| {
-            lines.advance(expected.len() + 1, 1);
-            self.previous = Some(caller);
-            self.seen[caller as usize].function
-        })
+        let text_of = |line| self.lines.strings().bytes(line);
+        let (caller, length) =
+            self.callers.guess(self.previous?, lines.buffered(), b'\n', text_of)?;
+        lines.advance(length + 1, 1);
+        self.previous = Some(caller);
+        Some(self.seen[caller as usize])
     }
 
     /// The function of `line`, if that is a frame.
@@ -66,20 +56,21 @@ impl Frames {
             },
         };
         if let Some(previous) = self.previous.replace(index) {
-            self.seen[previous as usize].caller = Some(index);
+            self.callers.note(previous, index, line.len());
         }
-        Ok(Some(self.seen[index as usize].function))
+        Ok(Some(self.seen[index as usize]))
     }
 
     fn remember(&mut self, line: &[u8], frame: &Frame) -> Result<u32, Limit> {
         if self.cached_bytes > CACHED_BYTES {
-            (self.lines, self.seen, self.cached_bytes, self.previous) = Default::default();
+            (self.lines, self.seen, self.callers, self.cached_bytes, self.previous) =
+                Default::default();
         }
         self.any_module |= !frame.module.is_empty();
         let function = self.function(frame)?;
         let index = self.lines.intern(line)?;
         if index as usize == self.seen.len() {
-            self.seen.push(Seen { function, caller: None });
+            self.seen.push(function);
             self.cached_bytes += line.len();
         }
         Ok(index)

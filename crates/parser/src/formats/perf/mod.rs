@@ -19,6 +19,11 @@ pub(super) fn claims(head: &[u8]) -> bool {
     if head.starts_with(b"# ========") && head.contains_str("# perf version") {
         return !head.contains_str("# Event count");
     }
+    // A header has a word that ends in a colon, and frames without one start with a tab.
+    let ends_word = |at: usize| head.get(at + 1).is_none_or(u8::is_ascii_whitespace);
+    if !head.contains(&b'\t') && !memchr::memchr_iter(b':', head).any(ends_word) {
+        return false;
+    }
     let (mut evidence, mut others, mut after_header) = (0, 0, false);
     for line in trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#")) {
         let header = syntax::header(line);
@@ -44,8 +49,10 @@ pub(super) fn claims(head: &[u8]) -> bool {
 
 pub(super) fn has_only_bare_samples(head: &[u8]) -> bool {
     let lines = || trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#"));
-    let samples = lines().filter_map(syntax::bare_sample).count();
-    samples > 2 && samples * 10 >= lines().count() * 9
+    let count = lines().count();
+    let mut others = lines().filter(|line| syntax::bare_sample(line).is_none());
+    let few = others.by_ref().take(count / 10).count();
+    others.next().is_none() && count - few > 2
 }
 
 /// Whether a line is a `PERF_RECORD_…` event and not a sample, as `--show-task-events` prints.

@@ -1,5 +1,6 @@
 //! Parts that several of the readers are built from.
 
+mod followers;
 mod ids;
 mod metrics;
 mod outline;
@@ -11,6 +12,7 @@ mod weights;
 
 use bstr::ByteSlice;
 
+pub(super) use followers::Followers;
 pub(super) use ids::ById;
 pub(super) use metrics::check_metric_count;
 pub(super) use outline::Outline;

@@ -1,9 +1,8 @@
 //! Functions that are told apart by where they are as well as by name.
 
-use std::hash::BuildHasher;
-
 use callsight_profile::{
-    FunctionId, FunctionsBuilder, Limit, ModuleId, PlaceId, push_row, same_bytes,
+    FunctionId, FunctionsBuilder, Limit, ModuleId, PlaceId, hash_text, push_row, same_bytes,
+    widen_hash,
 };
 use hashbrown::{DefaultHashBuilder, HashTable};
 
@@ -18,12 +17,38 @@ pub struct Place {
     pub position: (u32, u32),
 }
 
+/// A [`Place`] in two words, since there is one for each function. Ids are one higher, so that 0 is none.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct PackedPlace {
+    pub file_and_module: u64,
+    position: (u32, u32),
+}
+
+impl Place {
+    #[inline(always)]
+    pub fn packed(self) -> PackedPlace {
+        let (file, module) =
+            (self.file.map_or(0, |id| id.0 + 1), self.module.map_or(0, |id| id.0 + 1));
+        PackedPlace {
+            file_and_module: u64::from(file) << 32 | u64::from(module),
+            position: self.position,
+        }
+    }
+}
+
+impl PackedPlace {
+    fn digest(self) -> u64 {
+        let position = u64::from(self.position.0) << 32 | u64::from(self.position.1);
+        self.file_and_module ^ position.wrapping_mul(0x0100_0000_01b3).rotate_left(16)
+    }
+}
+
 /// Builds a table of functions that are identified by name and [`Place`] together.
 #[derive(Default)]
 pub struct PlacedFunctions {
     pub table: FunctionsBuilder,
     /// The place of each function.
-    places: Vec<Place>,
+    places: Vec<PackedPlace>,
     /// Each function with its hash, so that the table can grow without hashing the names again.
     index: HashTable<(FunctionId, u32)>,
     hasher: DefaultHashBuilder,
@@ -35,20 +60,19 @@ impl PlacedFunctions {
         if !name.is_ascii() && str::from_utf8(name).is_err() {
             return self.intern(String::from_utf8_lossy(name).as_bytes(), place);
         }
-        let hash = self.hasher.hash_one((name, place)) as u32;
+        let hash = hash_text(&self.hasher, name, place.packed().digest());
         let same = |&(function, other): &(FunctionId, u32)| {
             other == hash
-                && self.place_of(function) == place
-                && same_bytes(self.table.name(function).as_bytes(), name)
+                && self.places[function.index()] == place.packed()
+                && same_bytes(self.table.name_bytes(function), name)
         };
-        let widen = |hash| u64::from(hash) << 32 | u64::from(hash);
-        if let Some(&(function, _)) = self.index.find(widen(hash), same) {
+        if let Some(&(function, _)) = self.index.find(widen_hash(hash), same) {
             return Ok(function);
         }
         let function = self.table.push(name)?;
-        self.index.insert_unique(widen(hash), (function, hash), |&(_, hash)| widen(hash));
-        self.places.resize(function.index(), Place::default());
-        push_row(&mut self.places, place);
+        self.index.insert_unique(widen_hash(hash), (function, hash), |&(_, hash)| widen_hash(hash));
+        self.places.resize(function.index(), PackedPlace::default());
+        push_row(&mut self.places, place.packed());
         if let Some(file) = place.file {
             self.table.set_file(function, file);
         }
@@ -67,7 +91,9 @@ impl PlacedFunctions {
     /// The place of a function that `intern` gave.
     #[inline]
     pub fn place_of(&self, function: FunctionId) -> Place {
-        self.places[function.index()]
+        let PackedPlace { file_and_module: ids, position } = self.places[function.index()];
+        let [file, module] = [(ids >> 32) as u32, ids as u32].map(|id| id.checked_sub(1));
+        Place { file: file.map(PlaceId), module: module.map(ModuleId), position }
     }
 
     /// Interns a module, unless its path is empty.
