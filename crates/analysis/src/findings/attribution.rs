@@ -71,6 +71,7 @@ pub(super) fn misattributed(filtered: &FilteredProfile) -> Vec<(bool, Finding)> 
         .collect()
 }
 
+#[inline(never)]
 pub(super) fn cycle_blame(filtered: &FilteredProfile) -> Option<Finding> {
     let (call_graph, names, scale) = (filtered.call_graph()?, filtered.names(), filtered.scale());
     let blamed = call_graph

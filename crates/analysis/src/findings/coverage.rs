@@ -10,6 +10,7 @@ use crate::text::{count, counted, rough_percent};
 const ENOUGH_SAMPLES: f64 = 100.0;
 
 /// Says why there is no cost to show, if there is none.
+#[inline(never)]
 pub(super) fn no_time(filtered: &FilteredProfile) -> Option<Finding> {
     let (opened, name) = (&filtered.opened, &filtered.measure().name);
     if filtered.whole() > 0.0 {
@@ -77,6 +78,7 @@ fn without_timer(filtered: &FilteredProfile) -> Option<(&'static str, &'static s
     }
 }
 
+#[inline(never)]
 pub(super) fn no_calls(filtered: &FilteredProfile) -> Option<Finding> {
     let has_arcs = filtered.opened.profile.graph()?.arcs.iter().any(|arc| arc.calls > 0);
     let is_lacking = filtered.opened.profile.source.counts_calls
@@ -167,6 +169,7 @@ pub(crate) fn incomplete(profile: &Profile) -> impl Iterator<Item = Finding> {
     })
 }
 
+#[inline(never)]
 pub(super) fn guessed_depth(filtered: &FilteredProfile) -> Option<Finding> {
     let stack_tree = filtered.stack_tree()?;
     let marks = &stack_tree.stacks().marks;

@@ -120,6 +120,7 @@ pub(crate) fn findings(filtered: &FilteredProfile) -> Vec<Finding> {
 }
 
 /// The cost of the threads that had nothing to do.
+#[inline(never)]
 fn idle_cost(filtered: &FilteredProfile) -> f64 {
     let own = filtered.stack_tree().map_or(&[][..], |tree| &tree.stacks().own[filtered.metric]);
     let idle = own.iter().zip(filtered.waits()).filter(|(_, wait)| wait.is_some_and(Wait::is_idle));

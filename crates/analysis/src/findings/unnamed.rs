@@ -28,6 +28,7 @@ impl Lack {
 }
 
 /// The files that the profile lacks, by the cost that they would name.
+#[inline(never)]
 pub(crate) fn lacking(filtered: &FilteredProfile) -> Vec<Lack> {
     let functions = &filtered.opened.profile.functions;
     let has_any = functions.modules().iter().any(|module| module.lacks.is_some());
@@ -59,6 +60,7 @@ pub(super) fn unnamed_share(lacking: &[Lack]) -> f64 {
     lacking.iter().map(|lack| lack.share).sum()
 }
 
+#[inline(never)]
 pub(super) fn no_symbols(filtered: &FilteredProfile) -> Option<Finding> {
     let lacking = lacking(filtered);
     let listed = lacking.iter().take(NAMED_IN_FINDING).filter(|lack| lack.share > 0.0);

@@ -53,6 +53,7 @@ fn places(filtered: &FilteredProfile) -> Option<Vec<(Place, f64)>> {
     Some(heaviest_first(&places, |place| [place.1, 0.0]).map(|at| places[at]).collect())
 }
 
+#[inline(never)]
 pub(super) fn waiting(filtered: &FilteredProfile) -> Option<Finding> {
     let (names, scale, is_wall_clock) =
         (filtered.names(), filtered.scale(), filtered.opened.profile.source.wall_clock);

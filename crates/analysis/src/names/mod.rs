@@ -10,8 +10,8 @@ use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use callsight_profile::{FunctionId, Profile, demangle};
-use hashbrown::HashMap;
+use callsight_profile::{FunctionId, HotLoop, Profile, demangle, hash_text};
+use hashbrown::{DefaultHashBuilder, HashMap};
 use serde::{Deserialize, Serialize};
 
 use crate::text::printable;
@@ -61,6 +61,7 @@ pub(crate) struct Names {
     /// A sorted index for finding functions with the same unqualified name. Each entry has that
     /// name's hash in its high 32 bits, and the function's id in the low 32.
     by_own_name: OnceCell<Vec<u64>>,
+    hasher: DefaultHashBuilder,
     spellings: RefCell<HashMap<FunctionId, Spelling>>,
 }
 
@@ -68,7 +69,7 @@ impl Names {
     pub fn new(profile: Rc<Profile>) -> Self {
         let functions = &profile.functions;
         let mut readable: HashMap<FunctionId, String> = HashMap::new();
-        for id in functions.ids() {
+        functions.ids().hot_for_each(|id| {
             let name = if functions.is_unknown(id) {
                 Cow::Owned(match functions.unknown_under(id) {
                     None => "???".to_owned(),
@@ -87,8 +88,9 @@ impl Names {
             if let Cow::Owned(name) = name {
                 readable.insert(id, name);
             }
-        }
-        Self { profile, readable, by_own_name: OnceCell::new(), spellings: RefCell::default() }
+        });
+        let (by_own_name, hasher, spellings) = Default::default();
+        Self { profile, readable, by_own_name, hasher, spellings }
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = FunctionId> + use<> {
@@ -96,6 +98,7 @@ impl Names {
     }
 
     /// The whole name, demangled.
+    #[inline]
     pub fn full(&self, id: FunctionId) -> &str {
         self.readable.get(&id).map_or_else(|| self.profile.functions.name(id), String::as_str)
     }
@@ -199,10 +202,12 @@ impl Names {
         if let Some(&spelling) = self.spellings.borrow().get(&id) {
             return spelling;
         }
-        let own_hash = |id: FunctionId| u64::from(stable_hash(self.scope_and_name(id).1));
+        let own_hash = |id: FunctionId| {
+            u64::from(hash_text(&self.hasher, self.scope_and_name(id).1.as_bytes(), 0))
+        };
         let sorted = self.by_own_name.get_or_init(|| {
-            let mut keys: Vec<_> =
-                self.ids().map(|id| own_hash(id) << 32 | u64::from(id.0)).collect();
+            let mut keys = Vec::with_capacity(self.ids().len());
+            self.ids().hot_for_each(|id| keys.push(own_hash(id) << 32 | u64::from(id.0)));
             keys.sort_unstable();
             keys
         });

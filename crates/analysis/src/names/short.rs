@@ -67,8 +67,22 @@ fn fold_name(name: &str) -> String {
     if name.starts_with('{') { fold(name, 0, false) } else { name.to_owned() }
 }
 
+#[inline]
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte >= 0x80
+    static IS_WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 0x80 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_';
+            byte += 1;
+        }
+        table
+    };
+    IS_WORD[usize::from(byte)]
+}
+
+#[inline]
+fn word_length(text: &[u8]) -> usize {
+    text.iter().take_while(|&&byte| is_word(byte)).count()
 }
 
 /// The end of `operator<<` or the like, if one starts at `at`.
@@ -151,6 +165,8 @@ fn parts(full: &str) -> Option<Parts> {
                 }
                 group_end(text, at)?
             }
+            // The rest of a word holds nothing of note, not even an operator.
+            byte if is_word(byte) => at + word_length(&text[at..]),
             _ => at + 1,
         };
     }

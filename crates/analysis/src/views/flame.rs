@@ -189,6 +189,7 @@ impl Flame {
 }
 
 /// Lays out the boxes that lie in `window` at the view's zoom.
+#[inline(never)]
 pub(crate) fn flame(
     shown: &ProfileOrDiff,
     tree: &mut CallTree,

@@ -148,11 +148,10 @@ impl Client {
                 Job::Recover(error, blames_input) => self.recover(&error, blames_input).await,
             }
         }
-        self.copy_later();
         self.dispatch.emit(Action::Loading(None));
-        // Wait before starting the next spare worker, which would slow the first paint.
-        let prepare = self.callback(|client, ()| client.prepare_loader());
-        gloo_timers::callback::Timeout::new(300, move || prepare.emit(())).forget();
+        // Neither may slow the first paint. Profiles are copied because the next run overwrites their files.
+        self.when_idle(300, |client| client.prepare_loader());
+        self.when_idle(1000, |client| spawn_local(client.copy_profiles()));
     }
 
     async fn open_batch(&self, mut batch: Batch) {

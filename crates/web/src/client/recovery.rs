@@ -150,16 +150,17 @@ impl Client {
         Some(())
     }
 
-    /// Copies new profiles out of the store, once the first view has been drawn. The next run overwrites their files.
-    pub(super) fn copy_later(&self) {
-        let copy = |client: Rc<Self>| match client.activity.borrow().questions {
-            0 => wasm_bindgen_futures::spawn_local(client.clone().copy_profiles()),
-            _ => client.copy_later(),
+    /// Calls `run` after a delay, or after further such delays while the store is busy.
+    pub(super) fn when_idle(&self, milliseconds: u32, run: fn(Rc<Self>)) {
+        let check = move |client: Rc<Self>| {
+            let is_idle = client.activity.borrow().questions == 0;
+            if is_idle { run(client) } else { client.when_idle(milliseconds, run) }
         };
-        self.after(1000, copy).forget();
+        self.after(milliseconds, check).forget();
     }
 
-    async fn copy_profiles(self: Rc<Self>) {
+    /// Copies new profiles out of the store.
+    pub(super) async fn copy_profiles(self: Rc<Self>) {
         let is_due = |origin: &&Origin<File>| {
             origin.copy.is_none()
                 && !matches!(&origin.input, Input::File(file) if file.size() > LARGEST_COPIED || host::modified(file).is_none())

@@ -2,7 +2,8 @@
 
 use std::collections::BinaryHeap;
 
-use callsight_profile::{FunctionId, Graph};
+use callsight_profile::{Arc, FunctionId, Graph, HotLoop};
+use hashbrown::HashMap;
 
 use super::adjacency::Adjacency;
 use super::{Blame, CallGraph, Cycle, Edge, EdgeKind, GraphStructure};
@@ -28,11 +29,9 @@ impl CallGraph {
         call_graph.is_measured = measured.is_some();
         call_graph.number_cycles(graph);
         call_graph.add_edges(graph, structure, measured);
-        call_graph.index_edges();
         call_graph.order_nodes(structure);
         call_graph.share_out();
         if measured.is_none() && call_graph.move_blame(structure) {
-            call_graph.index_edges();
             call_graph.share_out();
         }
         call_graph
@@ -47,14 +46,13 @@ impl CallGraph {
         {
             if members.len() > 1 {
                 members.iter().for_each(|&m| cycle_of[m as usize] = Some(cycles.len() as u32));
-                cycles.push(Cycle { number: 0, members: Vec::new(), entries: 0, blame: None });
+                cycles.push(Cycle { number: 0, members: Vec::new(), blame: None });
             }
         }
         let nodes = own.len() + 1 + cycles.len();
         Self {
             root: own.len() as u32,
-            edges: Vec::new(),
-            edges_out: Adjacency::default(),
+            edges: Adjacency::default(),
             edges_in: Adjacency::default(),
             order: Vec::with_capacity(nodes),
             rank: vec![u32::MAX; nodes],
@@ -89,64 +87,87 @@ impl CallGraph {
     /// until `share_out` normalises it.
     #[inline(never)]
     fn add_edges(&mut self, graph: &Graph, structure: &GraphStructure, measured: Option<&[f64]>) {
-        // The tiny term splits a callee that cost nothing by its call counts.
-        let weigh = |cost: Option<f64>, calls: f64| match cost {
-            Some(cost) => cost + (calls + 1.0) * 1e-30,
-            None => calls.max(1.0),
-        };
-        let mut entry = vec![(0.0, 0.0); self.cycle_of.len()];
-        let mut enter = |call_graph: &mut Self, from: u32, callee: u32, share: f64, calls: f64| {
-            let to = call_graph.cycle_of[callee as usize]
-                .map_or(callee, |cycle| call_graph.cycle_node(cycle));
-            call_graph.edges.push(Edge { from, to, callee, kind: EdgeKind::Shared, share, calls });
-            entry[callee as usize].0 += share;
-            entry[callee as usize].1 += calls;
-        };
-        // Each function may get one more, from the root or from its cycle.
-        self.edges.reserve(graph.arcs.len() + self.cycle_of.len());
-        for (index, arc) in graph.arcs.iter().enumerate() {
+        let of_arc = |(index, arc): (usize, &Arc)| {
             let (from, to, calls) = (arc.caller.0, arc.callee.0, arc.calls as f64);
-            let share = weigh(measured.map(|costs| costs[index]), calls);
-            let (kind, share) = match structure.taken[index] {
-                true if structure.components.together(from, to) => (EdgeKind::Shared, share),
-                true => {
-                    enter(self, from, to, share, calls);
-                    continue;
+            match structure.taken[index] {
+                true => self.call(from, to, measured.map(|costs| costs[index]), calls, calls),
+                false => {
+                    let kind = if from == to { EdgeKind::Recursive } else { EdgeKind::Unweighted };
+                    Edge { from, to, callee: to, kind, share: 0.0, calls }
                 }
-                false if from == to => (EdgeKind::Recursive, 0.0),
-                false => (EdgeKind::Unweighted, 0.0),
-            };
-            self.edges.push(Edge { from, to, callee: to, kind, share, calls });
-        }
-        let unexplained =
-            measured.map(|costs| unexplained_costs(graph, structure, &self.own, costs));
-        for (function, &calls) in (0..).zip(&structure.from_root) {
-            let cost = unexplained.as_ref().map(|costs| costs[function as usize]);
-            if calls > 0.0 || cost.is_some_and(|cost| cost > 0.0) {
-                let known = if graph.calls[function as usize].is_some() { calls } else { 0.0 };
-                enter(self, self.root, function, weigh(cost, calls), known);
             }
-        }
-        for (to, (share, calls)) in (0..).zip(entry).filter(|(_, entry)| entry.0 > 0.0) {
-            if let Some(cycle) = self.cycle_of[to as usize] {
-                let from = self.cycle_node(cycle);
-                self.edges.push(Edge {
-                    from,
-                    to,
-                    callee: to,
-                    kind: EdgeKind::Shared,
-                    share,
-                    calls,
-                });
-                self.cycles[cycle as usize].entries += 1;
+        };
+        let mut others = self.edges_from_root(graph, structure, measured);
+        // A cycle's node passes on to each member what the calls from outside bring it.
+        let mut entries = HashMap::new();
+        let mut enter = |edge: Edge| {
+            if edge.to != edge.callee {
+                let none = Edge { from: edge.to, to: edge.callee, share: 0.0, calls: 0.0, ..edge };
+                let entry = entries.entry(edge.callee).or_insert(none);
+                entry.share += edge.share;
+                entry.calls += edge.calls;
             }
-        }
+        };
+        graph.arcs.iter().enumerate().take_while(|_| !self.cycles.is_empty()).hot_for_each(
+            |(index, arc)| {
+                if self.cycle_of[arc.callee.index()].is_some() {
+                    enter(of_arc((index, arc)));
+                }
+            },
+        );
+        others.iter().copied().for_each(enter);
+        others.extend((0..self.root).filter_map(|member| {
+            self.cycle_of[member as usize].and_then(|_| entries.get(&member))
+        }));
+
+        let callers =
+            graph.arcs.iter().map(|arc| arc.caller.0).chain(others.iter().map(|edge| edge.from));
+        let edges = graph.arcs.iter().enumerate().map(of_arc).chain(others.iter().copied());
+        self.set_edges(Adjacency::with_keys(
+            self.rank.len(),
+            callers,
+            edges.map(|edge| (edge.from, edge)),
+        ));
     }
 
-    pub(super) fn index_edges(&mut self) {
-        let nodes = self.rank.len();
-        self.edges_out = Adjacency::new(nodes, self.edges.iter().map(|edge| edge.from).zip(0..));
-        self.edges_in = Adjacency::new(nodes, self.edges.iter().map(|edge| edge.to).zip(0..));
+    /// The edge for a call that was taken. Its weight comes from its measured `cost` or else from `weight`.
+    #[inline]
+    fn call(&self, from: u32, callee: u32, cost: Option<f64>, weight: f64, calls: f64) -> Edge {
+        // The tiny term splits a callee that cost nothing by its call counts.
+        let share = cost.map_or(weight.max(1.0), |cost| cost + (weight + 1.0) * 1e-30);
+        let entered = self.cycle_of[callee as usize].filter(|&cycle| !self.is_member(from, cycle));
+        let to = entered.map_or(callee, |cycle| self.cycle_node(cycle));
+        Edge { from, to, callee, kind: EdgeKind::Shared, share, calls }
+    }
+
+    fn edges_from_root(
+        &self,
+        graph: &Graph,
+        structure: &GraphStructure,
+        measured: Option<&[f64]>,
+    ) -> Vec<Edge> {
+        let unexplained =
+            measured.map(|costs| unexplained_costs(graph, structure, &self.own, costs));
+        let edge = |(function, &calls): (u32, &f64)| {
+            let cost = unexplained.as_ref().map(|costs| costs[function as usize]);
+            let known = if graph.calls[function as usize].is_some() { calls } else { 0.0 };
+            (calls > 0.0 || cost.is_some_and(|cost| cost > 0.0))
+                .then(|| self.call(self.root, function, cost, calls, known))
+        };
+        let mut edges = Vec::new();
+        (0..).zip(&structure.from_root).hot_for_each(|function| edges.extend(edge(function)));
+        edges
+    }
+
+    fn set_edges(&mut self, edges: Adjacency<Edge>) {
+        self.edges_in =
+            Adjacency::new(edges.nodes(), edges.items.iter().map(|edge| edge.to).zip(0..));
+        self.edges = edges;
+    }
+
+    pub(super) fn extend_edges(&mut self, more: &[Edge]) {
+        let all = self.edges.items.iter().chain(more).map(|&edge| (edge.from, edge));
+        self.set_edges(Adjacency::new(self.rank.len(), all));
     }
 
     fn place(&mut self, node: u32) {
@@ -166,13 +187,6 @@ impl CallGraph {
             match self.cycle_of[members[0] as usize] {
                 Some(cycle) => self.order_cycle(cycle, members, structure, &mut weights),
                 None => self.place(members[0]),
-            }
-        }
-        for edge in &mut self.edges {
-            if edge.kind == EdgeKind::Shared
-                && self.rank[edge.from as usize] > self.rank[edge.to as usize]
-            {
-                (edge.kind, edge.share) = (EdgeKind::Recursive, 0.0);
             }
         }
     }
@@ -212,16 +226,26 @@ impl CallGraph {
                 ready.push(((*arrived / *all).to_bits(), arrived.to_bits(), edge.to));
             }
         }
-        self.hidden[(root + 1 + cycle) as usize] = self.cycles[cycle as usize].entries == 1;
+        for &member in members {
+            for edge in self.edges.of_mut(member) {
+                if edge.kind == EdgeKind::Shared
+                    && self.rank[member as usize] > self.rank[edge.to as usize]
+                {
+                    (edge.kind, edge.share) = (EdgeKind::Recursive, 0.0);
+                }
+            }
+        }
+        let node = self.cycle_node(cycle);
+        self.hidden[node as usize] = self.edges.of(node).len() == 1;
     }
 
     /// Scales the shares into each node so that they add up to 1, and recomputes the totals.
     pub(super) fn share_out(&mut self) {
         let mut sums = vec![0.0; self.order.len()];
-        self.edges.iter().for_each(|edge| sums[edge.to as usize] += edge.share);
-        for edge in self.edges.iter_mut().filter(|edge| edge.share > 0.0) {
-            edge.share /= sums[edge.to as usize];
-        }
+        self.edges.items.iter().hot_for_each(|edge| sums[edge.to as usize] += edge.share);
+        let shared = self.edges.items.iter_mut().filter(|edge| edge.share > 0.0);
+        shared.hot_for_each(|edge| edge.share /= sums[edge.to as usize]);
+        drop(sums);
         self.settle();
     }
 
@@ -240,10 +264,11 @@ impl CallGraph {
                 (if self.is_member(dominator, cycle) { dominator } else { node }, member.0)
             }));
         }
+        let mut added = Vec::new();
         for &(from, to) in &hung {
             let mut is_called_directly = false;
             for &edge in self.edges_in.of(to) {
-                let edge = &mut self.edges[edge as usize];
+                let edge = &mut self.edges.items[edge as usize];
                 if edge.kind == EdgeKind::Shared && edge.from == from && edge.callee == to {
                     is_called_directly = true;
                 } else if edge.kind == EdgeKind::Shared {
@@ -252,8 +277,11 @@ impl CallGraph {
             }
             if !is_called_directly {
                 let kind = EdgeKind::Shared;
-                self.edges.push(Edge { from, to, callee: to, kind, share: 1.0, calls: 0.0 });
+                added.push(Edge { from, to, callee: to, kind, share: 1.0, calls: 0.0 });
             }
+        }
+        if !added.is_empty() {
+            self.extend_edges(&added);
         }
         !hung.is_empty()
     }
@@ -308,17 +336,17 @@ fn unexplained_costs(
     let components = &structure.components;
     let mut sums = vec![(0.0, 0.0); components.count() as usize];
     components.of.iter().zip(own).for_each(|(&component, own)| sums[component as usize].0 += own);
-    for (arc, cost) in graph.arcs.iter().zip(arc_costs) {
+    graph.arcs.iter().zip(arc_costs).hot_for_each(|(arc, cost)| {
         if !components.together(arc.caller.0, arc.callee.0) {
             sums[components.of[arc.caller.index()] as usize].0 += cost;
             sums[components.of[arc.callee.index()] as usize].1 += cost;
         }
-    }
+    });
     let mut unexplained = vec![0.0; components.of.len()];
     for (component, (spent, received)) in (0..).zip(sums) {
-        let members = components.members.of(component);
-        let entry = members.iter().find(|&&member| structure.from_root[member as usize] > 0.0);
         if spent - received > spent * 1e-9 {
+            let members = components.members.of(component);
+            let entry = members.iter().find(|&&member| structure.from_root[member as usize] > 0.0);
             unexplained[*entry.unwrap_or(&members[0]) as usize] = spent - received;
         }
     }

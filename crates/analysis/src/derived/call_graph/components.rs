@@ -1,5 +1,7 @@
 //! Strongly connected components, which gprof's manual calls cycles when they have several members.
 
+use callsight_profile::HotLoop;
+
 use super::adjacency::Adjacency;
 
 /// A partition of the functions. Every arc leads to the same component or a later one.
@@ -11,11 +13,12 @@ pub(super) struct Components {
 
 impl Components {
     /// Kosaraju's algorithm. Its second walk is skipped if the first shows that no arc leads back.
+    /// `arcs` are the pairs of `callees`, in an order that is quick to go through.
     ///
     /// petgraph's `kosaraju_scc` needs its own copy of the graph, and a vector for each component.
     /// With it, `callsight top` takes 11% longer on 100 MB of callgrind.
     #[inline(never)]
-    pub fn find(callees: &Adjacency) -> Self {
+    pub fn find(callees: &Adjacency, arcs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
         let functions = callees.nodes();
         let mut seen = vec![false; functions];
         let mut finished = Vec::with_capacity(functions);
@@ -27,8 +30,10 @@ impl Components {
         (0..)
             .zip(finished.iter().rev())
             .for_each(|(component, &node)| of[node as usize] = component);
-        if callees.pairs().any(|(from, to)| of[from as usize] > of[to as usize]) {
-            let callers = Adjacency::new(functions, callees.pairs().map(|(from, to)| (to, from)));
+        let mut leads_back = false;
+        arcs.clone().hot_for_each(|(from, to)| leads_back |= of[from as usize] > of[to as usize]);
+        if leads_back {
+            let callers = Adjacency::new(functions, arcs.map(|(from, to)| (to, from)));
             seen.fill(false);
             components = 0;
             for &start in finished.iter().rev() {

@@ -1,6 +1,8 @@
 //! Dominators. A function dominates another if every path from the root to that one goes through
 //! it.
 
+use callsight_profile::HotLoop;
+
 use super::adjacency::{Adjacency, NONE};
 
 /// The dominator tree of a graph in which the root reaches every node.
@@ -71,7 +73,7 @@ fn lengauer_tarjan(walk_parent: &[u32], callers: &Adjacency) -> Vec<u32> {
     };
     let mut nearest = vec![0; nodes];
     let (mut bucket, mut next_in_bucket) = (vec![NONE; nodes], vec![NONE; nodes]);
-    for node in (1..nodes).rev() {
+    (1..nodes).rev().hot_for_each(|node| {
         for &caller in callers.of(node as u32) {
             let best = forest.lowest_on_path(caller);
             forest.semi[node] = forest.semi[node].min(forest.semi[best as usize]);
@@ -87,7 +89,7 @@ fn lengauer_tarjan(walk_parent: &[u32], callers: &Adjacency) -> Vec<u32> {
             nearest[waiting as usize] = if lower { best } else { parent };
             waiting = next_in_bucket[waiting as usize];
         }
-    }
+    });
     for node in 1..nodes {
         if nearest[node] != forest.semi[node] {
             nearest[node] = nearest[nearest[node] as usize];

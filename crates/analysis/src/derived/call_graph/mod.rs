@@ -13,14 +13,15 @@ mod structure;
 mod transform;
 mod walk;
 
-use callsight_profile::FunctionId;
+use callsight_profile::{FunctionId, HotLoop};
 
 use adjacency::Adjacency;
 pub(crate) use structure::GraphStructure;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 enum EdgeKind {
     /// A call that carries its share of the callee's total.
+    #[default]
     Shared,
     /// A function's call to itself, or back to an earlier member of its cycle. It carries no cost.
     Recursive,
@@ -28,7 +29,7 @@ enum EdgeKind {
     Unweighted,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Edge {
     from: u32,
     to: u32,
@@ -46,8 +47,6 @@ pub(crate) struct Cycle {
     pub number: u32,
     /// The members, in the order that `order_cycle` gave them.
     pub members: Vec<FunctionId>,
-    /// How many members are called from outside.
-    entries: usize,
     /// Set if call counts are no guide to who caused the cycle's cost.
     pub blame: Option<Blame>,
 }
@@ -68,8 +67,9 @@ pub(crate) struct Blame {
 #[derive(Clone)]
 pub(crate) struct CallGraph {
     root: u32,
-    edges: Vec<Edge>,
-    edges_out: Adjacency,
+    /// Per node, the edges that leave it.
+    edges: Adjacency<Edge>,
+    /// Per node, the positions in `edges.items` of those that enter it.
     edges_in: Adjacency,
     /// The nodes in topological order, callers first.
     order: Vec<u32>,
@@ -95,11 +95,11 @@ pub(crate) struct CallGraph {
 
 impl CallGraph {
     fn leaving(&self, node: u32) -> impl Iterator<Item = &Edge> {
-        self.edges_out.of(node).iter().map(|&edge| &self.edges[edge as usize])
+        self.edges.of(node).iter()
     }
 
     fn entering(&self, node: u32) -> impl Iterator<Item = &Edge> {
-        self.edges_in.of(node).iter().map(|&edge| &self.edges[edge as usize])
+        self.edges_in.of(node).iter().map(|&edge| &self.edges.items[edge as usize])
     }
 
     fn cycle_node(&self, cycle: u32) -> u32 {
@@ -108,12 +108,12 @@ impl CallGraph {
 
     /// Computes each node's total from the given self cost of each function.
     pub fn totals_of(&self, own: &[f64]) -> Vec<f64> {
-        let mut total = own.to_vec();
-        total.resize(self.order.len(), 0.0);
-        for &node in self.order.iter().rev() {
+        let mut total = vec![0.0; self.order.len()];
+        total[..own.len()].copy_from_slice(own);
+        self.order.iter().rev().hot_for_each(|&node| {
             let below: f64 = self.leaving(node).map(|e| e.share * total[e.to as usize]).sum();
             total[node as usize] += below;
-        }
+        });
         total
     }
 
@@ -129,10 +129,10 @@ impl CallGraph {
     /// Recomputes `total` and `hides_more` after self costs, shares or visibility have changed.
     fn settle(&mut self) {
         self.total = self.totals_of(&self.own);
-        for position in (0..self.order.len()).rev() {
+        (0..self.order.len()).rev().hot_for_each(|position| {
             let node = self.order[position];
             self.hides_more[node as usize] = self.hidden[node as usize] && self.leads_on(node);
-        }
+        });
     }
 
     /// Whether an edge is still there after the transforms.
@@ -153,7 +153,11 @@ impl CallGraph {
 
     /// How many calls a tree shows as rows that carry no cost.
     pub fn rows_aside(&self) -> usize {
-        self.edges.iter().filter(|edge| self.is_live(edge) && self.is_shown_aside(edge)).count()
+        self.edges
+            .items
+            .iter()
+            .filter(|edge| self.is_live(edge) && self.is_shown_aside(edge))
+            .count()
     }
 
     fn visible_among(&self, functions: &[bool]) -> Vec<bool> {
@@ -163,13 +167,15 @@ impl CallGraph {
     /// Per node, the part of it that runs under one of `targets`, from 0 to 1.
     fn parts_under(&self, targets: &[bool]) -> Vec<f64> {
         let mut part = vec![0.0; self.order.len()];
-        for &node in &self.order {
-            part[node as usize] = if targets.get(node as usize) == Some(&true) {
-                1.0
-            } else {
-                self.entering(node).map(|edge| edge.share * part[edge.from as usize]).sum()
-            };
-        }
+        self.order.iter().hot_for_each(|&node| {
+            if targets.get(node as usize) == Some(&true) {
+                part[node as usize] = 1.0;
+            }
+            let above = part[node as usize];
+            for edge in self.leaving(node).filter(|_| above > 0.0) {
+                part[edge.to as usize] += edge.share * above;
+            }
+        });
         part
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use callsight_profile::{Functions, Graph};
+use callsight_profile::{Functions, Graph, HotLoop};
 
 use super::adjacency::Adjacency;
 use super::components::Components;
@@ -24,30 +24,32 @@ pub(crate) struct GraphStructure {
 }
 
 impl GraphStructure {
+    #[inline(never)]
     pub fn new(graph: &Graph, functions: &Functions) -> Self {
         let has_cost = |arc: usize| {
             graph.costs.iter().any(|costs| costs.arcs.as_ref().is_some_and(|all| all[arc] > 0.0))
         };
-        let taken: Vec<bool> = (graph.arcs.iter().enumerate())
-            .map(|(index, arc)| arc.caller != arc.callee && (arc.calls > 0 || has_cost(index)))
-            .collect();
+        let mut taken = Vec::with_capacity(graph.arcs.len());
+        graph.arcs.iter().enumerate().hot_for_each(|(index, arc)| {
+            taken.push(arc.caller != arc.callee && (arc.calls > 0 || has_cost(index)));
+        });
         let taken_arcs = || graph.arcs.iter().zip(&taken).filter(|pair| *pair.1).map(|pair| pair.0);
-        let mut callees =
-            Adjacency::new(functions.len(), taken_arcs().map(|arc| (arc.caller.0, arc.callee.0)));
-        let components = Components::find(&callees);
+        let ends = taken_arcs().map(|arc| (arc.caller.0, arc.callee.0));
+        let mut callees = Adjacency::new(functions.len(), ends.clone());
+        let components = Components::find(&callees, ends);
 
         let mut unexplained: Vec<u64> =
             graph.calls.iter().map(|calls| calls.unwrap_or(0)).collect();
         let mut entered = vec![false; components.count() as usize];
-        for arc in taken_arcs() {
+        taken_arcs().hot_for_each(|arc| {
             let calls = &mut unexplained[arc.callee.index()];
             *calls = calls.saturating_sub(arc.calls);
             entered[components.of[arc.callee.index()] as usize] |=
                 !components.together(arc.caller.0, arc.callee.0);
-        }
-        let mut from_root: Vec<f64> = unexplained.iter().map(|&calls| calls as f64).collect();
+        });
+        let mut from_root: Vec<f64> = unexplained.into_iter().map(|calls| calls as f64).collect();
         let mut entries = Vec::new();
-        for component in 0..components.count() {
+        (0..components.count()).hot_for_each(|component| {
             let (members, found) = (components.members.of(component), entries.len());
             entries.extend(members.iter().filter(|&&member| from_root[member as usize] > 0.0));
             if !entered[component as usize] && entries.len() == found {
@@ -55,7 +57,7 @@ impl GraphStructure {
                 entries.extend(members);
                 from_root[likeliest_entry(members, graph, functions) as usize] = 1.0;
             }
-        }
+        });
         callees.push_node(&entries);
         Self { components, taken, from_root, callees, dominators: OnceCell::new() }
     }

@@ -1,6 +1,6 @@
 //! Transforms of a [`CallGraph`]. Each keeps the shares into every remaining node adding up to 1.
 
-use callsight_profile::FunctionId;
+use callsight_profile::{FunctionId, HotLoop};
 
 use super::{CallGraph, EdgeKind};
 use crate::derived::{Filter, ProfileCosts};
@@ -44,17 +44,16 @@ impl CallGraph {
         self.keep(&parts);
         self.kept[self.root as usize] = 1.0;
         self.unlisted = 0.0;
-        self.edges.extend(entries);
-        self.index_edges();
+        self.extend_edges(&entries);
     }
 
     /// Scales each node's self cost and outgoing calls by its entry in `parts`, from 0 to 1.
     fn keep(&mut self, parts: &[f64]) {
-        for edge in &mut self.edges {
+        self.edges.items.iter_mut().hot_for_each(|edge| {
             edge.share *=
                 if parts[edge.to as usize] > 0.0 { parts[edge.from as usize] } else { 0.0 };
             edge.calls *= parts[edge.from as usize];
-        }
+        });
         for (node, part) in parts.iter().enumerate() {
             self.own[node] *= part;
             self.kept[node] *= part;
@@ -78,7 +77,7 @@ impl CallGraph {
             }
             let own = std::mem::take(&mut self.own[index]);
             for &edge in self.edges_in.of(node) {
-                let edge = &self.edges[edge as usize];
+                let edge = &self.edges.items[edge as usize];
                 self.own[edge.from as usize] += own * edge.share;
             }
         }
@@ -87,7 +86,7 @@ impl CallGraph {
     /// A copy in which hidden hubs are shown, without their self cost. Hiding a hub joins each of its callers to
     /// each of its callees. It is `None` unless that makes far more calls than were recorded.
     pub fn with_hubs(&self) -> Option<Self> {
-        let (most, mut calls) = (100_000 + 10 * self.edges.len(), 0);
+        let (most, mut calls) = (100_000 + 10 * self.edges.items.len(), 0);
         let mut visible = (0..self.root).filter(|&node| self.is_visible_function(node));
         self.hidden[..self.root as usize].contains(&true).then_some(())?;
         visible.find(|&node| {
