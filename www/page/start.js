@@ -9,12 +9,12 @@ async function markShown() {
   performance.mark("callsight:shown");
   port1.close();
   // The call graph is now a key press away.
-  setTimeout(() => prepareModule("layout").catch(() => {}), 300);
+  setTimeout(() => prepareModule("layout"), 300);
 }
 
 /** Asks the browser to keep the site for use offline. It waits until the download is in nobody's way. */
 async function keepOffline() {
-  await prepareModule("worker").catch(() => {});
+  await prepareModule("worker").module.catch(() => {});
   const register = () => navigator.serviceWorker?.register("service-worker.js").catch(() => {});
   addEventListener("online", register);
   register();
@@ -30,7 +30,7 @@ async function start() {
     try {
       const compiled = compile("app");
       // Every profile needs this, so it downloads while the app starts. The app reports a failure.
-      prepareModule("worker").catch(() => {});
+      prepareModule("worker");
       const [module] = await Promise.all([compiled, parsed]);
       await wasm_bindgen({ module_or_path: module });
       return isSaved || keepOffline();

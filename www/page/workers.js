@@ -1,22 +1,24 @@
 // Starts the page's workers.
 
-/** @type {Map<string, Promise<[WebAssembly.Module, string]>>} */
+/** @typedef {{module: Promise<WebAssembly.Module>, script: Promise<string>}} Prepared */
+
+/** @type {Map<string, Prepared>} */
 const preparedModules = new Map();
 
 /**
  * A worker's compiled module and the URL of its script. Both are fetched once for all workers of a
- * name. A failure is not remembered, so the next worker tries again.
+ * name. A failure is not remembered, so the next worker tries again, and reports it.
  * @param {string} name
- * @returns {Promise<[WebAssembly.Module, string]>}
+ * @returns {Prepared}
  */
 function prepareModule(name) {
   // A worker that is made from a blob obeys the page's Content-Security-Policy.
   /** @param {Response} response */
   const toUrl = async (response) => URL.createObjectURL(new Blob([await response.text()], { type: "text/javascript" }));
-  const ready = preparedModules.get(name) ?? Promise.all([compile(name), readFile(`${name}.js`, toUrl)]);
-  preparedModules.set(name, ready);
-  ready.catch(() => preparedModules.delete(name));
-  return ready;
+  const prepared = preparedModules.get(name) ?? { module: compile(name), script: readFile(`${name}.js`, toUrl) };
+  preparedModules.set(name, prepared);
+  Promise.all([prepared.module, prepared.script]).catch(() => preparedModules.delete(name));
+  return prepared;
 }
 
 /**
@@ -26,8 +28,14 @@ function prepareModule(name) {
  * @returns {Promise<Worker>}
  */
 async function startWorker(name) {
-  const [module, script] = await prepareModule(name);
-  const worker = new Worker(script, { name });
+  const prepared = prepareModule(name);
+  // It starts while its module is still on the way.
+  const worker = new Worker(await prepared.script, { name });
+  const failed = new Promise((_, reject) => worker.addEventListener("error", () => reject(new Error("its script did not run"))));
+  const module = await Promise.race([prepared.module, failed]).catch((error) => {
+    worker.terminate();
+    throw error;
+  });
   const lock = `callsight ${Math.random()}`;
   worker.addEventListener("message", (event) => {
     if (event.data !== "locked") return;

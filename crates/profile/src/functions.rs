@@ -41,10 +41,24 @@ pub struct Module {
 /// What is known about a function besides its name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct Details {
-    file: Option<PlaceId>,
-    module: Option<ModuleId>,
+    file: OptionalId,
+    module: OptionalId,
     unknown: bool,
-    under: Option<FunctionId>,
+    under: OptionalId,
+}
+
+/// An id or none, in half the room of an `Option`. It is stored one higher.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct OptionalId(u32);
+
+impl OptionalId {
+    fn new(id: Option<u32>) -> Self {
+        Self(id.map_or(0, |id| id + 1))
+    }
+
+    fn get(self) -> Option<u32> {
+        self.0.checked_sub(1)
+    }
 }
 
 /// The name, file and module of each function. Names are as the profile spells them, and can
@@ -90,12 +104,12 @@ impl Functions {
 
     /// The source file, where stated.
     pub fn file(&self, function: FunctionId) -> Option<&str> {
-        self.details(function).file.map(|place| self.place(place))
+        self.details(function).file.get().map(|place| self.places.get(place))
     }
 
     /// The executable or library, where stated.
     pub fn module(&self, function: FunctionId) -> Option<&Module> {
-        self.details(function).module.map(|module| &self.modules[module.0 as usize])
+        self.details(function).module.get().map(|module| &self.modules[module as usize])
     }
 
     /// Whether this stands for frames that the profiler could not name.
@@ -105,7 +119,7 @@ impl Functions {
 
     /// For an unknown frame, the caller that it belongs to. The caller has a lower id.
     pub fn unknown_under(&self, function: FunctionId) -> Option<FunctionId> {
-        self.details(function).under
+        self.details(function).under.get().map(FunctionId)
     }
 
     /// The text of a place.
@@ -134,7 +148,11 @@ impl Functions {
         };
         for (function, name) in kept {
             only.names.push(name)?;
-            only.details.push(Details { unknown: false, under: None, ..self.details(function) });
+            only.details.push(Details {
+                unknown: false,
+                under: OptionalId::default(),
+                ..self.details(function)
+            });
         }
         Ok(only)
     }
@@ -185,7 +203,7 @@ impl FunctionsBuilder {
 
     pub(crate) fn set_unknown(&mut self, function: FunctionId, under: Option<FunctionId>) {
         let details = self.details(function);
-        (details.unknown, details.under) = (true, under);
+        (details.unknown, details.under) = (true, OptionalId::new(under.map(|caller| caller.0)));
     }
 
     /// Interns a source file or the name of an inlined function.
@@ -231,17 +249,17 @@ impl FunctionsBuilder {
 
     /// States the source file of a function.
     pub fn set_file(&mut self, function: FunctionId, file: PlaceId) {
-        self.details(function).file = Some(file);
+        self.details(function).file = OptionalId::new(Some(file.0));
     }
 
     /// The source file that was stated for a function.
     pub fn file(&self, function: FunctionId) -> Option<PlaceId> {
-        self.details.get(function.index())?.file
+        self.details.get(function.index())?.file.get().map(PlaceId)
     }
 
     /// States the executable or library of a function.
     pub fn set_module(&mut self, function: FunctionId, module: ModuleId) {
-        self.details(function).module = Some(module);
+        self.details(function).module = OptionalId::new(Some(module.0));
     }
 
     /// The name of a function added earlier.

@@ -3,8 +3,8 @@
 //! A compiler's clone counts as the function it was made from. Functions of one name in different
 //! files stay apart.
 
-use callsight_profile::{FunctionId, Functions, FunctionsBuilder, Limit, Source};
-use hashbrown::{HashMap, HashSet};
+use callsight_profile::{FunctionId, Functions, FunctionsBuilder, Interner, Limit, Source};
+use hashbrown::HashMap;
 
 use crate::derived::OpenProfile;
 use crate::names::{file_name, folded, without_clone};
@@ -12,16 +12,14 @@ use crate::names::{file_name, folded, without_clone};
 #[derive(Default)]
 pub(super) struct Matcher {
     functions: FunctionsBuilder,
-    /// The names that belong to functions of several files in some profile.
-    ambiguous: HashSet<String>,
-    /// The functions so far, by [`Matcher::spelling`].
-    by_name: HashMap<String, FunctionId>,
+    /// Per profile and function, the number of its name without spaces, which demanglers place differently.
+    plain_names: Vec<Vec<u32>>,
+    /// Per plain name, whether it belongs to functions of several files in some profile.
+    is_ambiguous: Vec<bool>,
+    /// The functions so far, by plain name and, if that is ambiguous, by the number of their file's name.
+    by_name: HashMap<(u32, Option<u32>), FunctionId>,
+    files: Interner,
     first_source: Option<Source>,
-}
-
-/// A function's name without spaces, which demanglers place differently.
-fn plain_name(opened: &OpenProfile, id: FunctionId) -> String {
-    without_clone(opened.names.full(id)).replace(' ', "")
 }
 
 /// The name of a function's file, without the folder in which it was built.
@@ -30,44 +28,51 @@ fn file_of(opened: &OpenProfile, id: FunctionId) -> Option<&str> {
 }
 
 impl Matcher {
-    pub fn new<'a>(profiles: impl Iterator<Item = &'a OpenProfile>) -> Self {
-        let mut ambiguous = HashSet::new();
+    pub fn new<'a>(profiles: impl Iterator<Item = &'a OpenProfile>) -> Result<Self, Limit> {
+        let (mut matcher, mut names, mut text) = (Self::default(), Interner::default(), Vec::new());
         for opened in profiles {
+            let plain_name = |id| {
+                text.clear();
+                let name = without_clone(opened.names.full(id)).as_bytes();
+                name.split(|&byte| byte == b' ').for_each(|word| text.extend_from_slice(word));
+                names.intern(&text)
+            };
+            let plain_names: Vec<u32> =
+                opened.names.ids().map(plain_name).collect::<Result<_, _>>()?;
+            matcher.is_ambiguous.resize(names.strings().len(), false);
             let mut files = HashMap::new();
-            for (id, file) in opened.names.ids().filter_map(|id| Some((id, file_of(opened, id)?))) {
-                if *files.entry(plain_name(opened, id)).or_insert(file) != file {
-                    ambiguous.insert(plain_name(opened, id));
+            for (id, &name) in opened.names.ids().zip(&plain_names) {
+                if let Some(file) = file_of(opened, id) {
+                    matcher.is_ambiguous[name as usize] |=
+                        *files.entry(name).or_insert(file) != file;
                 }
             }
+            matcher.plain_names.push(plain_names);
         }
-        Self { ambiguous, ..Self::default() }
+        Ok(matcher)
     }
 
-    fn spelling(&self, opened: &OpenProfile, id: FunctionId) -> String {
-        let name = plain_name(opened, id);
-        match file_of(opened, id).filter(|_| self.ambiguous.contains(&name)) {
-            Some(file) => format!("{name} {file}"),
-            None => name,
-        }
-    }
-
-    /// For each function of a profile, its place among those of all the profiles.
-    pub fn add(&mut self, opened: &OpenProfile) -> Result<Vec<FunctionId>, Limit> {
+    /// For each function of the profile at a position, its place among those of all the profiles.
+    pub fn add(&mut self, position: usize, opened: &OpenProfile) -> Result<Vec<FunctionId>, Limit> {
         let names = &opened.names;
-
-        let mut common: Vec<_> =
-            names.ids().map(|id| self.by_name.get(&self.spelling(opened, id)).copied()).collect();
+        let key = |(id, name): (FunctionId, u32)| {
+            let file = self.is_ambiguous[name as usize].then(|| file_of(opened, id)).flatten();
+            Ok((name, file.map(|file| self.files.intern(file.as_bytes())).transpose()?))
+        };
+        let plain_names = std::mem::take(&mut self.plain_names[position]);
+        let keys: Vec<_> = names.ids().zip(plain_names).map(key).collect::<Result<_, Limit>>()?;
+        let mut common: Vec<_> = keys.iter().map(|key| self.by_name.get(key).copied()).collect();
         let source = &opened.profile.source;
         if !self.first_source.get_or_insert_with(|| source.clone()).is_same_tool(source) {
             self.match_leftovers(opened, &mut common);
         }
         let place = |(id, common): (FunctionId, Option<FunctionId>)| {
-            let spelling = self.spelling(opened, id);
-            let common = match common.or_else(|| self.by_name.get(&spelling).copied()) {
+            let key = keys[id.index()];
+            let common = match common.or_else(|| self.by_name.get(&key).copied()) {
                 Some(common) => common,
                 None => self.functions.push(without_clone(names.full(id)).as_bytes())?,
             };
-            self.by_name.insert(spelling, common);
+            self.by_name.insert(key, common);
             Ok(common)
         };
         names.ids().zip(common).map(place).collect()

@@ -10,7 +10,7 @@ mod verdict;
 
 use std::rc::Rc;
 
-use callsight_profile::{Evidence, Figure, FunctionId, Metric, Profile, Source, Stacks};
+use callsight_profile::{Evidence, Figure, FunctionId, HotLoop, Metric, Profile, Source, Stacks};
 
 use crate::Error;
 use crate::names::Names;
@@ -82,10 +82,10 @@ impl Comparison {
     /// Each side has at least one run, the first run is one after the change, and all are in one
     /// unit.
     pub fn new(mut runs: Vec<Run>) -> Result<Self, Error> {
-        let mut matcher = Matcher::new(runs.iter().map(|run| &*run.filtered.opened));
+        let mut matcher = Matcher::new(runs.iter().map(|run| &*run.filtered.opened))?;
         let (rounds, mut is_rescaled) = (runs[0].unfiltered.rounds(), false);
-        for run in &mut runs {
-            run.common = matcher.add(&run.filtered.opened)?;
+        for (position, run) in runs.iter_mut().enumerate() {
+            run.common = matcher.add(position, &run.filtered.opened)?;
             if let Some((first, own)) = rounds.zip(run.unfiltered.rounds()) {
                 run.weight *= first / own;
                 is_rescaled |= first != own;
@@ -127,7 +127,9 @@ impl Comparison {
         let functions = self.names.ids().len();
         let threaded = self.runs.iter().any(|run| run.filtered.opened.profile.source.loses_calls);
         let factor = if threaded { THREADED_CALLS_FACTOR } else { 1.0 };
-        self.changes = (0..functions).map(|id| self.change(id, &figures(id), factor)).collect();
+        let mut changes = Vec::with_capacity(functions);
+        (0..functions).hot_for_each(|id| changes.push(self.change(id, &figures(id), factor)));
+        self.changes = changes;
 
         // A total that was shared out by call counts moves when the counts do, so it is not tested.
         let mut is_testable = vec![true; functions];

@@ -208,14 +208,44 @@ impl CallTree {
             .then(|| &self.positions[positions.start as usize..positions.end as usize]);
         self.scratch.steps.clear();
         paths.steps(from, self.direction, &mut self.scratch.steps);
-        self.scratch.group(parent, depth + 1);
         self.work += self.scratch.steps.len();
         if self.direction == Direction::Up {
             self.release_positions(parent);
         }
-        let Scratch { steps, groups, group_of_step, .. } = &mut self.scratch;
+        let start = self.nodes.len() as u32;
+        self.add_children(parent, depth + 1);
+        let groups = &self.nodes[start as usize..];
+        let rest = groups.iter().fold(total - own, |rest, group| rest - group.total);
+        if rest > total * 1e-9 {
+            if self.direction == Direction::Up && parent != ROOT {
+                self.nodes[parent as usize].own = rest;
+            } else {
+                let before =
+                    groups.iter().fold(before - own_before, |rest, group| rest - group.before);
+                self.nodes.push(Node {
+                    total: rest,
+                    before: before.clamp(0.0, rest),
+                    ..Node::new(TreeFrame::Unlisted, parent, depth + 1)
+                });
+            }
+        }
+        let children = start..self.nodes.len() as u32;
+        self.nodes[parent as usize].children = Some(children.clone());
+        children
+    }
 
+    /// Adds a node for each frame that the steps lead to, heaviest first.
+    #[inline]
+    fn add_children(&mut self, parent: u32, depth: u32) {
         let mut free = self.positions.len() as u32;
+        // Most nodes have one child, which needs no grouping.
+        if let [step] = &self.scratch.steps[..] {
+            let child = Node { positions: free..free, ..Node::new(step.frame, parent, depth) };
+            self.nodes.push_mut(child).absorb(step);
+            return self.positions.extend(step.leads_on.then_some(step.position));
+        }
+        self.scratch.group(parent, depth);
+        let Scratch { steps, groups, group_of_step, .. } = &mut self.scratch;
         for group in groups.iter_mut() {
             let positions = group.positions.end;
             group.positions = free..free;
@@ -227,32 +257,12 @@ impl CallTree {
             self.positions[positions.end as usize] = step.position;
             positions.end += 1;
         }
-
-        let start = self.nodes.len() as u32;
         if let [only] = &groups[..] {
             self.nodes.push(only.clone());
         } else {
             let order = heaviest_first(&*groups, |group| [group.total, group.calls.unwrap_or(0.0)]);
             self.nodes.extend(order.map(|group| groups[group].clone()));
         }
-        let rest = groups.iter().fold(total - own, |rest, group| rest - group.total);
-        if rest > total * 1e-9 {
-            if self.direction == Direction::Up && parent != ROOT {
-                self.nodes[parent as usize].own = rest;
-            } else {
-                self.nodes.push(Node {
-                    total: rest,
-                    before: groups
-                        .iter()
-                        .fold(before - own_before, |rest, group| rest - group.before)
-                        .clamp(0.0, rest),
-                    ..Node::new(TreeFrame::Unlisted, parent, depth + 1)
-                });
-            }
-        }
-        let children = start..self.nodes.len() as u32;
-        self.nodes[parent as usize].children = Some(children.clone());
-        children
     }
 }
 
@@ -271,7 +281,7 @@ fn path_from_below(paths: &dyn Paths, function: FunctionId) -> Option<Vec<TreeFr
 
 impl Scratch {
     /// Merges the steps that lead to the same frame into one node in `groups`. For now a node's
-    /// `positions` is only a count, `0..n`; `unfold` gives it its real range.
+    /// `positions` is only a count, `0..n`; `add_children` gives it its real range.
     fn group(&mut self, parent: u32, depth: u32) {
         /// Below this many steps, a scan is quicker than a hash table.
         const FEW: usize = 12;

@@ -70,9 +70,10 @@ fn call_graph(opened: &OpenProfile, graph: &Graph, metric: usize) -> CallGraph {
     let structure = opened.structure(graph);
     let Some(costs) = graph.costs.get(metric) else {
         let calls: Vec<f64> = graph.calls.iter().map(|calls| calls.unwrap_or(0) as f64).collect();
-        return CallGraph::new(graph, structure, &calls, None);
+        return CallGraph::new(&opened.profile, graph, structure, &calls, None);
     };
-    let mut call_graph = CallGraph::new(graph, structure, &costs.own, costs.arcs.as_deref());
+    let mut call_graph =
+        CallGraph::new(&opened.profile, graph, structure, &costs.own, costs.arcs.as_deref());
     call_graph.unlisted = (costs.total() - costs.own.iter().sum::<f64>()).max(0.0);
     call_graph
 }

@@ -86,16 +86,17 @@ pub(super) fn no_calls(filtered: &FilteredProfile) -> Option<Finding> {
         && !has_arcs
         && filtered.functions().next().is_some();
     let is_main = |id| matches!(filtered.names().full(id), "main" | "MAIN__");
-    let is_all_in_main = filtered.whole() > 0.0
-        && filtered
-            .functions()
-            .all(|id| is_main(id) || filtered.scale().share(filtered.own(id)) < 0.02);
+    let is_minor = |id| filtered.scale().share(filtered.own(id)) < 0.02;
     is_lacking.then(|| {
-if is_all_in_main {
-    return Finding::new("no-calls", "Everything was inlined into main", "All the time is in main, and it made no call that was counted. Likely, the compiler put the other functions into it.",
-        "Build with -g and open gmon.out with the executable to see its lines, or add -fno-inline to keep the functions apart.");
-}
-Finding::new(
+        if filtered.whole() > 0.0 && filtered.functions().all(|id| is_main(id) || is_minor(id)) {
+            return Finding::new(
+                "no-calls",
+                "Everything was inlined into main",
+                "All the time is in main, and it made no call that was counted. Likely, the compiler put the other functions into it.",
+                "Build with -g and open gmon.out with the executable to see its lines, or add -fno-inline to keep the functions apart.",
+            );
+        }
+        Finding::new(
             "no-calls",
             "No calls were recorded",
             "No function has a call count, so callers and totals are unknown. Likely, -pg was given when linking but not when compiling.",

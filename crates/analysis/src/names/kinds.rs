@@ -162,6 +162,9 @@ pub(crate) fn is_kernel(functions: &Functions, id: FunctionId) -> bool {
 /// The name of the function that a compiler made this clone from, as `solve` of `solve.isra.0`.
 pub(crate) fn without_clone(name: &str) -> &str {
     const KINDS: &str = "isra constprop part cold lto_priv localalias llvm __uniq specialized";
+    if memchr::memchr(b'.', name.as_bytes()).is_none() {
+        return name;
+    }
     let name = name.split(" [clone .").next().unwrap_or(name);
     let is_suffix = |suffix: &str| {
         let is_kind = |word: &str| KINDS.split(' ').any(|kind| kind == word);

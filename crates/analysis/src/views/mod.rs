@@ -24,7 +24,7 @@ pub(crate) use flame_chart::{ChartRows, find_stretch, flame_chart};
 pub(crate) use graph::diagram;
 pub use graph::{Area, Diagram, DiagramNode, Drawing, MOST_GRAPH_NODES};
 pub use overview::{Chip, Found, Overview};
-pub(crate) use overview::{next_match, overview};
+pub(crate) use overview::{found, next_match, overview};
 pub(crate) use panel::panel;
 pub use panel::{Listed, Neighbour, Panel, PanelLine};
 pub(crate) use profile_or_diff::ProfileOrDiff;

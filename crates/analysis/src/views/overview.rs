@@ -5,12 +5,11 @@ use std::rc::Rc;
 use callsight_profile::{Figure, FunctionId, Profile, Unit};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::compare::Verdict;
 use crate::derived::thread_label;
 use crate::findings::{Finding, Lack, Phrase, lacking, what_changed, where_it_goes};
 use crate::sorting::by_weight;
-use crate::state::{Group, Transform, View};
+use crate::state::{Group, Scope, Transform, View};
 use crate::text::{Axis, Scale, count, counted, percent, percent_range};
 use crate::views::ProfileOrDiff;
 
@@ -130,7 +129,7 @@ fn facts(shown: &ProfileOrDiff) -> Vec<String> {
         .collect()
 }
 
-fn found(shown: &ProfileOrDiff, matches: &[bool]) -> Found {
+pub(crate) fn found(shown: &ProfileOrDiff, matches: &[bool]) -> Found {
     let functions = shown.functions().iter().filter(|id| matches[id.index()]).count();
     let count = if functions == 1 {
         "1 match".to_owned()
@@ -157,10 +156,10 @@ fn groups(profile: &Profile) -> Vec<Group> {
     has.into_iter().filter(|&(_, has)| has).map(|(group, _)| group).collect()
 }
 
+/// The overview of a scope, without the result of a search.
 pub(crate) fn overview(
     shown: &ProfileOrDiff,
-    view: &View,
-    matches: Result<Option<Rc<[bool]>>, Error>,
+    scope: &Scope,
     findings: Rc<Vec<Finding>>,
 ) -> Overview {
     let (opened, profile) = (&shown.filtered.recorded, &shown.filtered.recorded.profile);
@@ -171,7 +170,6 @@ pub(crate) fn overview(
         Chip { action: action.to_owned(), target, is_missing }
     };
     let threads = Some(profile.threads()).filter(|all| all.len() > 1);
-    let found = matches.map(|matches| matches.map(|all| found(shown, &all)));
     Overview {
         facts: facts(shown),
         headline: match &shown.comparison {
@@ -183,21 +181,18 @@ pub(crate) fn overview(
         verdict: shown.comparison.as_ref().map(|comparison| comparison.verdict),
         blind_spots: profile.source.blind_spots.clone(),
         unit: shown.takes_unit.then(|| {
-            view.scope
-                .unit
-                .clone()
-                .unwrap_or_else(|| shown.filtered.measure().unit.word().to_owned())
+            scope.unit.clone().unwrap_or_else(|| shown.filtered.measure().unit.word().to_owned())
         }),
         findings,
         metrics: opened.metrics.iter().map(|metric| metric.name.clone()).collect(),
         metric: shown.filtered.metric,
-        threads: threads.map(|all| match view.scope.threads.as_deref() {
+        threads: threads.map(|all| match scope.threads.as_deref() {
             None => format!("All {} threads", all.len()),
             Some(&[one]) if let Some(&thread) = all.get(one as usize) => thread_label(thread),
             Some(some) => format!("{} of {} threads", some.len(), all.len()),
         }),
-        chips: view.scope.transforms.iter().map(chip).collect(),
-        found: found.unwrap_or_else(|error| Some(Found::Invalid(error.to_string()))),
+        chips: scope.transforms.iter().map(chip).collect(),
+        found: None,
         is_unfolded: shown.is_unfolded(),
         has_callers: profile.graph().is_none_or(|graph| !graph.arcs.is_empty()),
         has_lines: profile.has_lines(),

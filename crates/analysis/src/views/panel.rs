@@ -87,7 +87,8 @@ pub(crate) fn panel(shown: &ProfileOrDiff, key: &str) -> Option<Panel> {
         None => (filtered.names(), measured?),
     };
     let present = measured.filter(|&id| filtered.is_present(id));
-    let (mut figures, badges) = present.map(|id| figure_cells(filtered, id)).unwrap_or_default();
+    let (mut figures, badges) =
+        figure_cells(filtered, present.as_slice()).next().unwrap_or_default();
     if let Some(comparison) = shown.comparison.as_ref().filter(|c| std::ptr::eq(&c.names, names)) {
         figures = change_cells(comparison, id);
     }

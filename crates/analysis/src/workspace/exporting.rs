@@ -94,7 +94,7 @@ impl Workspace {
 
     /// Writes every function of the view's comparison, before and after, as JSON.
     pub fn export_changes(&mut self, view: &View, out: &mut dyn Write) -> Result<(), Error> {
-        let findings = self.findings(view)?;
+        let findings = self.unsearched_overview(view)?.findings.clone();
         let cache = self.cache(view)?;
         let matches = cache.matches(view)?;
         let comparison = cache.shown.comparison.as_ref().ok_or(Error::NotOpen)?;

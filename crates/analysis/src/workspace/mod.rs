@@ -20,9 +20,9 @@ use crate::findings::{Finding, Phase, incomplete, phases};
 use crate::sorting::by_weight;
 use crate::state::{ProfileId, Scope, Tab, Transform, View};
 use crate::views::{
-    Assembly, Diagram, Flame, Fold, HotLine, OpenRow, Overview, Page, Panel, Pool, Timeline,
-    Window, assembly, diagram, find_box, find_stretch, flame, flame_chart, hot_lines, next_match,
-    overview, panel, pools, timeline,
+    Assembly, Diagram, Flame, Fold, Found, HotLine, OpenRow, Overview, Page, Panel, Pool, Timeline,
+    Window, assembly, diagram, find_box, find_stretch, flame, flame_chart, found, hot_lines,
+    next_match, overview, panel, pools, timeline,
 };
 
 /// Holds the open profiles, and answers questions about views of them.
@@ -54,21 +54,27 @@ impl Workspace {
         Ok(self.cache.insert(cache))
     }
 
-    fn findings(&mut self, view: &View) -> Result<Rc<Vec<Finding>>, Error> {
-        let findings = match self.cache(view)?.findings.take() {
-            Some(findings) => findings,
-            None => Rc::new(self.profiles.findings(&view.scope)?),
+    fn unsearched_overview(&mut self, view: &View) -> Result<&Overview, Error> {
+        let overview = match self.cache(view)?.overview.take() {
+            Some(overview) => overview,
+            None => {
+                let findings = Rc::new(self.profiles.findings(&view.scope)?);
+                overview(&self.cache(view)?.shown, &view.scope, findings)
+            }
         };
-        Ok(self.cache(view)?.findings.insert(findings).clone())
+        Ok(self.cache(view)?.overview.insert(overview))
     }
 
     /// The facts, the headline, the findings and the result of the search.
     #[inline(never)]
     pub fn overview(&mut self, view: &View) -> Result<Overview, Error> {
-        let findings = self.findings(view)?;
+        let overview = self.unsearched_overview(view)?.clone();
         let cache = self.cache(view)?;
-        let matches = cache.matches(view);
-        Ok(overview(&cache.shown, view, matches, findings))
+        let found = match cache.matches(view) {
+            Ok(matches) => matches.map(|all| found(&cache.shown, &all)),
+            Err(error) => Some(Found::Invalid(error.to_string())),
+        };
+        Ok(Overview { found, ..overview })
     }
 
     /// The findings about what could not be read, which most exports have no room for.

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use crate::Error;
 use crate::derived::CallTree;
-use crate::findings::Finding;
 use crate::state::{Direction, Group, Pattern, Scope, Sort, Tab, View};
-use crate::views::{ChartRows, ProfileOrDiff, Table, table};
+use crate::views::{ChartRows, Overview, ProfileOrDiff, Table, table};
 
 /// A flame graph's tree grows with each zoom, and is started afresh past this many nodes.
 const FLAME_NODES_KEPT: usize = 3_000_000;
@@ -23,7 +22,8 @@ enum TableKey {
 pub(super) struct ViewCache {
     pub scope: Scope,
     pub shown: ProfileOrDiff,
-    pub findings: Option<Rc<Vec<Finding>>>,
+    /// It has no result of a search.
+    pub overview: Option<Overview>,
     search: Option<(Pattern, Option<Rc<[bool]>>)>,
     /// The last table made, and every tree, so that trees keep their open rows on other tabs.
     tables: Vec<(TableKey, Box<dyn Table>)>,
@@ -36,7 +36,7 @@ impl ViewCache {
         Self {
             scope,
             shown,
-            findings: None,
+            overview: None,
             search: None,
             tables: Vec::new(),
             flame: None,

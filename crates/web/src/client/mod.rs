@@ -6,6 +6,7 @@
 mod batch;
 mod folders;
 mod links;
+mod look_ahead;
 mod opening;
 mod origins;
 mod pairing;
@@ -116,9 +117,13 @@ impl Client {
     }
 
     /// Asks the store a question about a view. Returns `None` if the store stopped.
-    pub async fn ask(&self, view: &View, query: &Query) -> Option<Result<Answer, String>> {
-        let answer = self.call_store(&Request::Ask, &to_buffer(&(view, query))).await?;
-        Some(answer.map(|buffer| from_buffer(&buffer)))
+    pub fn ask(
+        &self,
+        view: &View,
+        query: &Query,
+    ) -> impl Future<Output = Option<Result<Answer, String>>> + use<> {
+        let answer = self.call_store(&Request::Ask, &to_buffer(&(view, query)));
+        async { Some(answer.await?.map(|buffer| from_buffer(&buffer))) }
     }
 
     /// Has the layout worker draw a diagram. Returns `None` if a newer diagram cancelled this one.

@@ -99,7 +99,11 @@ impl Client {
             return Vec::new();
         }
         let first = self.origins.borrow().next_id();
+        let is_alone = reading.holder.is_some() && !self.opening.borrow().has_more;
         let mut summaries = self.keep(first, reading);
+        if is_alone && summaries.len() == 1 {
+            self.look_ahead(first);
+        }
         let source_paths =
             summaries.iter_mut().map(|summary| std::mem::take(&mut summary.source_paths)).collect();
         let open = self.origins.borrow_mut().add(input, source_paths);

@@ -7,7 +7,7 @@
 use callsight_analysis::{ProfileId, Query, Scope, TimeRange, View, Window, Workspace};
 
 /// A sample of a format: its start, a part to repeat with a number for `#`, its end, and how many parts it has.
-/// The first is tiny, since a file that came before the module waits for it. The second has enough frames for the loops over those to be optimised too.
+/// The first is tiny, since it waits for most of the compiling. The second has enough frames for the loops over those to be optimised too.
 const SAMPLES: [(&str, &str, &str, usize); 7] = [
     ("", "main;f# 1\n", "", 10),
     (
@@ -53,9 +53,11 @@ fn text((start, part, end, repeats): (&str, &str, &str, usize)) -> String {
     [start, &parts.collect::<String>(), end].concat()
 }
 
-/// Parses one sample, if there is one of that number, and asks for the first views of it.
+/// Parses one sample, if there is one of that number, and asks for the first views of it. Number 0 does nothing,
+/// since a file that came before the module waits for it.
 pub fn rehearse(number: usize) -> Option<()> {
-    let sample = *SAMPLES.get(number)?;
+    let Some(position) = number.checked_sub(1) else { return Some(()) };
+    let sample = *SAMPLES.get(position)?;
     let profile = callsight_parser::read(text(sample).as_bytes()).ok()?.pop()?;
     let mut workspace = Workspace::default();
     workspace.open(ProfileId::default(), profile);
@@ -75,6 +77,6 @@ pub fn rehearse(number: usize) -> Option<()> {
 mod tests {
     #[test]
     fn every_sample_is_a_profile() {
-        assert_eq!((0..).map_while(super::rehearse).count(), super::SAMPLES.len());
+        assert_eq!((1..).map_while(super::rehearse).count(), super::SAMPLES.len());
     }
 }

@@ -65,6 +65,12 @@ impl<T: Copy> Adjacency<T> {
         &self.items[self.span(node)]
     }
 
+    /// Every `(node, item)` pair.
+    pub fn pairs(&self) -> impl Iterator<Item = (u32, T)> + Clone {
+        (0..self.nodes() as u32)
+            .flat_map(|node| self.of(node).iter().map(move |&item| (node, item)))
+    }
+
     pub fn of_mut(&mut self, node: u32) -> &mut [T] {
         let span = self.span(node);
         &mut self.items[span]
@@ -77,12 +83,6 @@ impl Adjacency {
         let start = self.items.len() as u32;
         self.items.extend(items);
         self.spans.push([start, self.items.len() as u32]);
-    }
-
-    /// Every `(node, item)` pair.
-    pub fn pairs(&self) -> impl Iterator<Item = (u32, u32)> + Clone {
-        (0..self.nodes() as u32)
-            .flat_map(|node| self.of(node).iter().map(move |&item| (node, item)))
     }
 
     /// Walks depth first from `start`, skipping nodes already `seen`. `enter` gets each node and

@@ -1,8 +1,9 @@
 //! Makes a [`CallGraph`] from a recorded graph.
 
 use std::collections::BinaryHeap;
+use std::rc::Rc;
 
-use callsight_profile::{Arc, FunctionId, Graph, HotLoop};
+use callsight_profile::{Arc, FunctionId, Graph, HotLoop, Profile};
 use hashbrown::HashMap;
 
 use super::adjacency::Adjacency;
@@ -17,15 +18,16 @@ const BLAME_CHARGE_SHARE: f64 = 0.10;
 const BLAME_CALLS_PER_ENTRY: f64 = 20.0;
 
 impl CallGraph {
-    /// Builds the graph from the self costs `own`. `measured` holds the cost of each arc, if the
+    /// Builds it from the `graph` of `profile`, and the self costs `own`. `measured` holds the cost of each arc, if the
     /// profiler recorded that.
     pub fn new(
+        profile: &Rc<Profile>,
         graph: &Graph,
         structure: &GraphStructure,
         own: &[f64],
         measured: Option<&[f64]>,
     ) -> Self {
-        let mut call_graph = Self::without_edges(structure, own);
+        let mut call_graph = Self::without_edges(profile, structure, own);
         call_graph.is_measured = measured.is_some();
         call_graph.number_cycles(graph);
         call_graph.add_edges(graph, structure, measured);
@@ -38,7 +40,7 @@ impl CallGraph {
     }
 
     #[inline(never)]
-    fn without_edges(structure: &GraphStructure, own: &[f64]) -> Self {
+    fn without_edges(profile: &Rc<Profile>, structure: &GraphStructure, own: &[f64]) -> Self {
         let mut cycles = Vec::new();
         let mut cycle_of = vec![None; own.len()];
         for members in (0..structure.components.count())
@@ -52,8 +54,10 @@ impl CallGraph {
         let nodes = own.len() + 1 + cycles.len();
         Self {
             root: own.len() as u32,
-            edges: Adjacency::default(),
-            edges_in: Adjacency::default(),
+            profile: profile.clone(),
+            added: Vec::new(),
+            links: Adjacency::default(),
+            links_in: Rc::default(),
             order: Vec::with_capacity(nodes),
             rank: vec![u32::MAX; nodes],
             own: own.iter().copied().chain(std::iter::repeat(0.0)).take(nodes).collect(),
@@ -87,10 +91,10 @@ impl CallGraph {
     /// until `share_out` normalises it.
     #[inline(never)]
     fn add_edges(&mut self, graph: &Graph, structure: &GraphStructure, measured: Option<&[f64]>) {
-        let of_arc = |(index, arc): (usize, &Arc)| {
+        let of_arc = |call_graph: &Self, index: usize, arc: &Arc| {
             let (from, to, calls) = (arc.caller.0, arc.callee.0, arc.calls as f64);
             match structure.taken[index] {
-                true => self.call(from, to, measured.map(|costs| costs[index]), calls, calls),
+                true => call_graph.call(from, to, measured.map(|costs| costs[index]), calls, calls),
                 false => {
                     let kind = if from == to { EdgeKind::Recursive } else { EdgeKind::Unweighted };
                     Edge { from, to, callee: to, kind, share: 0.0, calls }
@@ -111,7 +115,7 @@ impl CallGraph {
         graph.arcs.iter().enumerate().take_while(|_| !self.cycles.is_empty()).hot_for_each(
             |(index, arc)| {
                 if self.cycle_of[arc.callee.index()].is_some() {
-                    enter(of_arc((index, arc)));
+                    enter(of_arc(self, index, arc));
                 }
             },
         );
@@ -120,13 +124,15 @@ impl CallGraph {
             self.cycle_of[member as usize].and_then(|_| entries.get(&member))
         }));
 
+        let others = self.note_added(&others);
         let callers =
-            graph.arcs.iter().map(|arc| arc.caller.0).chain(others.iter().map(|edge| edge.from));
-        let edges = graph.arcs.iter().enumerate().map(of_arc).chain(others.iter().copied());
-        self.set_edges(Adjacency::with_keys(
+            graph.arcs.iter().map(|arc| arc.caller.0).chain(others.iter().map(|&(from, _)| from));
+        let links =
+            graph.arcs.iter().enumerate().map(|(index, arc)| of_arc(self, index, arc).link(index));
+        self.set_links(Adjacency::with_keys(
             self.rank.len(),
             callers,
-            edges.map(|edge| (edge.from, edge)),
+            links.chain(others.iter().copied()),
         ));
     }
 
@@ -135,7 +141,8 @@ impl CallGraph {
     fn call(&self, from: u32, callee: u32, cost: Option<f64>, weight: f64, calls: f64) -> Edge {
         // The tiny term splits a callee that cost nothing by its call counts.
         let share = cost.map_or(weight.max(1.0), |cost| cost + (weight + 1.0) * 1e-30);
-        let entered = self.cycle_of[callee as usize].filter(|&cycle| !self.is_member(from, cycle));
+        let cycle = if self.cycles.is_empty() { None } else { self.cycle_of[callee as usize] };
+        let entered = cycle.filter(|&cycle| !self.is_member(from, cycle));
         let to = entered.map_or(callee, |cycle| self.cycle_node(cycle));
         Edge { from, to, callee, kind: EdgeKind::Shared, share, calls }
     }
@@ -157,17 +164,6 @@ impl CallGraph {
         let mut edges = Vec::new();
         (0..).zip(&structure.from_root).hot_for_each(|function| edges.extend(edge(function)));
         edges
-    }
-
-    fn set_edges(&mut self, edges: Adjacency<Edge>) {
-        self.edges_in =
-            Adjacency::new(edges.nodes(), edges.items.iter().map(|edge| edge.to).zip(0..));
-        self.edges = edges;
-    }
-
-    pub(super) fn extend_edges(&mut self, more: &[Edge]) {
-        let all = self.edges.items.iter().chain(more).map(|&edge| (edge.from, edge));
-        self.set_edges(Adjacency::new(self.rank.len(), all));
     }
 
     fn place(&mut self, node: u32) {
@@ -203,7 +199,7 @@ impl CallGraph {
     ) {
         let root = self.root;
         for &member in members {
-            let can_precede = |edge: &&Edge| {
+            let can_precede = |edge: &Edge| {
                 edge.from > root || !structure.dominators().dominates(member, edge.from)
             };
             let all = self.entering(member).filter(can_precede).map(|edge| edge.share).sum();
@@ -218,7 +214,7 @@ impl CallGraph {
             if node < root {
                 self.cycles[cycle as usize].members.push(FunctionId(node));
             }
-            let inside = |edge: &&Edge| self.is_member(edge.to, cycle);
+            let inside = |edge: &Edge| self.is_member(edge.to, cycle);
             for edge in self.leaving(node).filter(inside).filter(|edge| edge.share > 0.0) {
                 let (arrived, all) = &mut weights[edge.to as usize];
                 *arrived += edge.share;
@@ -227,24 +223,24 @@ impl CallGraph {
             }
         }
         for &member in members {
-            for edge in self.edges.of_mut(member) {
-                if edge.kind == EdgeKind::Shared
-                    && self.rank[member as usize] > self.rank[edge.to as usize]
+            for link in self.links.of_mut(member) {
+                if link.kind == EdgeKind::Shared
+                    && self.rank[member as usize] > self.rank[link.to as usize]
                 {
-                    (edge.kind, edge.share) = (EdgeKind::Recursive, 0.0);
+                    (link.kind, link.share) = (EdgeKind::Recursive, 0.0);
                 }
             }
         }
         let node = self.cycle_node(cycle);
-        self.hidden[node as usize] = self.edges.of(node).len() == 1;
+        self.hidden[node as usize] = self.links.of(node).len() == 1;
     }
 
     /// Scales the shares into each node so that they add up to 1, and recomputes the totals.
     pub(super) fn share_out(&mut self) {
         let mut sums = vec![0.0; self.order.len()];
-        self.edges.items.iter().hot_for_each(|edge| sums[edge.to as usize] += edge.share);
-        let shared = self.edges.items.iter_mut().filter(|edge| edge.share > 0.0);
-        shared.hot_for_each(|edge| edge.share /= sums[edge.to as usize]);
+        self.links.items.iter().hot_for_each(|link| sums[link.to as usize] += link.share);
+        let shared = self.links.items.iter_mut().filter(|link| link.share > 0.0);
+        shared.hot_for_each(|link| link.share /= sums[link.to as usize]);
         drop(sums);
         self.settle();
     }
@@ -267,12 +263,13 @@ impl CallGraph {
         let mut added = Vec::new();
         for &(from, to) in &hung {
             let mut is_called_directly = false;
-            for &edge in self.edges_in.of(to) {
-                let edge = &mut self.edges.items[edge as usize];
+            for &position in self.links_in.of(to) {
+                let edge = self.edge(self.links.items[position as usize]);
+                let link = &mut self.links.items[position as usize];
                 if edge.kind == EdgeKind::Shared && edge.from == from && edge.callee == to {
                     is_called_directly = true;
                 } else if edge.kind == EdgeKind::Shared {
-                    (edge.kind, edge.share) = (EdgeKind::Unweighted, 0.0);
+                    (link.kind, link.share) = (EdgeKind::Unweighted, 0.0);
                 }
             }
             if !is_called_directly {

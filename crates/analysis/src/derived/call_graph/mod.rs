@@ -9,36 +9,18 @@ mod adjacency;
 mod build;
 mod components;
 mod dominators;
+mod edges;
 mod structure;
 mod transform;
 mod walk;
 
-use callsight_profile::{FunctionId, HotLoop};
+use std::rc::Rc;
+
+use callsight_profile::{FunctionId, HotLoop, Profile};
 
 use adjacency::Adjacency;
+use edges::{Edge, EdgeKind, Link};
 pub(crate) use structure::GraphStructure;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-enum EdgeKind {
-    /// A call that carries its share of the callee's total.
-    #[default]
-    Shared,
-    /// A function's call to itself, or back to an earlier member of its cycle. It carries no cost.
-    Recursive,
-    /// A call that carries no cost: it was never made, or its callee is charged to a dominator.
-    Unweighted,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Edge {
-    from: u32,
-    to: u32,
-    /// The function called, which differs from `to` when that is a cycle's node.
-    callee: u32,
-    kind: EdgeKind,
-    share: f64,
-    calls: f64,
-}
 
 /// Functions that call each other in a ring.
 #[derive(Clone, Debug)]
@@ -67,10 +49,14 @@ pub(crate) struct Blame {
 #[derive(Clone)]
 pub(crate) struct CallGraph {
     root: u32,
+    /// It has the arcs.
+    profile: Rc<Profile>,
+    /// The edges that stand for no arc, such as those from the root, as they were when they were added.
+    added: Vec<Edge>,
     /// Per node, the edges that leave it.
-    edges: Adjacency<Edge>,
-    /// Per node, the positions in `edges.items` of those that enter it.
-    edges_in: Adjacency,
+    links: Adjacency<Link>,
+    /// Per node, the positions in `links.items` of those that enter it.
+    links_in: Rc<Adjacency>,
     /// The nodes in topological order, callers first.
     order: Vec<u32>,
     /// Per node, its position in `order`.
@@ -94,14 +80,6 @@ pub(crate) struct CallGraph {
 }
 
 impl CallGraph {
-    fn leaving(&self, node: u32) -> impl Iterator<Item = &Edge> {
-        self.edges.of(node).iter()
-    }
-
-    fn entering(&self, node: u32) -> impl Iterator<Item = &Edge> {
-        self.edges_in.of(node).iter().map(|&edge| &self.edges.items[edge as usize])
-    }
-
     fn cycle_node(&self, cycle: u32) -> u32 {
         self.root + 1 + cycle
     }
@@ -111,7 +89,8 @@ impl CallGraph {
         let mut total = vec![0.0; self.order.len()];
         total[..own.len()].copy_from_slice(own);
         self.order.iter().rev().hot_for_each(|&node| {
-            let below: f64 = self.leaving(node).map(|e| e.share * total[e.to as usize]).sum();
+            let below: f64 =
+                self.links.of(node).iter().map(|link| link.share * total[link.to as usize]).sum();
             total[node as usize] += below;
         });
         total
@@ -120,9 +99,9 @@ impl CallGraph {
     /// Whether a node has children in a call tree. Hidden leaves do not count.
     fn leads_on(&self, node: u32) -> bool {
         self.leaving(node).any(|edge| match edge.kind {
-            _ if !self.is_live(edge) => false,
+            _ if !self.is_live(&edge) => false,
             EdgeKind::Shared => !self.hidden[edge.to as usize] || self.hides_more[edge.to as usize],
-            _ => self.is_shown_aside(edge),
+            _ => self.is_shown_aside(&edge),
         })
     }
 
@@ -153,9 +132,9 @@ impl CallGraph {
 
     /// How many calls a tree shows as rows that carry no cost.
     pub fn rows_aside(&self) -> usize {
-        self.edges
-            .items
-            .iter()
+        let aside = self.links.items.iter().filter(|link| link.kind != EdgeKind::Shared);
+        aside
+            .map(|&link| self.edge(link))
             .filter(|edge| self.is_live(edge) && self.is_shown_aside(edge))
             .count()
     }
@@ -172,8 +151,8 @@ impl CallGraph {
                 part[node as usize] = 1.0;
             }
             let above = part[node as usize];
-            for edge in self.leaving(node).filter(|_| above > 0.0) {
-                part[edge.to as usize] += edge.share * above;
+            for link in if above > 0.0 { self.links.of(node) } else { &[] } {
+                part[link.to as usize] += link.share * above;
             }
         });
         part

@@ -32,9 +32,9 @@ impl CallGraph {
         let mut entries = Vec::new();
         for target in (0..self.root).filter(|&node| targets[node as usize]) {
             let outside = |edge: &super::Edge| 1.0 - parts[edge.from as usize];
-            let share: f64 = self.entering(target).map(|edge| edge.share * outside(edge)).sum();
+            let share: f64 = self.entering(target).map(|edge| edge.share * outside(&edge)).sum();
             let shared = self.entering(target).filter(|edge| edge.kind == EdgeKind::Shared);
-            let calls = shared.map(|edge| edge.calls * outside(edge)).sum();
+            let calls = shared.map(|edge| edge.calls * outside(&edge)).sum();
             if share > NOTHING {
                 let (from, kind) = (self.root, EdgeKind::Shared);
                 entries.push(super::Edge { from, to: target, callee: target, kind, share, calls });
@@ -43,16 +43,21 @@ impl CallGraph {
         parts[self.root as usize] = 0.0;
         self.keep(&parts);
         self.kept[self.root as usize] = 1.0;
+        self.added
+            .iter_mut()
+            .filter(|edge| edge.from == self.root)
+            .for_each(|edge| edge.calls = 0.0);
         self.unlisted = 0.0;
         self.extend_edges(&entries);
     }
 
     /// Scales each node's self cost and outgoing calls by its entry in `parts`, from 0 to 1.
     fn keep(&mut self, parts: &[f64]) {
-        self.edges.items.iter_mut().hot_for_each(|edge| {
-            edge.share *=
-                if parts[edge.to as usize] > 0.0 { parts[edge.from as usize] } else { 0.0 };
-            edge.calls *= parts[edge.from as usize];
+        (0..self.links.nodes() as u32).hot_for_each(|node| {
+            for link in self.links.of_mut(node) {
+                link.share *=
+                    if parts[link.to as usize] > 0.0 { parts[node as usize] } else { 0.0 };
+            }
         });
         for (node, part) in parts.iter().enumerate() {
             self.own[node] *= part;
@@ -76,8 +81,8 @@ impl CallGraph {
                 }
             }
             let own = std::mem::take(&mut self.own[index]);
-            for &edge in self.edges_in.of(node) {
-                let edge = &self.edges.items[edge as usize];
+            for &link in self.links_in.of(node) {
+                let edge = self.edge(self.links.items[link as usize]);
                 self.own[edge.from as usize] += own * edge.share;
             }
         }
@@ -86,7 +91,7 @@ impl CallGraph {
     /// A copy in which hidden hubs are shown, without their self cost. Hiding a hub joins each of its callers to
     /// each of its callees. It is `None` unless that makes far more calls than were recorded.
     pub fn with_hubs(&self) -> Option<Self> {
-        let (most, mut calls) = (100_000 + 10 * self.edges.items.len(), 0);
+        let (most, mut calls) = (100_000 + 10 * self.links.items.len(), 0);
         let mut visible = (0..self.root).filter(|&node| self.is_visible_function(node));
         self.hidden[..self.root as usize].contains(&true).then_some(())?;
         visible.find(|&node| {

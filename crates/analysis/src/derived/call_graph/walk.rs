@@ -48,7 +48,7 @@ impl<'a> Walk<'a> {
     /// it is `None`, each edge's own count is used.
     fn leave(&mut self, node: u32, part: f64, calls: Option<f64>) {
         let call_graph = self.call_graph;
-        let shared = |edge: &&Edge| edge.share > 0.0;
+        let shared = |edge: &Edge| edge.share > 0.0;
         match self.direction {
             Direction::Down => (call_graph.leaving(node).filter(shared))
                 .for_each(|edge| self.arrive(edge.to, part * edge.share, part * edge.calls)),
@@ -105,7 +105,7 @@ impl CallGraph {
         for position in from {
             walk.leave(position.node, position.weight, None);
             for edge in self.leaving(position.node) {
-                if self.is_live(edge) && self.is_shown_aside(edge) {
+                if self.is_live(&edge) && self.is_shown_aside(&edge) {
                     let callee = FunctionId(edge.callee);
                     let frame = match edge.kind {
                         EdgeKind::Recursive => TreeFrame::Recursion(callee),
@@ -138,7 +138,7 @@ impl CallGraph {
         for edge in self.leaving(function).filter(|edge| self.is_live(edge)) {
             if stops(edge.callee) {
                 let cost = edge.share * self.total[edge.to as usize];
-                links.push(self.direct_link(edge, edge.callee, cost));
+                links.push(self.direct_link(&edge, edge.callee, cost));
             } else if edge.share > 0.0 {
                 walk.arrive(edge.to, edge.share, edge.calls);
             }
@@ -162,14 +162,14 @@ impl CallGraph {
         };
         for edge in self.entering(function).filter(|edge| self.is_live(edge)) {
             if edge.from <= self.root {
-                follow(edge, edge.share);
+                follow(&edge, edge.share);
                 continue;
             }
             let entries =
                 || self.entering(edge.from).filter(|e| e.callee == function && self.is_live(e));
             let all: f64 = entries().map(|entry| entry.share).sum();
             for entry in entries() {
-                follow(entry, if all > 0.0 { edge.share * entry.share / all } else { 0.0 });
+                follow(&entry, if all > 0.0 { edge.share * entry.share / all } else { 0.0 });
             }
         }
         let stops = walk.finish(|node| !self.is_visible_function(node), 0.0);

@@ -9,7 +9,7 @@ use crate::derived::{Connection, FilteredProfile};
 use crate::sorting::{by_weight, heaviest_first};
 use crate::state::{DEFAULT_GRAPH_NODES, Direction, View};
 use crate::text::{count, counted, percent, rough_percent};
-use crate::views::{ProfileOrDiff, figure_cells};
+use crate::views::{Badge, Cell, Column, ProfileOrDiff, figure_cells};
 
 /// Self cost counts this many times over, so that hot leaves win over chains of wrappers.
 const OWN_WEIGHT: f64 = 3.0;
@@ -76,7 +76,9 @@ pub(crate) fn diagram(of: &ProfileOrDiff, view: &View) -> (Diagram, Vec<Function
     let is_full = centre.is_none() || ids.len() >= budget;
     let mut diagram = Diagram {
         has_more: is_full && ids.len() < functions && budget < MOST_GRAPH_NODES as usize,
-        nodes: ids.iter().map(|&id| node(filtered, id, view.full_names)).collect(),
+        nodes: (ids.iter().zip(figure_cells(filtered, &ids)))
+            .map(|(&id, cells)| node(filtered, id, cells, view.full_names))
+            .collect(),
         edges,
         note,
     };
@@ -180,8 +182,12 @@ fn around(filtered: &FilteredProfile, centre: FunctionId, budget: usize) -> Vec<
     ids
 }
 
-fn node(filtered: &FilteredProfile, id: FunctionId, full_names: bool) -> DiagramNode {
-    let (cells, badges) = figure_cells(filtered, id);
+fn node(
+    filtered: &FilteredProfile,
+    id: FunctionId,
+    (cells, badges): (Vec<(Column, Cell)>, Vec<Badge>),
+    full_names: bool,
+) -> DiagramNode {
     let (own, total) = (&cells[0].1, &cells[1].1);
     let figures = match (
         own.share > 0.0,

@@ -170,13 +170,17 @@ fn lists_spread(filtered: &FilteredProfile) -> bool {
     filtered.graph_threads().len() > 1
 }
 
-/// One function's figures and badges, as the table shows them.
+/// The figures and badges of some functions, as the table shows them. Bounds are quicker to find for all at once.
 pub(crate) fn figure_cells(
     filtered: &FilteredProfile,
-    id: FunctionId,
-) -> (Vec<(Column, Cell)>, Vec<Badge>) {
-    let cells = cells(filtered, id, filtered.bounded_totals(&[id])[0]);
-    (columns(filtered).into_iter().zip(cells).collect(), badges(filtered, id))
+    ids: &[FunctionId],
+) -> impl Iterator<Item = (Vec<(Column, Cell)>, Vec<Badge>)> {
+    ids.iter().zip(filtered.bounded_totals(ids)).map(|(&id, total)| {
+        (
+            columns(filtered).into_iter().zip(cells(filtered, id, total)).collect(),
+            badges(filtered, id),
+        )
+    })
 }
 
 impl Table for FunctionTable {
