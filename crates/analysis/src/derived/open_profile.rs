@@ -81,7 +81,7 @@ impl OpenProfile {
     }
 
     pub fn structure(&self, graph: &Graph) -> &GraphStructure {
-        self.structure.get_or_init(|| GraphStructure::new(graph, &self.profile.functions))
+        self.structure.get_or_init(|| GraphStructure::new(&self.profile, graph))
     }
 
     pub fn has_plain_weights(&self) -> bool {

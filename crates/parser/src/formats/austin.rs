@@ -17,6 +17,7 @@ use crate::io::tokens::{count, file_and_line, hexadecimal, literal, split_parent
 use crate::io::{Lines, Unread, decimal, whole_number};
 use crate::pasted::ends_in_columns;
 
+#[inline(never)]
 pub(super) fn claims(head: &[u8]) -> bool {
     trimmed_lines(head).take(50).any(|line| sample(line.trim_ascii_start()).is_some())
 }

@@ -1,8 +1,8 @@
 //! Folded stacks: a line per stack, outermost frame first.
 
 use callsight_profile::{
-    Cursor, Evidence, FunctionId, FunctionsBuilder, Limit, Metric, Problem, Profile, StacksBuilder,
-    common_prefix,
+    Cursor, Evidence, FunctionId, FunctionsBuilder, HotLoop, Limit, Metric, Problem, Profile,
+    StacksBuilder, common_prefix,
 };
 
 use super::shared::{Followers, UNKNOWN, plain_metric, trimmed_lines};
@@ -14,24 +14,27 @@ use crate::io::decimal;
 use crate::pasted::copying::HEAD;
 use crate::pasted::ends_in_columns;
 
+#[inline(never)]
 pub(super) fn claims(head: &[u8]) -> bool {
-    let lines = || trimmed_lines(head).filter(|line| !is_blank_or_comment(line));
-
-    let is_stack = |line: &[u8]| row(line).is_some_and(|(stack, _)| stack.contains(&b';'));
-    let rows = lines().filter_map(row).count();
-    let Some(first) = lines().position(is_stack) else {
+    let mut lines = Vec::new();
+    let filled = trimmed_lines(head).filter(|line| !is_blank_or_comment(line));
+    filled.hot_for_each(|line| lines.push((line[0], row(line).map(|(stack, _)| stack))));
+    let others =
+        |lines: &[(u8, Option<&[u8]>)]| lines.iter().filter(|line| line.1.is_none()).count();
+    let rows = lines.len() - others(&lines);
+    let Some(first) =
+        lines.iter().position(|(_, stack)| stack.is_some_and(|stack| stack.contains(&b';')))
+    else {
         // No line has a `;`. One-frame stacks look like any list, so every line must be one.
-        let is_plain_row = |line: &[u8]| {
-            !line[0].is_ascii_whitespace()
-                && line[0] != b'#'
-                && row(line).is_some_and(|(name, _)| rows > 2 || !name.contains(&b' '))
+        let is_plain_row = |&(start, name): &(u8, Option<&[u8]>)| {
+            !start.is_ascii_whitespace()
+                && start != b'#'
+                && name.is_some_and(|name| rows > 2 || !name.contains(&b' '))
         };
-        return rows > 0 && lines().all(is_plain_row);
+        return rows > 0 && lines.iter().all(is_plain_row);
     };
-    let is_other = |line: &&[u8]| row(line).is_none();
-    let chatter = lines().take(first).filter(is_other).count();
-    let others = lines().skip(first).filter(is_other).count();
-    others <= rows / 2 + usize::from(first == 0) && chatter <= 10 * rows.max(1)
+    let (chatter, later) = (others(&lines[..first]), others(&lines[first..]));
+    later <= rows / 2 + usize::from(first == 0) && chatter <= 10 * rows.max(1)
 }
 
 fn is_blank_or_comment(line: &[u8]) -> bool {

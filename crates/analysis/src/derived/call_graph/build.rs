@@ -57,7 +57,7 @@ impl CallGraph {
             profile: profile.clone(),
             added: Vec::new(),
             links: Adjacency::default(),
-            links_in: Rc::default(),
+            entering: Rc::default(),
             order: Vec::with_capacity(nodes),
             rank: vec![u32::MAX; nodes],
             own: own.iter().copied().chain(std::iter::repeat(0.0)).take(nodes).collect(),
@@ -129,11 +129,8 @@ impl CallGraph {
             graph.arcs.iter().map(|arc| arc.caller.0).chain(others.iter().map(|&(from, _)| from));
         let links =
             graph.arcs.iter().enumerate().map(|(index, arc)| of_arc(self, index, arc).link(index));
-        self.set_links(Adjacency::with_keys(
-            self.rank.len(),
-            callers,
-            links.chain(others.iter().copied()),
-        ));
+        self.links =
+            Adjacency::with_keys(self.rank.len(), callers, links.chain(others.iter().copied()));
     }
 
     /// The edge for a call that was taken. Its weight comes from its measured `cost` or else from `weight`.
@@ -198,12 +195,12 @@ impl CallGraph {
         weights: &mut [(f64, f64)],
     ) {
         let root = self.root;
-        for &member in members {
-            let can_precede = |edge: &Edge| {
-                edge.from > root || !structure.dominators().dominates(member, edge.from)
-            };
-            let all = self.entering(member).filter(can_precede).map(|edge| edge.share).sum();
-            weights[member as usize] = (0.0, all);
+        for &from in members.iter().chain([&self.cycle_node(cycle)]) {
+            for link in self.links.of(from).iter().filter(|link| self.is_member(link.to, cycle)) {
+                if from > root || !structure.dominators().dominates(link.to, from) {
+                    weights[link.to as usize].1 += link.share;
+                }
+            }
         }
         let mut ready = BinaryHeap::from([(0, 0, self.cycle_node(cycle))]);
         while let Some((_, _, node)) = ready.pop() {
@@ -263,9 +260,9 @@ impl CallGraph {
         let mut added = Vec::new();
         for &(from, to) in &hung {
             let mut is_called_directly = false;
-            for &position in self.links_in.of(to) {
-                let edge = self.edge(self.links.items[position as usize]);
-                let link = &mut self.links.items[position as usize];
+            for position in self.entering.of(&self.links, to) {
+                let edge = self.edge(self.links.items[position]);
+                let link = &mut self.links.items[position];
                 if edge.kind == EdgeKind::Shared && edge.from == from && edge.callee == to {
                     is_called_directly = true;
                 } else if edge.kind == EdgeKind::Shared {
@@ -331,21 +328,24 @@ fn unexplained_costs(
     arc_costs: &[f64],
 ) -> Vec<f64> {
     let components = &structure.components;
-    let mut sums = vec![(0.0, 0.0); components.count() as usize];
-    components.of.iter().zip(own).for_each(|(&component, own)| sums[component as usize].0 += own);
+    let (mut spent, mut received) =
+        (own[..components.of.len()].to_vec(), vec![0.0; components.of.len()]);
     graph.arcs.iter().zip(arc_costs).hot_for_each(|(arc, cost)| {
         if !components.together(arc.caller.0, arc.callee.0) {
-            sums[components.of[arc.caller.index()] as usize].0 += cost;
-            sums[components.of[arc.callee.index()] as usize].1 += cost;
+            spent[arc.caller.index()] += cost;
+            received[arc.callee.index()] += cost;
         }
     });
-    let mut unexplained = vec![0.0; components.of.len()];
-    for (component, (spent, received)) in (0..).zip(sums) {
-        if spent - received > spent * 1e-9 {
-            let members = components.members.of(component);
+    // Each component's result takes the place of what its members spent.
+    (0..components.count()).hot_for_each(|component| {
+        let members = components.members.of(component);
+        let all: f64 =
+            members.iter().map(|&member| std::mem::take(&mut spent[member as usize])).sum();
+        let rest = all - members.iter().map(|&member| received[member as usize]).sum::<f64>();
+        if rest > all * 1e-9 {
             let entry = members.iter().find(|&&member| structure.from_root[member as usize] > 0.0);
-            unexplained[*entry.unwrap_or(&members[0]) as usize] = spent - received;
+            spent[*entry.unwrap_or(&members[0]) as usize] = rest;
         }
-    }
-    unexplained
+    });
+    spent
 }

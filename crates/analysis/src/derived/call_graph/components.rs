@@ -9,6 +9,8 @@ pub(super) struct Components {
     /// Per function, its component.
     pub of: Vec<u32>,
     pub members: Adjacency,
+    /// Per function, whether its component has others.
+    is_in_cycle: Vec<bool>,
 }
 
 impl Components {
@@ -49,14 +51,19 @@ impl Components {
             }
         }
         let members = Adjacency::new(components as usize, of.iter().copied().zip(0..));
-        Self { of, members }
+        let is_in_cycle =
+            of.iter().map(|&component| leads_back && members.of(component).len() > 1).collect();
+        Self { of, members, is_in_cycle }
     }
 
     pub fn count(&self) -> u32 {
         self.members.nodes() as u32
     }
 
+    /// Whether two functions are one, or in one cycle.
+    #[inline]
     pub fn together(&self, one: u32, other: u32) -> bool {
-        self.of[one as usize] == self.of[other as usize]
+        one == other
+            || self.is_in_cycle[one as usize] && self.of[one as usize] == self.of[other as usize]
     }
 }

@@ -1,6 +1,9 @@
 //! The edges of a [`CallGraph`]. A graph can have millions, so each refers to its recorded arc and copies little of it.
 
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
+
+use callsight_profile::HotLoop;
 
 use super::CallGraph;
 use super::adjacency::Adjacency;
@@ -38,6 +41,36 @@ pub(super) struct Link {
     pub kind: EdgeKind,
 }
 
+/// Finds the links that enter a node. An index takes as long to build as several scans of all links, and the
+/// first view asks only about one function.
+#[derive(Default)]
+pub(super) struct Entering {
+    scans: Cell<u32>,
+    /// Per node, the positions of its links.
+    index: OnceCell<Adjacency>,
+}
+
+const SCANS_BEFORE_INDEX: u32 = 4;
+
+impl Entering {
+    /// The positions in `links.items` of those that enter `node`, in order.
+    pub fn of<'a>(
+        &'a self,
+        links: &Adjacency<Link>,
+        node: u32,
+    ) -> impl Iterator<Item = usize> + use<'a> {
+        let ends = links.items.iter().map(|link| link.to).zip(0..);
+        let (mut indexed, mut scanned) = (&[][..], Vec::new());
+        if self.scans.get() < SCANS_BEFORE_INDEX {
+            self.scans.update(|scans| scans + 1);
+            ends.hot_for_each(|(to, position)| scanned.extend((to == node).then_some(position)));
+        } else {
+            indexed = self.index.get_or_init(|| Adjacency::new(links.nodes(), ends)).of(node);
+        }
+        indexed.iter().copied().chain(scanned).map(|position| position as usize)
+    }
+}
+
 impl Edge {
     #[inline]
     pub fn link(&self, arc: usize) -> (u32, Link) {
@@ -68,7 +101,7 @@ impl CallGraph {
     }
 
     pub(super) fn entering(&self, node: u32) -> impl Iterator<Item = Edge> {
-        self.links_in.of(node).iter().map(|&link| self.edge(self.links.items[link as usize]))
+        self.entering.of(&self.links, node).map(|link| self.edge(self.links.items[link]))
     }
 
     /// Takes `more` among the added edges, and returns their links, each with the node that it leaves.
@@ -78,15 +111,10 @@ impl CallGraph {
         more.iter().zip(first..).map(|(edge, arc)| edge.link(arc)).collect()
     }
 
-    pub(super) fn set_links(&mut self, links: Adjacency<Link>) {
-        let ends = links.items.iter().map(|link| link.to);
-        self.links_in = Rc::new(Adjacency::new(links.nodes(), ends.zip(0..)));
-        self.links = links;
-    }
-
     /// Adds edges that all leave nodes which the transforms have left whole.
     pub(super) fn extend_edges(&mut self, more: &[Edge]) {
         let more = self.note_added(more);
-        self.set_links(Adjacency::new(self.links.nodes(), self.links.pairs().chain(more)));
+        self.links = Adjacency::new(self.links.nodes(), self.links.pairs().chain(more));
+        self.entering = Rc::default();
     }
 }

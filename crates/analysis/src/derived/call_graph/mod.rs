@@ -19,7 +19,7 @@ use std::rc::Rc;
 use callsight_profile::{FunctionId, HotLoop, Profile};
 
 use adjacency::Adjacency;
-use edges::{Edge, EdgeKind, Link};
+use edges::{Edge, EdgeKind, Entering, Link};
 pub(crate) use structure::GraphStructure;
 
 /// Functions that call each other in a ring.
@@ -55,8 +55,7 @@ pub(crate) struct CallGraph {
     added: Vec<Edge>,
     /// Per node, the edges that leave it.
     links: Adjacency<Link>,
-    /// Per node, the positions in `links.items` of those that enter it.
-    links_in: Rc<Adjacency>,
+    entering: Rc<Entering>,
     /// The nodes in topological order, callers first.
     order: Vec<u32>,
     /// Per node, its position in `order`.

@@ -1,8 +1,9 @@
 //! What the arcs alone say: cycles, entry points, dominators, and the range of each total.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
-use callsight_profile::{Functions, Graph, HotLoop};
+use callsight_profile::{Arc, Functions, Graph, HotLoop, Profile};
 
 use super::adjacency::Adjacency;
 use super::components::Components;
@@ -18,14 +19,17 @@ pub(crate) struct GraphStructure {
     pub(super) taken: Vec<bool>,
     /// Per function, the calls that came from no recorded caller. An entry point has at least one.
     pub(super) from_root: Vec<f64>,
-    /// Each function's callees along the taken arcs. The root's are the possible entry points.
-    callees: Adjacency,
+    profile: Rc<Profile>,
+    /// The possible entry points.
+    entries: Vec<u32>,
+    callees: OnceCell<Adjacency>,
     dominators: OnceCell<Dominators>,
 }
 
 impl GraphStructure {
     #[inline(never)]
-    pub fn new(graph: &Graph, functions: &Functions) -> Self {
+    pub fn new(profile: &Rc<Profile>, graph: &Graph) -> Self {
+        let functions = &profile.functions;
         let has_cost = |arc: usize| {
             graph.costs.iter().any(|costs| costs.arcs.as_ref().is_some_and(|all| all[arc] > 0.0))
         };
@@ -33,37 +37,57 @@ impl GraphStructure {
         graph.arcs.iter().enumerate().hot_for_each(|(index, arc)| {
             taken.push(arc.caller != arc.callee && (arc.calls > 0 || has_cost(index)));
         });
-        let taken_arcs = || graph.arcs.iter().zip(&taken).filter(|pair| *pair.1).map(|pair| pair.0);
-        let ends = taken_arcs().map(|arc| (arc.caller.0, arc.callee.0));
+        let ends = ends_of(&graph.arcs, &taken);
         let mut callees = Adjacency::new(functions.len(), ends.clone());
         let components = Components::find(&callees, ends);
 
         let mut unexplained: Vec<u64> =
             graph.calls.iter().map(|calls| calls.unwrap_or(0)).collect();
-        let mut entered = vec![false; components.count() as usize];
-        taken_arcs().hot_for_each(|arc| {
+        let mut entered = vec![false; functions.len()];
+        taken_arcs(&graph.arcs, &taken).hot_for_each(|arc| {
             let calls = &mut unexplained[arc.callee.index()];
             *calls = calls.saturating_sub(arc.calls);
-            entered[components.of[arc.callee.index()] as usize] |=
-                !components.together(arc.caller.0, arc.callee.0);
+            entered[arc.callee.index()] |= !components.together(arc.caller.0, arc.callee.0);
         });
         let mut from_root: Vec<f64> = unexplained.into_iter().map(|calls| calls as f64).collect();
         let mut entries = Vec::new();
         (0..components.count()).hot_for_each(|component| {
             let (members, found) = (components.members.of(component), entries.len());
             entries.extend(members.iter().filter(|&&member| from_root[member as usize] > 0.0));
-            if !entered[component as usize] && entries.len() == found {
+            if entries.len() == found && !members.iter().any(|&member| entered[member as usize]) {
                 // Any member may be the entry point, so none can be said to dominate another.
                 entries.extend(members);
                 from_root[likeliest_entry(members, graph, functions) as usize] = 1.0;
             }
         });
         callees.push_node(&entries);
-        Self { components, taken, from_root, callees, dominators: OnceCell::new() }
+        // Totals that were measured need no bounds, so their callees may never be looked at again.
+        let is_measured = graph.costs.iter().any(|costs| costs.arcs.is_some());
+        let callees = if is_measured { OnceCell::new() } else { callees.into() };
+        Self {
+            components,
+            taken,
+            from_root,
+            profile: profile.clone(),
+            entries,
+            callees,
+            dominators: OnceCell::new(),
+        }
+    }
+
+    /// Each function's callees along the taken arcs. The root's are the entries.
+    fn callees(&self) -> &Adjacency {
+        self.callees.get_or_init(|| {
+            let arcs = self.profile.graph().map_or(&[][..], |graph| &graph.arcs);
+            let mut callees = Adjacency::new(self.from_root.len(), ends_of(arcs, &self.taken));
+            callees.push_node(&self.entries);
+            callees
+        })
     }
 
     pub(super) fn dominators(&self) -> &Dominators {
-        self.dominators.get_or_init(|| Dominators::find(&self.callees, self.from_root.len() as u32))
+        self.dominators
+            .get_or_init(|| Dominators::find(self.callees(), self.from_root.len() as u32))
     }
 
     /// The components that a component's members call, itself included if it is a cycle.
@@ -73,7 +97,7 @@ impl GraphStructure {
             .members
             .of(component)
             .iter()
-            .flat_map(|&member| self.callees.of(member));
+            .flat_map(|&member| self.callees().of(member));
         callees.map(|&callee| self.components.of[callee as usize] as usize)
     }
 
@@ -166,11 +190,11 @@ impl GraphStructure {
     pub fn bounds_under(&self, own: &[f64], targets: &[bool]) -> (f64, f64) {
         let root = targets.len() as u32;
         let mut seen: Vec<bool> = targets.iter().copied().chain([false]).collect();
-        self.callees.depth_first(root, &mut seen, |_, _| {}, |_| {});
+        self.callees().depth_first(root, &mut seen, |_, _| {}, |_| {});
         let mut reached = vec![false; seen.len()];
         for target in (0..root).filter(|&node| targets[node as usize]) {
             if !reached[target as usize] {
-                self.callees.depth_first(target, &mut reached, |_, _| {}, |_| {});
+                self.callees().depth_first(target, &mut reached, |_, _| {}, |_| {});
             }
         }
         let sum = |counts: &dyn Fn(usize) -> bool| {
@@ -190,6 +214,15 @@ impl GraphStructure {
         }
         self.components.of.iter().map(|&component| reaches[component as usize]).collect()
     }
+}
+
+fn taken_arcs<'a>(arcs: &'a [Arc], taken: &'a [bool]) -> impl Iterator<Item = &'a Arc> + Clone {
+    arcs.iter().zip(taken).filter(|pair| *pair.1).map(|pair| pair.0)
+}
+
+/// The caller and the callee of each arc that was taken.
+fn ends_of<'a>(arcs: &'a [Arc], taken: &'a [bool]) -> impl Iterator<Item = (u32, u32)> + Clone {
+    taken_arcs(arcs, taken).map(|arc| (arc.caller.0, arc.callee.0))
 }
 
 /// A sum for each of 64 bits. It is kept per byte, so that adding takes eight steps and not 64.

@@ -81,8 +81,8 @@ impl CallGraph {
                 }
             }
             let own = std::mem::take(&mut self.own[index]);
-            for &link in self.links_in.of(node) {
-                let edge = self.edge(self.links.items[link as usize]);
+            for link in self.entering.of(&self.links, node) {
+                let edge = self.edge(self.links.items[link]);
                 self.own[edge.from as usize] += own * edge.share;
             }
         }

@@ -25,6 +25,7 @@ pub(crate) const HEADER_BYTES: usize = 4 << 10;
 /// The most text of one batch. It is small enough for the parsed lines to stay in the cache.
 const BATCH_BYTES: usize = 8 << 10;
 
+#[inline(never)]
 pub(super) fn claims(head: &[u8]) -> bool {
     let names_a_place =
         |line: &[u8]| matches!(syntax::keyed(line), Some((b"fn" | b"fl" | b"ob", b'=', _)));

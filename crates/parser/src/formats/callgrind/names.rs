@@ -96,8 +96,12 @@ impl Names {
     /// many at once only in a loop as short as this.
     #[inline(never)]
     pub fn preload(&self, aliases: &[u64]) {
-        let is_used = |alias: &&u64| matches!(self.aliases.get(**alias), Some(Alias::Used(..)));
-        std::hint::black_box(aliases.iter().filter(is_used).count());
+        // A row can lie across two lines of the cache, so all of it is read.
+        let content = |&alias: &u64| match self.aliases.get(alias) {
+            Some(&Alias::Used(level, place)) => place ^ u64::from(level.function.0),
+            _ => 0,
+        };
+        std::hint::black_box(aliases.iter().map(content).fold(0, std::ops::BitXor::bitxor));
     }
 
     /// Reads a function's name, and records any alias that it defines. `None` for an undefined

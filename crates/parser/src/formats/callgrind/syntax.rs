@@ -71,7 +71,13 @@ impl<'a> Scanner<'a> {
         }
         let is_relative = matches!(sign, b'+' | b'-');
         self.at += usize::from(is_relative);
-        let step = self.number()?;
+        let step = match self.rest() {
+            [digit @ b'0'..=b'9', b' ', ..] => {
+                self.at += 1;
+                u64::from(digit - b'0')
+            }
+            _ => self.number()?,
+        };
         let step = if sign == b'-' { step.wrapping_neg() } else { step };
         Some(step.wrapping_add(if is_relative { last } else { 0 }))
     }

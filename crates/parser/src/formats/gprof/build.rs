@@ -11,6 +11,7 @@ use super::{gaps, join, total};
 use crate::formats::source_of;
 
 /// Joins the report's two tables, and builds its profile.
+#[inline(never)]
 pub(super) fn profile(mut report: Report) -> Result<Profile, Limit> {
     let flat_is_short = gaps::flat_is_short(&report);
     let stated_total = total::stated(&report);

@@ -44,6 +44,7 @@ fn lacks_entry(symbol: &Symbol) -> bool {
 }
 
 /// Lists what is cut off, missing or inconsistent in the report.
+#[inline(never)]
 pub(super) fn problems(report: &mut Report, flat_is_short: bool, by_line: bool) -> Vec<Problem> {
     let Report { symbols, last_line, .. } = &*report;
     let mut problems = Vec::new();
@@ -106,6 +107,7 @@ fn tables_disagree(symbols: &[Symbol]) -> bool {
 }
 
 /// Per symbol, where its total comes from. Empty if the arcs give them all.
+#[inline(never)]
 pub(super) fn inclusive(report: &Report) -> Vec<Inclusive> {
     let symbols = &report.symbols;
     let has_graph = symbols.iter().any(|symbol| symbol.entry.is_some());

@@ -14,6 +14,7 @@ use crate::Error;
 use crate::io::Lines;
 use crate::io::Unread;
 
+#[inline(never)]
 pub(super) fn claims(head: &[u8]) -> bool {
     // `--header` prints a line per CPU, which can fill the head.
     if head.starts_with(b"# ========") && head.contains_str("# perf version") {
@@ -47,6 +48,7 @@ pub(super) fn claims(head: &[u8]) -> bool {
     evidence > 0 && others <= 2 * evidence + 8
 }
 
+#[inline(never)]
 pub(super) fn has_only_bare_samples(head: &[u8]) -> bool {
     let lines = || trimmed_lines(head).filter(|line| !line.is_empty() && !line.starts_with(b"#"));
     let count = lines().count();

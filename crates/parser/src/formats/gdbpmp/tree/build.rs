@@ -73,6 +73,7 @@ struct Costs {
 
 impl Costs {
     /// Works out self costs from the inclusive percentages that the tree prints.
+    #[inline(never)]
     fn of(thread: &Thread, nodes: &[Node]) -> Self {
         let scale = Scale::of(thread, nodes);
         let total = thread.samples.map_or(100.0, |samples| samples as f64);
@@ -110,6 +111,7 @@ impl Costs {
 }
 
 /// Adds a tree that is not inverted, and marks the nodes that are guessed or pruned.
+#[inline(never)]
 fn add_upright(
     samples: &mut Samples,
     thread: Cursor,

@@ -21,6 +21,7 @@ pub(super) fn is_leaf(nodes: &[Node], at: usize) -> bool {
 }
 
 /// Guesses whether the run was printed with `-v`.
+#[inline(never)]
 pub(super) fn is_inverted(run: &Run) -> bool {
     let is_outermost = |node: &Node| {
         node.function
@@ -100,6 +101,7 @@ pub(super) struct Righting {
 
 impl Righting {
     /// Adds the stack of each node that has samples of its own.
+    #[inline(never)]
     pub fn add(
         &mut self,
         samples: &mut Samples,

@@ -5,6 +5,7 @@ use callsight_profile::NO_PARENT;
 use super::collapsed;
 use super::run::{Node, Run, Scale};
 
+#[inline(never)]
 pub(super) fn assign(run: &mut Run) {
     let mut is_intact = run.spacing.leading || run.spacing.runs;
     for thread in &run.threads {

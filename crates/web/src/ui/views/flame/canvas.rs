@@ -99,8 +99,8 @@ impl Painting<'_> {
             context.set_fill_style_str(&tint.css(dark));
             places.iter().for_each(fill);
         }
-        if let Some(stripes) =
-            stripes(&context, dark).filter(|_| placed.iter().any(|(part, _)| part.estimate))
+        if placed.iter().any(|(part, _)| part.estimate)
+            && let Some(stripes) = stripes(&context, dark)
         {
             context.set_fill_style_canvas_pattern(&stripes);
             placed
