@@ -94,6 +94,22 @@ const STEPS = [
 ];
 
 /**
+ * Runs in the page: the mean milliseconds from frame to frame, while each frame scrolls the table or zooms the flame graph.
+ * @param {"scrolling" | "zooming"} motion
+ */
+async function frameInterval(motion) {
+  const FRAMES = 60;
+  const [view, start] = [document.querySelector(".focus-target"), await new Promise(requestAnimationFrame)];
+  let end = start;
+  for (let frame = 0; frame < FRAMES; frame++) {
+    if (motion === "scrolling") view?.scrollBy(0, 40);
+    else view?.dispatchEvent(new KeyboardEvent("keydown", { key: frame % 12 < 6 ? "+" : "-", bubbles: true }));
+    end = await new Promise(requestAnimationFrame);
+  }
+  return (end - start) / FRAMES;
+}
+
+/**
  * @param {Page} page It shows a flame graph.
  * @param {string} baseline A second profile to compare with.
  * @returns {Promise<Map<string, number>>} Milliseconds per step.
@@ -109,10 +125,19 @@ export async function explore(page, baseline) {
   ];
   await page.evaluate(() => performance.mark("exploring"));
   const timeSteps = (await page.locator(".timeline").count()) ? TIME_STEPS : [];
-  for (const [title, act] of [...timeSteps, ...STEPS, ...comparing]) {
-    await act(page);
-    const result = await (await page.waitForFunction(settled, null, { polling: 100, timeout: 300_000 })).jsonValue();
-    if (title && result) times.set(title, result.milliseconds);
+  /** @param {typeof STEPS} steps */
+  const time = async (steps) => {
+    for (const [title, act] of steps) {
+      await act(page);
+      const result = await (await page.waitForFunction(settled, null, { polling: 100, timeout: 300_000 })).jsonValue();
+      if (title && result) times.set(title, result.milliseconds);
+    }
+  };
+  await time([...timeSteps, ...STEPS]);
+  for (const [tab, motion] of /** @type {const} */ ([["3", "zooming"], ["1", "scrolling"]])) {
+    await time([["", press(tab)]]);
+    times.set(`a frame of ${motion}`, await page.evaluate(frameInterval, motion));
   }
+  await time(comparing);
   return times.set("longest task", await longestTask(page, "exploring"));
 }

@@ -5,11 +5,15 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 
-/// This many metrics have a figure for every node. A recording can have hundreds of events, each of which
-/// touches few nodes, so the later ones list only those.
-pub const DENSE_METRICS: usize = 8;
+use crate::HotLoop;
 
-/// The self cost of each node in one metric. It reads as a slice.
+/// While stacks are built, this many metrics have a figure for every node with cost. A recording can have hundreds
+/// of events, each of which touches few nodes, so the later ones list only those.
+pub const DENSE_METRICS: usize = 8;
+/// A column lists only the nodes with cost if they are at most one in this many.
+const SPARSE_PART: usize = 8;
+
+/// The self cost of each node in one metric. It reads as a slice, which is made when it is first needed if few nodes have cost.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Column(Storage);
 
@@ -33,9 +37,13 @@ impl From<Vec<f64>> for Column {
 }
 
 impl Column {
-    /// The column of the metric at a position, from costs in any order. Those of one node add up.
-    pub(crate) fn of(metric: usize, nodes: usize, costs: impl Iterator<Item = (u32, f64)>) -> Self {
-        if metric < DENSE_METRICS {
+    /// The column of about `count` costs that come in any order. Those of one node add up.
+    pub(crate) fn of(
+        nodes: usize,
+        count: usize,
+        costs: &mut dyn Iterator<Item = (u32, f64)>,
+    ) -> Self {
+        if count > nodes / SPARSE_PART {
             return dense(nodes, costs).into();
         }
         let mut costs: Vec<_> = costs.collect();
@@ -70,7 +78,7 @@ impl Column {
 
 fn dense(nodes: usize, costs: impl Iterator<Item = (u32, f64)>) -> Vec<f64> {
     let mut all = vec![0.0; nodes];
-    costs.for_each(|(node, cost)| all[node as usize] += cost);
+    costs.hot_for_each(|(node, cost)| all[node as usize] += cost);
     all
 }
 
@@ -100,10 +108,11 @@ mod tests {
 
     #[test]
     fn a_sparse_column_reads_like_a_dense_one() {
-        let [dense, mut sparse] = [0, DENSE_METRICS]
-            .map(|metric| Column::of(metric, 4, [(2, 1.0), (0, 5.0), (2, 3.0)].into_iter()));
+        let mut sparse = Column::of(40, 3, &mut [(2, 1.0), (0, 5.0), (2, 3.0)].into_iter());
+        let dense = Column::from([&[5.0, 0.0, 4.0][..], &[0.0; 37]].concat());
+        assert!(matches!(sparse.0, Storage::Sparse { .. }));
         assert!(dense == sparse && dense.costs().eq(sparse.costs()));
         sparse.change(|cost| *cost *= 2.0);
-        assert_eq!(*sparse, [10.0, 0.0, 8.0, 0.0]);
+        assert_eq!(sparse[..4], [10.0, 0.0, 8.0, 0.0]);
     }
 }

@@ -3,15 +3,30 @@
 //! A browser first runs WebAssembly unoptimised, and switches a hot function to optimised code only at its
 //! next call. A long loop in a function that is called once would stay slow to its end.
 
+use std::convert::Infallible;
+
 /// How many items go into one call.
 const BATCH: usize = 2048;
 
-/// Adds [`HotLoop::hot_for_each`] to every iterator.
+/// Loops that lie in a small function, which is called again for each batch of items.
 pub trait HotLoop: Iterator + Sized {
-    /// As `for_each`, but the loop lies in a small function that is called again for each batch of items.
+    /// As `for_each`.
     #[inline]
-    fn hot_for_each(mut self, mut visit: impl FnMut(Self::Item)) {
-        while visit_batch(&mut self, &mut visit) {}
+    fn hot_for_each(self, mut visit: impl FnMut(Self::Item)) {
+        let Ok(()) = self.hot_try_for_each::<Infallible>(|item| {
+            visit(item);
+            Ok(())
+        });
+    }
+
+    /// As `try_for_each`.
+    #[inline]
+    fn hot_try_for_each<E>(
+        mut self,
+        mut visit: impl FnMut(Self::Item) -> Result<(), E>,
+    ) -> Result<(), E> {
+        while visit_batch(&mut self, &mut visit)? {}
+        Ok(())
     }
 }
 
@@ -19,8 +34,15 @@ impl<I: Iterator> HotLoop for I {}
 
 /// Returns whether more items may follow.
 #[inline(never)]
-fn visit_batch<I: Iterator>(items: &mut I, visit: &mut impl FnMut(I::Item)) -> bool {
-    (0..BATCH).all(|_| items.next().map(&mut *visit).is_some())
+fn visit_batch<I: Iterator, E>(
+    items: &mut I,
+    visit: &mut impl FnMut(I::Item) -> Result<(), E>,
+) -> Result<bool, E> {
+    for _ in 0..BATCH {
+        let Some(item) = items.next() else { return Ok(false) };
+        visit(item)?;
+    }
+    Ok(true)
 }
 
 #[cfg(test)]

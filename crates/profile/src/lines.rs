@@ -69,7 +69,7 @@ impl LineCosts {
         }
         self.has_calls |= callee.is_some();
         let list = &mut self.lists[metric];
-        if list.bytes.len() >= Limit::LINE_COST_BYTES || list.runs.len() >= Limit::NODES {
+        if list.length >= Limit::LINE_COST_BYTES || list.runs.len() >= Limit::NODES {
             return Err(Limit::Nodes);
         }
         Ok(list)
@@ -125,7 +125,9 @@ impl LineCosts {
 struct PackedLines {
     /// For each run of lines that differ only in their number, the first and where it starts in `bytes`.
     runs: Vec<(Line, u32)>,
+    /// The first `length` are in use. The rest is room, so that a cost is written with one check of bounds.
     bytes: Vec<u8>,
+    length: usize,
     last: Option<Line>,
 }
 
@@ -158,42 +160,45 @@ impl PackedLines {
         let width = (u64::BITS + 7 - bits.leading_zeros()) / 8;
         let flags = u64::from(flags | (u8::from(callee.is_some()) * HAS_CALLEE)) | u64::from(width);
 
-        if self.bytes.capacity() - self.bytes.len() < WIDEST + size_of::<u64>() {
+        if self.bytes.len() - self.length < WIDEST {
             self.grow();
         }
-        match i8::try_from(step.cast_signed()) {
-            Ok(_) => self.put(flags | u64::from(step) << 8, 2),
-            Err(_) => self.put(flags | u64::from(IS_FAR) | u64::from(step) << 8, 5),
-        }
+        let Some(packed) = self.bytes[self.length..].first_chunk_mut::<WIDEST>() else { return };
+        // Each field is written as a whole word, and the next overwrites what it does not need.
+        let mut put = |at: usize, word: u64| {
+            if let Some(field) = packed[at..].first_chunk_mut() {
+                *field = word.to_le_bytes();
+            }
+        };
+        let is_far = i8::try_from(step.cast_signed()).is_err();
+        put(0, flags | u64::from(u8::from(is_far) * IS_FAR) | u64::from(step) << 8);
+        let mut end = if is_far { 5 } else { 2 };
         if let Some(callee) = callee {
-            self.put(callee.0.into(), 4);
+            put(end, callee.0.into());
+            end += 4;
         }
-        self.put(bits, width as usize);
-    }
-
-    /// Appends the low `width` bytes of `word`. Writing them all is quicker than choosing.
-    #[inline(always)]
-    fn put(&mut self, word: u64, width: usize) {
-        let end = self.bytes.len() + width;
-        self.bytes.extend_from_slice(&word.to_le_bytes());
-        self.bytes.truncate(end);
+        put(end, bits);
+        self.length += end + width as usize;
     }
 
     /// Returns the number that the run's first step counts from.
     #[inline(never)]
     fn start_run(&mut self, line: Line) -> u32 {
-        push_row(&mut self.runs, (line, self.bytes.len() as u32));
+        push_row(&mut self.runs, (line, self.length as u32));
         line.number
     }
 
     #[cold]
     fn grow(&mut self) {
-        self.bytes.reserve(growth::step(self.bytes.len()).max(2 * WIDEST));
+        let more = WIDEST + self.length.min(4 << 10);
+        if self.bytes.capacity() - self.bytes.len() < more {
+            self.bytes.reserve(growth::step(self.length).max(more));
+        }
+        self.bytes.resize(self.bytes.len() + more, 0);
     }
 
     fn costs(&self, wanted: impl Fn(&Line) -> bool) -> impl Iterator<Item = LineCost> {
-        let ends =
-            self.runs.iter().skip(1).map(|&(_, start)| start as usize).chain([self.bytes.len()]);
+        let ends = self.runs.iter().skip(1).map(|&(_, start)| start as usize).chain([self.length]);
         let runs = self.runs.iter().zip(ends).filter(move |((first, _), _)| wanted(first));
         runs.flat_map(|(&(first, start), end)| unpack(first, &self.bytes[start as usize..end]))
     }

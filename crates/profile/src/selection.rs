@@ -26,18 +26,19 @@ impl Stacks {
         for (metric, own) in self.own.iter().enumerate() {
             let is_kept = |&(node, _): &(u32, f64)| node != NO_PARENT;
             let events = copy.threads.iter().flat_map(|thread| &thread.samples);
-            copy.own.push(match range {
-                Some(_) => Column::of(
-                    metric,
+            let events = events.filter(|samples| samples.add_to(metric));
+            let column = if range.is_some() {
+                let count = events.clone().map(|samples| samples.node.len()).sum();
+                Column::of(
                     nodes,
-                    events.flat_map(|samples| samples.costs(metric)).filter(is_kept),
-                ),
-                None => Column::of(
-                    metric,
-                    nodes,
-                    own.costs().map(|(node, cost)| (moved[node as usize], cost)).filter(is_kept),
-                ),
-            });
+                    count,
+                    &mut events.flat_map(|samples| samples.costs(metric)).filter(is_kept),
+                )
+            } else {
+                let costs = own.costs().map(|(node, cost)| (moved[node as usize], cost));
+                Column::of(nodes, own.costs().count(), &mut costs.filter(is_kept))
+            };
+            copy.own.push(column);
         }
         copy
     }

@@ -5,8 +5,8 @@ use hashbrown::HashMap;
 use crate::column::DENSE_METRICS;
 use crate::frames::FramesBuilder;
 use crate::{
-    Column, Frame, FrameId, FunctionId, Limit, Marks, NO_PARENT, Samples, Stacks, Strings, Thread,
-    push_row,
+    Column, Frame, FrameId, FunctionId, HotLoop, Limit, Marks, NO_PARENT, Samples, Stacks, Strings,
+    Thread, push_row,
 };
 
 /// A thread or a frame in a [`StacksBuilder`].
@@ -116,7 +116,7 @@ impl StacksBuilder {
     }
 
     /// The node of `frame` under `parent`, which is added if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn child(&mut self, parent: Cursor, frame: impl Into<FrameId>) -> Result<Cursor, Limit> {
         let (frame, first) = (frame.into(), self.entries[parent.0 as usize].first_child);
         if first == 0 {
@@ -141,7 +141,7 @@ impl StacksBuilder {
 
     /// Adds a node without looking for an equal sibling, for input that is already a tree. `child`
     /// never returns this node.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, parent: Cursor, frame: impl Into<FrameId>) -> Result<Cursor, Limit> {
         if self.entries.len() >= Limit::NODES {
             return Err(Limit::Nodes);
@@ -153,7 +153,7 @@ impl StacksBuilder {
     }
 
     /// Adds the frame and the marks of a node of the stacks that [`StacksBuilder::with_frames_of`] was given.
-    #[inline]
+    #[inline(always)]
     pub fn push_copy(
         &mut self,
         parent: Cursor,
@@ -298,23 +298,55 @@ impl StacksBuilder {
             own: Vec::new(),
             threads: std::mem::take(&mut self.threads),
         };
-        let mut columns: Vec<_> =
-            self.own.iter().take(DENSE_METRICS).map(|_| vec![0.0; nodes]).collect();
-        // Both are reused once an entry has been laid out: `next_free` then holds the position for
-        // its next child, and `first_child` holds the entry's own position.
+        let cost_nodes = self.lay_out(&mut stacks);
+        for column in self.own.iter().take(DENSE_METRICS) {
+            let costs = cost_nodes.iter().copied().zip(column.iter().copied());
+            stacks.own.push(Column::of(
+                nodes,
+                column.len(),
+                &mut costs.filter(|&(node, _)| node != NO_PARENT),
+            ));
+        }
+        self.rare_costs.resize(self.own.len().saturating_sub(DENSE_METRICS), Vec::new());
+        for (metric, costs) in (DENSE_METRICS..).zip(&self.rare_costs) {
+            let mut placed =
+                costs.iter().filter_map(|&(at, cost)| match self.entries[at.0 as usize] {
+                    Entry { parent: NO_PARENT, frame, .. } => {
+                        stacks.threads[frame.0 as usize].frameless[metric] += cost;
+                        None
+                    }
+                    entry => Some((entry.first_child, cost)),
+                });
+            stacks.own.push(Column::of(nodes, costs.len(), &mut placed));
+        }
+        for samples in stacks.threads.iter_mut().flat_map(|thread| &mut thread.samples) {
+            for node in &mut samples.node {
+                *node = self.entries[*node as usize].first_child;
+            }
+            samples.sort();
+        }
+        Ok(stacks)
+    }
+
+    /// Fills in the nodes and threads of `stacks`, and leaves each entry's node in its `first_child`. Returns the
+    /// node of each row of costs. That of a thread is [`NO_PARENT`].
+    fn lay_out(&mut self, stacks: &mut Stacks) -> Vec<u32> {
+        // Once an entry has been laid out, this holds the position for its next child.
         let mut next_free = self.count_descendants();
-        let mut placed = 0;
-        for index in 0..self.entries.len() {
+        let (mut cost_nodes, mut placed) = (vec![NO_PARENT; self.cost_rows as usize], 0);
+        (0..self.entries.len()).hot_for_each(|index| {
             let (Entry { frame, parent, costs, .. }, below) =
                 (self.entries[index], next_free[index]);
-            let own =
-                self.own.iter().map(|column| column.get(costs as usize).copied().unwrap_or(0.0));
             if parent == NO_PARENT {
+                let own = self
+                    .own
+                    .iter()
+                    .map(|column| column.get(costs as usize).copied().unwrap_or(0.0));
                 let thread = &mut stacks.threads[frame.0 as usize];
                 (thread.nodes, thread.frameless) = (placed..placed + below, own.collect());
                 (next_free[index], self.entries[index].first_child) = (placed, NO_PARENT);
                 placed += below;
-                continue;
+                return;
             }
             let position = next_free[parent as usize];
             next_free[parent as usize] += below + 1;
@@ -328,38 +360,20 @@ impl StacksBuilder {
             if let Some(&marks) = self.marks.get(index) {
                 stacks.marks[to] = marks;
             }
-            if costs != NO_COSTS {
-                columns.iter_mut().zip(own).for_each(|(column, cost)| column[to] = cost);
+            if let Some(node) = cost_nodes.get_mut(costs as usize) {
+                *node = position;
             }
-        }
-        stacks.own = columns.into_iter().map(Column::from).collect();
-        self.rare_costs.resize(self.own.len().saturating_sub(DENSE_METRICS), Vec::new());
-        for (metric, costs) in (DENSE_METRICS..).zip(&self.rare_costs) {
-            let placed = costs.iter().filter_map(|&(at, cost)| match self.entries[at.0 as usize] {
-                Entry { parent: NO_PARENT, frame, .. } => {
-                    stacks.threads[frame.0 as usize].frameless[metric] += cost;
-                    None
-                }
-                entry => Some((entry.first_child, cost)),
-            });
-            stacks.own.push(Column::of(metric, nodes, placed));
-        }
-        for samples in stacks.threads.iter_mut().flat_map(|thread| &mut thread.samples) {
-            for node in &mut samples.node {
-                *node = self.entries[*node as usize].first_child;
-            }
-            samples.sort();
-        }
-        Ok(stacks)
+        });
+        cost_nodes
     }
 
     fn count_descendants(&self) -> Vec<u32> {
         let mut below = vec![0; self.entries.len()];
-        for (index, entry) in self.entries.iter().enumerate().rev() {
+        self.entries.iter().enumerate().rev().hot_for_each(|(index, entry)| {
             if entry.parent != NO_PARENT {
                 below[entry.parent as usize] += below[index] + 1;
             }
-        }
+        });
         below
     }
 

@@ -3,7 +3,10 @@
 //! Stacks record whole paths, so their figures are measured or sampled. A graph records only who
 //! calls whom, so whatever is shared out along its arcs is an estimate.
 
-use callsight_profile::{Basis, Bounds, Figure, FunctionId, Inclusive};
+use std::cell::RefCell;
+
+use callsight_profile::{Basis, Bounds, Figure, FunctionId, Graph, Inclusive};
+use hashbrown::HashMap;
 
 use super::{FilteredProfile, Node, Relative};
 use crate::names::Misattribution;
@@ -24,7 +27,12 @@ pub(super) struct LeastTotals {
     least: Vec<f64>,
     /// Per function, whether it reaches a cycle that call counts would misattribute.
     blamed: Vec<bool>,
+    /// The upper bounds that views have asked for. Each question takes a pass over the whole graph.
+    greatest: RefCell<HashMap<FunctionId, f64>>,
 }
+
+/// Upper bounds are kept if they are asked for at most this many at a time. Those of a long list can be wider.
+const MOST_BOUNDS_KEPT: usize = 256;
 
 impl FilteredProfile {
     pub fn observed(&self, cost: f64) -> Figure {
@@ -70,8 +78,11 @@ impl FilteredProfile {
 
     /// Whether every function with cost runs either only under some functions, or never.
     pub(super) fn is_clean_cut(&self, functions: &[bool]) -> bool {
-        self.bounds_under(functions)
-            .is_some_and(|bounds| self.scale().share(bounds.greatest - bounds.least) <= NO_DOUBT)
+        self.bounds_under(functions).is_some_and(|bounds| self.leave_no_doubt(bounds))
+    }
+
+    fn leave_no_doubt(&self, bounds: Bounds) -> bool {
+        self.scale().share(bounds.greatest - bounds.least) <= NO_DOUBT
     }
 
     /// A function's total, without the bounds that take long to find.
@@ -86,9 +97,7 @@ impl FilteredProfile {
     /// estimate.
     pub fn bounded_totals(&self, ids: &[FunctionId]) -> Vec<Figure> {
         let figure = |(&id, bounds): (&FunctionId, Option<Bounds>)| match (self.total(id), bounds) {
-            (Some(value), Some(bounds))
-                if self.scale().share(bounds.greatest - bounds.least) > NO_DOUBT =>
-            {
+            (Some(value), Some(bounds)) if !self.leave_no_doubt(bounds) => {
                 Figure { value, basis: Basis::Estimated(Some(bounds)) }
             }
             (Some(total), Some(_)) => self.observed(total),
@@ -161,8 +170,10 @@ impl FilteredProfile {
                 value: targets.iter().map(|&id| self.own(id)).sum(),
                 basis: Basis::Unknown,
             },
-            _ if self.is_clean_cut(functions) => cost,
-            _ => Figure { basis: Basis::Estimated(self.bounds_under(functions)), ..cost },
+            _ => match self.bounds_under(functions) {
+                Some(bounds) if self.leave_no_doubt(bounds) => cost,
+                bounds => Figure { basis: Basis::Estimated(bounds), ..cost },
+            },
         }
     }
 
@@ -195,6 +206,7 @@ impl FilteredProfile {
             Some(LeastTotals {
                 least: structure.least_totals(&self.kept_costs()),
                 blamed: structure.reaching(blamed.map(|cycle| cycle.members[0].0)),
+                greatest: RefCell::default(),
             })
         });
         totals.as_ref()
@@ -207,8 +219,7 @@ impl FilteredProfile {
         let Some((totals, graph)) = totals.zip(self.opened.profile.graph()) else {
             return vec![None; ids.len()];
         };
-        let nodes: Vec<u32> = ids.iter().map(|id| id.0).collect();
-        let greatest = self.opened.structure(graph).greatest_totals(&self.kept_costs(), &nodes);
+        let greatest = self.greatest_totals(graph, totals, ids);
         let bounds = |(&id, greatest): (&FunctionId, f64)| {
             let greatest = greatest.min(self.whole());
             let least = totals.least[id.index()].min(greatest);
@@ -217,6 +228,22 @@ impl FilteredProfile {
             has_bounds(&id).then_some(Bounds { least, greatest, replace_estimate })
         };
         ids.iter().zip(greatest).map(bounds).collect()
+    }
+
+    fn greatest_totals(&self, graph: &Graph, totals: &LeastTotals, ids: &[FunctionId]) -> Vec<f64> {
+        let find = |ids: &[FunctionId]| {
+            let nodes: Vec<u32> = ids.iter().map(|id| id.0).collect();
+            self.opened.structure(graph).greatest_totals(&self.kept_costs(), &nodes)
+        };
+        if ids.len() > MOST_BOUNDS_KEPT {
+            return find(ids);
+        }
+        let known = &mut *totals.greatest.borrow_mut();
+        let new: Vec<_> = ids.iter().copied().filter(|id| !known.contains_key(id)).collect();
+        if !new.is_empty() {
+            known.extend(new.iter().copied().zip(find(&new)));
+        }
+        ids.iter().map(|id| known[id]).collect()
     }
 
     /// Whether a function's total rests on cost that the profiler charged to the wrong symbol.

@@ -83,27 +83,26 @@ pub(crate) fn timeline(filtered: &FilteredProfile) -> Option<Timeline> {
     let (tree, timing) = filtered.stack_tree().zip(filtered.opened.timing())?;
     let (stacks, axis, owners) =
         (tree.stacks(), timing.axis, Owners::new(tree.stacks(), &filtered.opened));
-    let own = &stacks.own[filtered.metric];
-    let owner_of: Vec<Option<FunctionId>> = (0..own.len())
-        .map(|node| (own[node] > 0.0 && filtered.wait(node).is_none()).then(|| owners.of(node)))
-        .collect();
-    let work: Tally = owner_of
-        .iter()
-        .zip(own.iter())
-        .filter_map(|(owner, &cost)| Some(((*owner)?, cost)))
-        .collect();
+    let working = stacks.own[filtered.metric]
+        .costs()
+        .filter(|&(node, _)| filtered.wait(node as usize).is_none());
+    let owned: Vec<_> =
+        working.map(|(node, cost)| (node as usize, owners.of(node as usize), cost)).collect();
+    let work: Tally = owned.iter().map(|&(_, owner, cost)| (owner, cost)).collect();
     let least = work.sum() * 0.02;
     let work: Vec<_> = work.iter().filter(|&(_, cost)| cost >= least).collect();
     let legend: Vec<FunctionId> = heaviest_first(&work, |&(_, cost)| [cost, 0.0])
         .take(COLOURS)
         .map(|at| work[at].0)
         .collect();
-    let activity_of: Vec<usize> = (0..own.len())
-        .map(|node| match filtered.wait(node) {
-            Some(wait) => COLOURS + 1 + usize::from(wait.is_idle()),
-            None => legend.iter().position(|&id| Some(id) == owner_of[node]).unwrap_or(COLOURS),
-        })
-        .collect();
+    let of_wait = |wait: &Option<Wait>| {
+        wait.map_or(COLOURS, |wait| COLOURS + 1 + usize::from(wait.is_idle())) as u8
+    };
+    let mut activity_of: Vec<u8> = filtered.waits().iter().map(of_wait).collect();
+    activity_of.resize(stacks.parent.len(), COLOURS as u8);
+    for (node, owner, _) in owned {
+        activity_of[node] = legend.iter().position(|&id| id == owner).unwrap_or(COLOURS) as u8;
+    }
 
     let bins = if axis.has_clock { MOST_BINS } else { MOST_BINS.min(axis.length.ceil() as usize) };
     let names = stacks.thread_names();
@@ -132,13 +131,15 @@ fn fill_bins(
     samples: &Samples,
     timing: &Timing,
     bins: usize,
-    activity_of: &[usize],
+    activity_of: &[u8],
 ) -> Vec<(Activity, u8)> {
     let mut covered = vec![[0.0; COLOURS + 3]; bins];
     let per_position = bins as f64 / timing.axis.length;
     for (at, &node) in samples.node.iter().enumerate() {
-        let (extent, activity) =
-            (timing.extent(samples, at), *activity_of.get(node as usize).unwrap_or(&COLOURS));
+        let (extent, activity) = (
+            timing.extent(samples, at),
+            activity_of.get(node as usize).map_or(COLOURS, |&known| known.into()),
+        );
         let (from, to) = (extent.start * per_position, extent.end * per_position);
         for (bin, covered) in
             covered.iter_mut().enumerate().take(to.ceil() as usize).skip(from as usize)

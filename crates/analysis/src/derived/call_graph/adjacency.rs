@@ -54,13 +54,13 @@ impl<T: Copy> Adjacency<T> {
     }
 
     /// Where a node's list lies in `items`.
-    #[inline]
+    #[inline(always)]
     fn span(&self, node: u32) -> std::ops::Range<usize> {
         let [start, end] = self.spans[node as usize];
         start as usize..end as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, node: u32) -> &[T] {
         &self.items[self.span(node)]
     }

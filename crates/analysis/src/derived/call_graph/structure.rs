@@ -172,13 +172,18 @@ impl GraphStructure {
     /// switches to optimised code only between calls.
     #[inline(never)]
     fn spread(&self, first: u32, reached_by: &mut [u64], own: &[f64]) -> BitSums {
-        let mut sums = BitSums::default();
+        let (mut sums, callees) = (BitSums::default(), self.callees());
         for component in first..self.components.count() {
             let bits = reached_by[component as usize];
             if bits != 0 {
-                self.components_called_by(component).for_each(|called| reached_by[called] |= bits);
-                let members = self.components.members.of(component).iter();
-                sums.add(bits, members.map(|&member| own[member as usize]).sum());
+                let mut cost = 0.0;
+                for &member in self.components.members.of(component) {
+                    cost += own[member as usize];
+                    for &callee in callees.of(member) {
+                        reached_by[self.components.of[callee as usize] as usize] |= bits;
+                    }
+                }
+                sums.add(bits, cost);
                 reached_by[component as usize] = 0;
             }
         }

@@ -1,6 +1,8 @@
 //! Transforms from stacks to stacks. Each takes one pass, and keeps every metric.
 
-use callsight_profile::{Cursor, FunctionId, Limit, Marks, NO_PARENT, Stacks, StacksBuilder};
+use callsight_profile::{
+    Cursor, FunctionId, HotLoop, Limit, Marks, NO_PARENT, Stacks, StacksBuilder,
+};
 
 use crate::derived::{Filter, lock_of};
 use crate::names::Wait;
@@ -102,9 +104,9 @@ impl<'a> Copy<'a> {
     /// Visits the nodes, parents first. `visit` gets a node and the place
     /// in the copy to put it under. It returns the place for the node's children, or `None` to drop
     /// them.
+    #[inline(never)]
     fn each_node(
         &mut self,
-
         keep_frameless: bool,
         mut visit: impl FnMut(&mut Self, usize, Cursor) -> Result<Option<Cursor>, Limit>,
     ) -> Result<(), Limit> {
@@ -114,13 +116,14 @@ impl<'a> Copy<'a> {
             for (metric, &cost) in thread.frameless.iter().enumerate().filter(|_| keep_frameless) {
                 self.builder.add(top, metric, cost);
             }
-            for node in thread.nodes.clone() {
+            thread.nodes.clone().hot_try_for_each(|node| {
                 let parent = self.from.parent[node as usize];
                 while open.pop_if(|(above, _)| *above != parent).is_some() {}
                 let under = open.last().map_or(Some(top), |&(_, under)| under);
                 let below = under.map(|under| visit(self, node as usize, under)).transpose()?;
                 open.push((node, below.flatten()));
-            }
+                Ok(())
+            })?;
             let place = |node: u32| {
                 self.moved.get(node as usize).copied().unwrap_or(keep_frameless.then_some(top))
             };
@@ -129,11 +132,12 @@ impl<'a> Copy<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn keep(&mut self, node: usize, under: Cursor) -> Result<Cursor, Limit> {
         self.builder.push_copy(under, self.from, node).inspect(|&kept| self.add_own(node, kept))
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_own(&mut self, node: usize, to: Cursor) {
         self.moved[node] = Some(to);
         if self.from.marks[node].has(Marks::PRUNED) {

@@ -81,13 +81,13 @@ impl Default for Names {
 impl Names {
     /// Resolves a file's path or alias. Returns `None` for `???` and for an undefined alias, which
     /// old versions sometimes wrote.
-    #[inline]
+    #[inline(always)]
     pub fn file(&mut self, name: Name) -> Result<Option<PlaceId>, Limit> {
         resolve(&mut self.files, name, |path| self.functions.place(path))
     }
 
     /// Resolves an object's path or alias, in the same way as [`Names::file`].
-    #[inline]
+    #[inline(always)]
     pub fn object(&mut self, name: Name) -> Result<Option<ModuleId>, Limit> {
         resolve(&mut self.objects, name, |path| self.functions.module(path))
     }
@@ -111,7 +111,10 @@ impl Names {
         if let Name { alias: Some(alias), text: [] } = name {
             return Ok(self.aliases.position(alias).map(FunctionName));
         }
-        let row = name.alias.map_or(Ok(role as usize), |alias| self.aliases.place(alias))?;
+        let row = match name.alias {
+            Some(alias) => self.aliases.place(alias)?,
+            None => role as usize,
+        };
         self.aliases.rows[row] = Alias::Unused(name.text.into());
         Ok(Some(FunctionName(row)))
     }

@@ -16,7 +16,7 @@ pub struct ById<T> {
 
 impl<T: Default> ById<T> {
     /// The position in `rows` of an id seen before.
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, id: u64) -> Option<usize> {
         let small = usize::try_from(id).ok().and_then(|id| self.small.get(id));
         let position = small.filter(|&&position| position != ABSENT);
@@ -29,7 +29,7 @@ impl<T: Default> ById<T> {
     }
 
     /// The row of an id seen before.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: u64) -> Option<&T> {
         self.position(id).map(|position| &self.rows[position])
     }
@@ -50,7 +50,7 @@ impl<T: Default> ById<T> {
         if position >= Limit::NODES {
             return Err(Limit::Nodes);
         }
-        if id < 4 * position as u64 + (1 << 16) {
+        if id < 16 * position as u64 + (1 << 16) {
             self.small.resize(self.small.len().max(id as usize + 1), ABSENT);
             self.small[id as usize] = position as u32;
         } else {
