@@ -108,13 +108,14 @@ fn group_end(text: &[u8], mut at: usize) -> Option<usize> {
     let mut depth = 0u32;
     // Arguments are most of a name, and only their own parentheses matter.
     if text[at] == b'(' {
-        let closes = |&found: &usize| {
-            depth = if text[at + found] == b'(' { depth + 1 } else { depth - 1 };
-            depth == 0
-        };
-        return memchr::memchr2_iter(b'(', b')', &text[at..])
-            .find(closes)
-            .map(|found| at + found + 1);
+        for found in memchr::memchr2_iter(b'(', b')', &text[at + 1..]).map(|found| at + 1 + found) {
+            match text[found] {
+                b'(' => depth += 1,
+                _ if depth == 0 => return Some(found + 1),
+                _ => depth -= 1,
+            }
+        }
+        return None;
     }
     loop {
         match *text.get(at)? {

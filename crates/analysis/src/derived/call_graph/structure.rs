@@ -23,6 +23,7 @@ pub(crate) struct GraphStructure {
     /// The possible entry points.
     entries: Vec<u32>,
     callees: OnceCell<Adjacency>,
+    called_components: OnceCell<Adjacency>,
     dominators: OnceCell<Dominators>,
 }
 
@@ -71,6 +72,7 @@ impl GraphStructure {
             profile: profile.clone(),
             entries,
             callees,
+            called_components: OnceCell::new(),
             dominators: OnceCell::new(),
         }
     }
@@ -92,13 +94,23 @@ impl GraphStructure {
 
     /// The components that a component's members call, itself included if it is a cycle.
     fn components_called_by(&self, component: u32) -> impl Iterator<Item = usize> {
-        let callees = self
-            .components
-            .members
-            .of(component)
-            .iter()
-            .flat_map(|&member| self.callees().of(member));
-        callees.map(|&callee| self.components.of[callee as usize] as usize)
+        self.called_components().of(component).iter().map(|&called| called as usize)
+    }
+
+    /// The same for all components, laid out in their order, since each upper bound takes a pass over them.
+    fn called_components(&self) -> &Adjacency {
+        self.called_components.get_or_init(|| {
+            let (Components { of, members, .. }, callees) = (&self.components, self.callees());
+            let (mut all, mut called) = (Adjacency::default(), Vec::new());
+            (0..self.components.count()).hot_for_each(|component| {
+                called.clear();
+                for &member in members.of(component) {
+                    called.extend(callees.of(member).iter().map(|&callee| of[callee as usize]));
+                }
+                all.push_node(&called);
+            });
+            all
+        })
     }
 
     /// Per function, the least that its total can be: the self cost of all that it dominates.
@@ -119,9 +131,15 @@ impl GraphStructure {
         let size = own.len() + self.taken.len();
         let (first, rest) =
             functions.split_at(functions.len().min(64 * (MOST_STEPS / size.max(1)).max(4)));
-        let mut greatest = self.reachable_costs(own, first);
+        let mut costs = vec![0.0; self.components.count() as usize];
+        self.components
+            .of
+            .iter()
+            .zip(own)
+            .for_each(|(&component, own)| costs[component as usize] += own);
+        let mut greatest = self.reachable_costs(&costs, first);
         if !rest.is_empty() {
-            let bounds = self.bounds_of_reachable_costs(own);
+            let bounds = self.bounds_of_reachable_costs(&costs);
             greatest.extend(
                 rest.iter().map(|&function| bounds[self.components.of[function as usize] as usize]),
             );
@@ -129,17 +147,11 @@ impl GraphStructure {
         greatest
     }
 
-    /// Per component, at least the self cost of all it can reach. What it reaches twice may count twice.
-    fn bounds_of_reachable_costs(&self, own: &[f64]) -> Vec<f64> {
+    /// Per component, at least the sum of the `costs` of all it can reach. What it reaches twice may count twice.
+    fn bounds_of_reachable_costs(&self, costs: &[f64]) -> Vec<f64> {
         let (mut bounds, mut later) = (vec![0.0; self.components.count() as usize], 0.0);
         for component in (0..self.components.count()).rev() {
-            let cost: f64 = self
-                .components
-                .members
-                .of(component)
-                .iter()
-                .map(|&member| own[member as usize])
-                .sum();
+            let cost = costs[component as usize];
             let below: f64 =
                 self.components_called_by(component).map(|called| bounds[called]).sum();
             bounds[component as usize] = cost + below.min(later);
@@ -148,8 +160,8 @@ impl GraphStructure {
         bounds
     }
 
-    /// The self cost of all that each of `functions` can reach. One pass over the graph serves 64, each as a bit.
-    fn reachable_costs(&self, own: &[f64], functions: &[u32]) -> Vec<f64> {
+    /// The `costs` of all the components that each of `functions` can reach. One pass over the graph serves 64, each as a bit.
+    fn reachable_costs(&self, costs: &[f64], functions: &[u32]) -> Vec<f64> {
         let component_at = |position: usize| self.components.of[functions[position] as usize];
         // Neighbouring components reach much the same functions, so they are batched together. A
         // batch's pass can also skip all components before its first.
@@ -161,7 +173,7 @@ impl GraphStructure {
             for (bit, &position) in batch.iter().enumerate() {
                 reached_by[component_at(position) as usize] |= 1 << bit;
             }
-            let sums = self.spread(component_at(batch[0]), &mut reached_by, own);
+            let sums = self.spread(component_at(batch[0]), &mut reached_by, costs);
             batch.iter().enumerate().for_each(|(bit, &position)| greatest[position] = sums.of(bit));
         }
         greatest
@@ -171,19 +183,13 @@ impl GraphStructure {
     /// that each bit reaches. It leaves `reached_by` cleared. It is not inlined, because a browser
     /// switches to optimised code only between calls.
     #[inline(never)]
-    fn spread(&self, first: u32, reached_by: &mut [u64], own: &[f64]) -> BitSums {
-        let (mut sums, callees) = (BitSums::default(), self.callees());
+    fn spread(&self, first: u32, reached_by: &mut [u64], costs: &[f64]) -> BitSums {
+        let (mut sums, called) = (BitSums::default(), self.called_components());
         for component in first..self.components.count() {
             let bits = reached_by[component as usize];
             if bits != 0 {
-                let mut cost = 0.0;
-                for &member in self.components.members.of(component) {
-                    cost += own[member as usize];
-                    for &callee in callees.of(member) {
-                        reached_by[self.components.of[callee as usize] as usize] |= bits;
-                    }
-                }
-                sums.add(bits, cost);
+                called.of(component).iter().for_each(|&called| reached_by[called as usize] |= bits);
+                sums.add(bits, costs[component as usize]);
                 reached_by[component as usize] = 0;
             }
         }

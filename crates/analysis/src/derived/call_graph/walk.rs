@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use callsight_profile::FunctionId;
+use callsight_profile::{FunctionId, HotLoop};
 use hashbrown::HashMap;
 
 use super::{CallGraph, Edge, EdgeKind};
@@ -91,13 +91,9 @@ impl CallGraph {
         self.entering(node).any(|edge| edge.share > 0.0 && edge.from != self.root)
     }
 
-    fn step_up(&self, node: u32, cost: f64, calls: Option<f64>) -> Step {
-        let position = Position::new(node, cost);
-        Step {
-            calls,
-            leads_on: self.has_callers(node),
-            ..Step::new(self.frame(node), position, cost)
-        }
+    fn step_up(&self, node: u32, cost: f64, calls: f64, leads_on: bool) -> Step {
+        let step = Step::new(self.frame(node), Position::new(node, cost), cost);
+        Step { calls: (calls > 0.0).then_some(calls), leads_on, ..step }
     }
 
     fn steps_down(&self, from: &[Position], steps: &mut Vec<Step>) {
@@ -204,21 +200,28 @@ impl Paths for CallGraph {
                 self.steps_down(from.unwrap_or(&[Position::new(self.root, 1.0)]), steps);
             }
             (Direction::Up, None) => {
-                for node in (0..self.root).filter(|&node| self.is_visible_function(node)) {
-                    let calls =
-                        self.entering(node).filter(|e| e.from != node).map(|e| e.calls).sum();
-                    let calls = (calls > 0.0).then_some(calls);
-                    steps.push(self.step_up(node, self.own[node as usize], calls));
-                }
+                // Per node, its calls from others, and whether a function passes cost to it.
+                let mut callers = vec![(0.0, false); self.order.len()];
+                self.links.items.iter().hot_for_each(|&link| {
+                    let Edge { from, to, share, calls, .. } = self.edge(link);
+                    callers[to as usize].0 += if from == to { 0.0 } else { calls };
+                    callers[to as usize].1 |= share > 0.0 && from != self.root;
+                });
+                (0..self.root).filter(|&node| self.is_visible_function(node)).hot_for_each(
+                    |node| {
+                        let (calls, leads_on) = callers[node as usize];
+                        steps.push(self.step_up(node, self.own[node as usize], calls, leads_on));
+                    },
+                );
             }
             (Direction::Up, Some(from)) => {
                 let mut walk = Walk::new(self, Direction::Up);
                 from.iter().for_each(|position| walk.leave(position.node, position.weight, None));
                 let stops = walk.finish(|n| n == self.root || self.hidden[n as usize], 0.0);
-                let calls = |at: Arrival| (at.calls > 0.0).then_some(at.calls);
-                steps.extend(
-                    stops.into_iter().map(|(node, at)| self.step_up(node, at.part, calls(at))),
-                );
+                let step = |(node, at): (u32, Arrival)| {
+                    self.step_up(node, at.part, at.calls, self.has_callers(node))
+                };
+                steps.extend(stops.into_iter().map(step));
             }
         }
     }
