@@ -257,6 +257,11 @@ impl FunctionsBuilder {
         self.details.get(function.index())?.file.get().map(PlaceId)
     }
 
+    /// The executable or library that was stated for a function.
+    pub fn module_of(&self, function: FunctionId) -> Option<ModuleId> {
+        self.details.get(function.index())?.module.get().map(ModuleId)
+    }
+
     /// States the executable or library of a function.
     pub fn set_module(&mut self, function: FunctionId, module: ModuleId) {
         self.details(function).module = OptionalId::new(Some(module.0));

@@ -53,7 +53,7 @@ impl LineCosts {
         callee: Option<FunctionId>,
         cost: u64,
     ) -> Result<(), Limit> {
-        self.list(metric, callee)?.push_bits(line, callee, cost, 0);
+        self.list(metric, callee)?.push_bits(line, callee, cost, false);
         Ok(())
     }
 
@@ -119,8 +119,8 @@ impl LineCosts {
     }
 }
 
-/// Costs in a few bytes each, since a callgrind file can have millions. Each is a byte of flags, the line's
-/// number, any callee, and the cost.
+/// Costs in a few bytes each, since a callgrind file can have millions. Each is a byte of flags, the step from
+/// the line before unless the flags hold it, any callee, and the cost.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct PackedLines {
     /// For each run of lines that differ only in their number, the first and where it starts in `bytes`.
@@ -131,34 +131,44 @@ struct PackedLines {
     last: Option<Line>,
 }
 
-/// The bits that say how many bytes the cost takes.
-const COST_WIDTH: u8 = 0x0f;
-/// The cost is the bits of a float, and not a whole number.
-const IS_FLOAT: u8 = 0x10;
-/// The number takes four bytes. Otherwise it takes one, which is the step from the number before.
-const IS_FAR: u8 = 0x20;
-const HAS_CALLEE: u8 = 0x40;
+/// The low bits of the flags are how many bytes the cost takes, less one.
+const COST_WIDTH: u8 = 0x07;
+const HAS_CALLEE: u8 = 0x08;
+/// The high four bits are the step plus this, or else one of the three codes below.
+const STEP_BIAS: u32 = 4;
+/// The step takes one byte.
+const NEAR: u8 = 13;
+/// The step takes four bytes.
+const FAR: u8 = 14;
+/// The same, and the cost is the bits of a float, and not a whole number.
+const FAR_AND_FLOAT: u8 = 15;
 /// The most bytes of one cost.
 const WIDEST: usize = 1 + 4 + 4 + 8;
 
 impl PackedLines {
     fn push(&mut self, LineCost { line, callee, cost }: LineCost) {
         match cost as u64 as f64 == cost {
-            true => self.push_bits(line, callee, cost as u64, 0),
-            false => self.push_bits(line, callee, cost.to_bits(), IS_FLOAT),
+            true => self.push_bits(line, callee, cost as u64, false),
+            false => self.push_bits(line, callee, cost.to_bits(), true),
         }
     }
 
     #[inline(always)]
-    fn push_bits(&mut self, line: Line, callee: Option<FunctionId>, bits: u64, flags: u8) {
+    fn push_bits(&mut self, line: Line, callee: Option<FunctionId>, bits: u64, is_float: bool) {
         let before = match self.last {
             Some(last) if last == (Line { number: last.number, ..line }) => last.number,
             _ => self.start_run(line),
         };
         self.last = Some(line);
         let step = line.number.wrapping_sub(before);
-        let width = (u64::BITS + 7 - bits.leading_zeros()) / 8;
-        let flags = u64::from(flags | (u8::from(callee.is_some()) * HAS_CALLEE)) | u64::from(width);
+        let (code, mut end) = match step.wrapping_add(STEP_BIAS) {
+            _ if is_float => (FAR_AND_FLOAT, 5),
+            code if code < NEAR.into() => (code as u8, 1),
+            _ if i8::try_from(step.cast_signed()).is_ok() => (NEAR, 2),
+            _ => (FAR, 5),
+        };
+        let last_byte = (bits | 1).ilog2() as u8 / 8;
+        let flags = code << 4 | (u8::from(callee.is_some()) * HAS_CALLEE) | last_byte;
 
         if self.bytes.len() - self.length < WIDEST {
             self.grow();
@@ -170,15 +180,13 @@ impl PackedLines {
                 *field = word.to_le_bytes();
             }
         };
-        let is_far = i8::try_from(step.cast_signed()).is_err();
-        put(0, flags | u64::from(u8::from(is_far) * IS_FAR) | u64::from(step) << 8);
-        let mut end = if is_far { 5 } else { 2 };
+        put(0, u64::from(flags) | u64::from(step) << 8);
         if let Some(callee) = callee {
             put(end, callee.0.into());
             end += 4;
         }
         put(end, bits);
-        self.length += end + width as usize;
+        self.length += end + usize::from(last_byte) + 1;
     }
 
     /// Returns the number that the run's first step counts from.
@@ -212,12 +220,16 @@ fn unpack(mut line: Line, mut bytes: &[u8]) -> impl Iterator<Item = LineCost> {
             let field = bytes.split_off(..usize::from(width))?;
             Some(field.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
         };
-        let step = if flags & IS_FAR != 0 { field(4)? as u32 } else { field(1)? as i8 as u32 };
+        let step = match flags >> 4 {
+            NEAR => field(1)? as i8 as u32,
+            FAR | FAR_AND_FLOAT => field(4)? as u32,
+            code => u32::from(code).wrapping_sub(STEP_BIAS),
+        };
         line.number = line.number.wrapping_add(step);
         let callee =
             if flags & HAS_CALLEE != 0 { Some(FunctionId(field(4)? as u32)) } else { None };
-        let bits = field(flags & COST_WIDTH)?;
-        let cost = if flags & IS_FLOAT != 0 { f64::from_bits(bits) } else { bits as f64 };
+        let bits = field((flags & COST_WIDTH) + 1)?;
+        let cost = if flags >> 4 == FAR_AND_FLOAT { f64::from_bits(bits) } else { bits as f64 };
         Some(LineCost { line, callee, cost })
     })
 }
@@ -228,16 +240,16 @@ mod tests {
 
     #[test]
     fn costs_come_back_as_they_went_in() {
-        let numbers = [7, 3, 130, 2, 131, u32::MAX, 0, 9];
+        let numbers = [7, 3, 11, 6, 133, 5, 134, u32::MAX, 0, 9];
         let figures = [0.0, 1.0, 255.0, 256.0, 0.25, 2f64.powi(53), 2f64.powi(63), 1e100, 5e-324];
         let cost = |at: usize| LineCost {
             line: Line {
                 function: FunctionId(at as u32 / 20),
                 file: PlaceId(0),
-                number: numbers[at % 8],
+                number: numbers[at % 10],
                 inlined: None,
             },
-            callee: at.is_multiple_of(5).then_some(FunctionId(u32::MAX - at as u32)),
+            callee: at.is_multiple_of(7).then_some(FunctionId(u32::MAX - at as u32)),
             cost: figures[at % 9],
         };
         let mut lines = LineCosts::default();

@@ -266,10 +266,11 @@ impl FilteredProfile {
 
     /// Raises the totals of cycle members to what their measured calls show. The tree gives no cost to
     /// calls that lead back, so its totals are too low.
-    fn use_measured_cycles(&self, totals: &mut [f64]) -> Option<()> {
+    fn use_measured_cycles(&self, totals: &mut Rc<Vec<f64>>) -> Option<()> {
         let call_graph =
             self.call_graph().filter(|graph| !self.is_cut && !graph.cycles.is_empty())?;
         let costs = self.graph_costs()?;
+        let totals = Rc::make_mut(totals);
         let (mut spent, mut received) = (costs.own.clone(), vec![0.0; totals.len()]);
         for (arc, cost) in self.opened.profile.graph()?.arcs.iter().zip(costs.arcs.as_ref()?) {
             if arc.caller != arc.callee {

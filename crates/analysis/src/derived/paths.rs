@@ -1,5 +1,7 @@
 //! The one interface through which every view reads graphs, stacks and comparisons.
 
+use std::rc::Rc;
+
 use callsight_profile::FunctionId;
 
 use crate::sorting::by_weight;
@@ -96,11 +98,12 @@ pub(crate) trait Paths {
     }
 }
 
-/// The self cost and the total of every function, indexed by function.
+/// The self cost and the total of every function, indexed by function. A graph shares its own columns, which
+/// go on past the functions.
 pub(crate) struct Sums {
-    pub own: Vec<f64>,
+    pub own: Rc<Vec<f64>>,
     /// The cost in and under each function. Recursion is counted once.
-    pub total: Vec<f64>,
+    pub total: Rc<Vec<f64>>,
     /// Whether the function is left after threads are chosen and transforms applied.
     pub present: Vec<bool>,
 }

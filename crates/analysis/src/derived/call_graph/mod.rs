@@ -60,8 +60,8 @@ pub(crate) struct CallGraph {
     order: Vec<u32>,
     /// Per node, its position in `order`.
     rank: Vec<u32>,
-    own: Vec<f64>,
-    total: Vec<f64>,
+    own: Rc<Vec<f64>>,
+    total: Rc<Vec<f64>>,
     /// Per node, how much of it the transforms left, from 0 to 1.
     kept: Vec<f64>,
     /// Per node, whether views skip it and show what it calls in its place.
@@ -106,7 +106,7 @@ impl CallGraph {
 
     /// Recomputes `total` and `hides_more` after self costs, shares or visibility have changed.
     fn settle(&mut self) {
-        self.total = self.totals_of(&self.own);
+        self.total = self.totals_of(&self.own).into();
         (0..self.order.len()).rev().hot_for_each(|position| {
             let node = self.order[position];
             self.hides_more[node as usize] = self.hidden[node as usize] && self.leads_on(node);

@@ -1,5 +1,7 @@
 //! Transforms of a [`CallGraph`]. Each keeps the shares into every remaining node adding up to 1.
 
+use std::rc::Rc;
+
 use callsight_profile::{FunctionId, HotLoop};
 
 use super::{CallGraph, EdgeKind};
@@ -59,14 +61,16 @@ impl CallGraph {
                     if parts[link.to as usize] > 0.0 { parts[node as usize] } else { 0.0 };
             }
         });
+        let own = Rc::make_mut(&mut self.own);
         for (node, part) in parts.iter().enumerate() {
-            self.own[node] *= part;
+            own[node] *= part;
             self.kept[node] *= part;
         }
     }
 
     /// Hides `targets`, and gives their self cost to their callers.
     fn hide(&mut self, targets: &[bool]) {
+        let mut costs = self.own.to_vec();
         for position in (1..self.order.len()).rev() {
             let node = self.order[position];
             let index = node as usize;
@@ -75,17 +79,17 @@ impl CallGraph {
             }
             if node < self.root {
                 // An entry point has no caller to take its cost, so it stays.
-                self.hidden[index] = self.own[index] == 0.0 || !self.is_entry_point(node);
+                self.hidden[index] = costs[index] == 0.0 || !self.is_entry_point(node);
                 if !self.hidden[index] {
                     continue;
                 }
             }
-            let own = std::mem::take(&mut self.own[index]);
-            for link in self.entering.of(&self.links, node) {
-                let edge = self.edge(self.links.items[link]);
-                self.own[edge.from as usize] += own * edge.share;
+            let own = std::mem::take(&mut costs[index]);
+            for edge in self.entering(node) {
+                costs[edge.from as usize] += own * edge.share;
             }
         }
+        self.own = costs.into();
     }
 
     /// A copy in which hidden hubs are shown, without their self cost. Hiding a hub joins each of its callers to

@@ -250,17 +250,16 @@ impl Paths for CallGraph {
 
 impl ProfileCosts for CallGraph {
     fn sums(&self) -> Sums {
-        let functions = self.root as usize;
         Sums {
-            own: self.own[..functions].to_vec(),
-            total: self.total[..functions].to_vec(),
+            own: self.own.clone(),
+            total: self.total.clone(),
             present: (0..self.root).map(|node| self.is_visible_function(node)).collect(),
         }
     }
 
     fn cost_under(&self, targets: &[bool]) -> f64 {
         let parts = self.parts_under(&self.visible_among(targets));
-        parts.iter().zip(&self.own).map(|(part, own)| part * own).sum()
+        parts.iter().zip(&*self.own).map(|(part, own)| part * own).sum()
     }
 
     fn relatives(&self, function: FunctionId, direction: Direction) -> Vec<Relative> {

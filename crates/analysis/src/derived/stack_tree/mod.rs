@@ -216,7 +216,11 @@ impl ProfileCosts for StackTree {
             own[function.index()] += of_node(node);
         }
         let total = self.totals_by(FunctionId::index, self.functions);
-        Sums { own, present: total.iter().map(|&total| total > 0.0).collect(), total }
+        Sums {
+            own: own.into(),
+            present: total.iter().map(|&total| total > 0.0).collect(),
+            total: total.into(),
+        }
     }
 
     fn cost_under(&self, targets: &[bool]) -> f64 {

@@ -127,9 +127,7 @@ impl Names {
         place: Place,
     ) -> Result<Level, Limit> {
         match self.aliases.rows[alias] {
-            Alias::Used(level, last_place) if last_place == place.packed().file_and_module => {
-                Ok(level)
-            }
+            Alias::Used(level, last_place) if last_place == place.file_and_module() => Ok(level),
             _ => self.function_in_new_place(alias, place),
         }
     }
@@ -143,7 +141,7 @@ impl Names {
             Alias::Unused(name) => self.level(&name, place)?,
             Alias::Undefined => self.level(b"???", place)?,
         };
-        self.aliases.rows[alias] = Alias::Used(level, place.packed().file_and_module);
+        self.aliases.rows[alias] = Alias::Used(level, place.file_and_module());
         Ok(level)
     }
 

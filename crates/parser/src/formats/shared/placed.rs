@@ -17,29 +17,18 @@ pub struct Place {
     pub position: (u32, u32),
 }
 
-/// A [`Place`] in two words, since there is one for each function. Ids are one higher, so that 0 is none.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct PackedPlace {
-    pub file_and_module: u64,
-    position: (u32, u32),
-}
-
 impl Place {
+    /// The file and the module in one word. Ids are one higher, so that 0 is none.
     #[inline(always)]
-    pub fn packed(self) -> PackedPlace {
+    pub fn file_and_module(self) -> u64 {
         let (file, module) =
             (self.file.map_or(0, |id| id.0 + 1), self.module.map_or(0, |id| id.0 + 1));
-        PackedPlace {
-            file_and_module: u64::from(file) << 32 | u64::from(module),
-            position: self.position,
-        }
+        u64::from(file) << 32 | u64::from(module)
     }
-}
 
-impl PackedPlace {
     fn digest(self) -> u64 {
         let position = u64::from(self.position.0) << 32 | u64::from(self.position.1);
-        self.file_and_module ^ position.wrapping_mul(0x0100_0000_01b3).rotate_left(16)
+        self.file_and_module() ^ position.wrapping_mul(0x0100_0000_01b3).rotate_left(16)
     }
 }
 
@@ -47,8 +36,8 @@ impl PackedPlace {
 #[derive(Default)]
 pub struct PlacedFunctions {
     pub table: FunctionsBuilder,
-    /// The place of each function.
-    places: Vec<PackedPlace>,
+    /// The position of each function, up to the last that has one.
+    positions: Vec<(u32, u32)>,
     /// Each function with its hash, so that the table can grow without hashing the names again.
     index: HashTable<(FunctionId, u32)>,
     hasher: DefaultHashBuilder,
@@ -60,10 +49,10 @@ impl PlacedFunctions {
         if !name.is_ascii() && str::from_utf8(name).is_err() {
             return self.intern(String::from_utf8_lossy(name).as_bytes(), place);
         }
-        let hash = hash_text(&self.hasher, name, place.packed().digest());
+        let hash = hash_text(&self.hasher, name, place.digest());
         let same = |&(function, other): &(FunctionId, u32)| {
             other == hash
-                && self.places[function.index()] == place.packed()
+                && self.place_of(function) == place
                 && same_bytes(self.table.name_bytes(function), name)
         };
         if let Some(&(function, _)) = self.index.find(widen_hash(hash), same) {
@@ -71,8 +60,10 @@ impl PlacedFunctions {
         }
         let function = self.table.push(name)?;
         self.index.insert_unique(widen_hash(hash), (function, hash), |&(_, hash)| widen_hash(hash));
-        self.places.resize(function.index(), PackedPlace::default());
-        push_row(&mut self.places, place.packed());
+        if place.position != (0, 0) {
+            self.positions.resize(function.index(), (0, 0));
+            push_row(&mut self.positions, place.position);
+        }
         if let Some(file) = place.file {
             self.table.set_file(function, file);
         }
@@ -91,9 +82,8 @@ impl PlacedFunctions {
     /// The place of a function that `intern` gave.
     #[inline]
     pub fn place_of(&self, function: FunctionId) -> Place {
-        let PackedPlace { file_and_module: ids, position } = self.places[function.index()];
-        let [file, module] = [(ids >> 32) as u32, ids as u32].map(|id| id.checked_sub(1));
-        Place { file: file.map(PlaceId), module: module.map(ModuleId), position }
+        let position = self.positions.get(function.index()).copied().unwrap_or_default();
+        Place { file: self.table.file(function), module: self.table.module_of(function), position }
     }
 
     /// Interns a module, unless its path is empty.
