@@ -84,6 +84,17 @@ test("after an outage the page carries on without a reload", async ({ browser })
   close();
 });
 
+test("a link's side panel fills even if its call graph cannot be laid out", async ({ browser }) => {
+  const page = await browser.newPage({ serviceWorkers: "block" });
+  const { app, close } = await ownSite(page, (name, response) => name.startsWith("layout-") && response.writeHead(503).end());
+  await app.visit("#view=graph&select=main");
+  await app.pick(STACKS);
+  await expect(app.alert).toContainText("could not be laid out");
+  await expect(app.panel).toContainText("main");
+  await page.close();
+  close();
+});
+
 test("after one visit everything works offline, and only the site's own files are kept", async ({ page }) => {
   const { app, url, folder, close } = await ownSite(page);
   writeFileSync(`${folder}/secret.txt`, STACKS.buffer);

@@ -1,7 +1,4 @@
 //! Loops over millions of items that a browser can optimise while they run.
-//!
-//! A browser first runs WebAssembly unoptimised, and switches a hot function to optimised code only at its
-//! next call. A long loop in a function that is called once would stay slow to its end.
 
 use std::convert::Infallible;
 
@@ -9,6 +6,9 @@ use std::convert::Infallible;
 const BATCH: usize = 2048;
 
 /// Loops that lie in a small function, which is called again for each batch of items.
+///
+/// A browser first runs WebAssembly unoptimised, and switches a hot function to optimised code only at its
+/// next call. A long loop in a function that is called once would stay slow to its end.
 pub trait HotLoop: Iterator + Sized {
     /// As `for_each`.
     #[inline]

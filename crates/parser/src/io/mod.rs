@@ -1,7 +1,7 @@
 //! What every reader needs to get at its input: gzip, zstd, lines, numbers, tokens and JSON.
 //!
-//! A browser switches a hot WebAssembly function to optimised code only at its next call. So a
-//! reader keeps the body of its main loop in a function that is marked `#[inline(never)]`.
+//! A reader keeps the body of its main loop in a function that is marked `#[inline(never)]`, for the reason that
+//! [`callsight_profile::HotLoop`] gives.
 
 pub(crate) mod json;
 mod lines;

@@ -106,6 +106,22 @@ fn a_pair_has_one_arc_however_its_calls_are_spread() {
 }
 
 #[test]
+fn a_long_file_keeps_its_line_numbers_and_its_calls() {
+    // Lines are parsed in batches, and these blocks lie across their ends in every way.
+    let block = |at: usize| {
+        let (figure, callee) = (if at % 1000 == 999 { "x" } else { "2" }, at % 70);
+        format!("fn=f\n+1 {figure}\n+1 1\ncfn=g{callee}\ncalls=1 0\n* {at}\n* 4\n")
+    };
+    let profile = one(format!("events: Ir\nfl=a.c\n{}", (0..3500).map(block).collect::<String>()));
+    assert_eq!(profile.problems, [unread(&[999, 1999, 2999].map(|at| 2 + 7 * at + 2))]);
+    let graph = profile.graph().unwrap();
+    assert_eq!(graph.arcs.iter().map(|arc| arc.calls).collect::<Vec<_>>(), [50; 70]);
+    assert_eq!(graph.costs[0].own[0], 3500.0 * 7.0 - 3.0 * 2.0);
+    assert_eq!(graph.costs[0].arcs.iter().flatten().sum::<f64>(), 3499.0 * 3500.0 / 2.0);
+    assert_eq!(profile.lines.of(0, |_| true).last().unwrap().line.number, 7000);
+}
+
+#[test]
 fn joined_files_are_separate_profiles() {
     assert_eq!(all(fixture("callgrind/default.out").repeat(2)), vec![recorded("default"); 2]);
 }

@@ -49,3 +49,15 @@ fn json_nested_without_end_needs_no_stack() {
     let text = r#"{"startTime":0,"other":"#.to_owned() + &"[".repeat(1_000_000);
     assert!(read(text.as_bytes()).unwrap_err().to_string().contains("no list of nodes"));
 }
+
+#[test]
+fn a_saved_line_with_too_many_calls_for_its_metrics_is_refused() {
+    let metrics = vec![serde_json::json!({"name": "Ir", "unit": "Ir"}); 200];
+    let calls = vec![(0, [1]); 4 * Limit::NODES / metrics.len() + 1];
+    let profile = serde_json::json!({
+        "format": "callgrind", "unit": "Ir", "total": 1, "evidence": "graph", "metrics": metrics,
+        "functions": [{"name": "f", "self": 1}], "arcs": [], "threads": [],
+        "lines": [{"function": 0, "file": "a.c", "line": 1, "self": 1, "calls": calls}],
+    });
+    assert_refused(format!(r#"{{"version":1,"profiles":[{profile}]}}"#).as_bytes(), Limit::Nodes);
+}

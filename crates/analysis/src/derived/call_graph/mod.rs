@@ -6,6 +6,7 @@
 //! here is a path in the recorded graph, so each total lies in the range that the arcs allow.
 
 mod adjacency;
+mod bounds;
 mod build;
 mod components;
 mod dominators;

@@ -1,10 +1,8 @@
 //! Adds up self costs and calls.
 
-use std::ops::Range;
-
 use callsight_profile::{Arc, FunctionId, Graph, GraphCosts, HotLoop, Inclusive, Limit, push_row};
-use hashbrown::HashMap;
 
+use super::arcs::{Arcs, Run};
 use super::names::Level;
 
 /// The item at `row`, after growing `rows` to include it.
@@ -27,7 +25,6 @@ fn grow_to<T: Default>(rows: &mut Vec<T>, row: usize) {
 /// reading does not jump about in memory.
 struct Caller {
     function: FunctionId,
-    /// Where to look for its arcs.
     run: Run,
     /// Whether it calls itself without the file marking a recursion level.
     is_unseparated: bool,
@@ -104,7 +101,7 @@ impl GraphBuilder {
         if caller.function == callee.function {
             caller.is_unseparated |= !callee.nested;
         }
-        self.arcs.add(caller, callee.function, calls)
+        self.arcs.add(&mut caller.run, caller.function, callee.function, calls)
     }
 
     #[inline(always)]
@@ -167,66 +164,5 @@ fn cap_arcs(arcs: &[Arc], costs: &mut [f64], inclusive: &[Inclusive]) {
                 *cost = cost.min(total);
             }
         }
-    }
-}
-
-/// The arcs, one per caller-callee pair. A caller's arcs usually come in one short run, which is
-/// quicker to scan than to hash. Only callers with many arcs, or with several runs, use the table.
-#[derive(Default)]
-struct Arcs {
-    list: Vec<Arc>,
-    /// A bit for each callee of the last run, by its id. A clear bit spares the scan.
-    in_last_run: u64,
-    table: HashMap<(FunctionId, FunctionId), u32>,
-}
-
-enum Run {
-    Empty,
-    Short(Range<u32>),
-    InTable,
-}
-
-const LONGEST_RUN: usize = 32;
-
-impl Arcs {
-    /// Counts calls on the arc from `caller` to `callee`, which is added if it is new. Returns its index.
-    #[inline(always)]
-    fn add(&mut self, caller: &mut Caller, callee: FunctionId, calls: u64) -> Result<usize, Limit> {
-        let (next, bit) = (self.list.len() as u32, 1 << (callee.0 % u64::BITS));
-        match &mut caller.run {
-            Run::Empty => (caller.run, self.in_last_run) = (Run::Short(next..next + 1), 0),
-            Run::Short(arcs) if arcs.end == next && self.in_last_run & bit == 0 => arcs.end += 1,
-            _ => {
-                if let Some(known) = self.find(caller, callee) {
-                    let count = &mut self.list[known].calls;
-                    *count = count.saturating_add(calls);
-                    return Ok(known);
-                }
-            }
-        }
-        if self.list.len() >= Limit::NODES {
-            return Err(Limit::Nodes);
-        }
-        self.in_last_run |= bit;
-        push_row(&mut self.list, Arc { caller: caller.function, callee, calls });
-        Ok(next as usize)
-    }
-
-    /// The index of an arc. If it has none, the next index is set aside for it.
-    #[inline(never)]
-    fn find(&mut self, caller: &mut Caller, callee: FunctionId) -> Option<usize> {
-        let (next, from) = (self.list.len() as u32, caller.function);
-        let callee_of = |arc: u32| self.list[arc as usize].callee;
-        if let Run::Short(arcs) = &mut caller.run {
-            if arcs.end == next && arcs.len() < LONGEST_RUN {
-                let known = arcs.clone().find(|&arc| callee_of(arc) == callee);
-                arcs.end += u32::from(known.is_none());
-                return known.map(|arc| arc as usize);
-            }
-            self.table.extend(arcs.map(|arc| ((from, callee_of(arc)), arc)));
-            caller.run = Run::InTable;
-        }
-        Some(*self.table.entry((from, callee)).or_insert(next) as usize)
-            .filter(|&arc| arc != next as usize)
     }
 }

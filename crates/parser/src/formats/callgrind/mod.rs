@@ -1,5 +1,6 @@
 //! The callgrind format, which cachegrind, Xdebug and others write too.
 
+mod arcs;
 mod batch;
 mod body;
 mod graph;

@@ -119,6 +119,8 @@ pub fn CallGraph(Props { app }: &Props) -> Html {
                 }
                 Some(Err(message)) => {
                     drawer.act(Action::Alert(message));
+                    // What waits for the first paint, such as the side panel, must not wait for ever.
+                    drawer.act(Action::Painted(drawer.state.showings));
                     set_failed.set(Some(attempt));
                 }
                 None => {}
