@@ -30,13 +30,13 @@ pub fn same_bytes(left: &[u8], right: &[u8]) -> bool {
         && left.last_chunk().zip(right.last_chunk()).is_some_and(|(left, right)| same(left, right))
 }
 
-/// A hash of `text`, and of `more` that tells equal texts apart. It is short enough to store beside an index.
+/// A hash of `text` that is short enough to store beside an index.
 #[inline]
-pub fn hash_text(hasher: &impl BuildHasher, text: &[u8], more: u64) -> u32 {
+pub fn hash_text(hasher: &impl BuildHasher, text: &[u8]) -> u32 {
     // `Hash` for a slice would add its length in a further round.
     let mut state = hasher.build_hasher();
     state.write(text);
-    (state.finish().wrapping_add(more).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    state.finish() as u32
 }
 
 /// Repeats a 32-bit hash in both halves of a `u64`, because a table uses its high and low bits.

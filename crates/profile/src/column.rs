@@ -113,6 +113,6 @@ mod tests {
         assert!(matches!(sparse.0, Storage::Sparse { .. }));
         assert!(dense == sparse && dense.costs().eq(sparse.costs()));
         sparse.change(|cost| *cost *= 2.0);
-        assert_eq!(sparse[..4], [10.0, 0.0, 8.0, 0.0]);
+        assert_eq!(*sparse, [&[10.0, 0.0, 8.0][..], &[0.0; 37]].concat());
     }
 }

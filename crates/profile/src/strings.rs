@@ -71,14 +71,14 @@ impl Interner {
     /// The index of `text`, which is added if it is new.
     #[inline]
     pub fn intern(&mut self, text: &[u8]) -> Result<u32, Limit> {
-        let hash = hash_text(&self.hasher, text, 0);
+        let hash = hash_text(&self.hasher, text);
         self.find_hashed(text, hash).map_or_else(|| self.insert(text, hash), Ok)
     }
 
     /// The index of `text`, if it is valid UTF-8 that has been interned.
     #[inline]
     pub fn find(&self, text: &[u8]) -> Option<u32> {
-        self.find_hashed(text, hash_text(&self.hasher, text, 0))
+        self.find_hashed(text, hash_text(&self.hasher, text))
     }
 
     #[inline]

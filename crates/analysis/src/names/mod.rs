@@ -203,7 +203,7 @@ impl Names {
             return spelling;
         }
         let own_hash = |id: FunctionId| {
-            u64::from(hash_text(&self.hasher, self.scope_and_name(id).1.as_bytes(), 0))
+            u64::from(hash_text(&self.hasher, self.scope_and_name(id).1.as_bytes()))
         };
         let sorted = self.by_own_name.get_or_init(|| {
             let mut keys = Vec::with_capacity(self.ids().len());

@@ -7,7 +7,8 @@
 use callsight_analysis::{ProfileId, Query, Scope, TimeRange, View, Window, Workspace};
 
 /// A sample of a format: its start, a part to repeat with a number for `#`, its end, and how many parts it has.
-/// The first is tiny, since it waits for most of the compiling. The second has enough frames for the loops over those to be optimised too.
+/// The first is tiny, because most functions are compiled while it runs, and a file may be waiting.
+/// The second has enough frames for the loops over those to be optimised too.
 const SAMPLES: [(&str, &str, &str, usize); 7] = [
     ("", "main;f# 1\n", "", 10),
     (

@@ -1,10 +1,9 @@
 //! Makes a [`CallGraph`] from a recorded graph.
 
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::rc::Rc;
 
 use callsight_profile::{Arc, FunctionId, Graph, HotLoop, Profile};
-use hashbrown::HashMap;
 
 use super::adjacency::Adjacency;
 use super::{Blame, CallGraph, Cycle, Edge, EdgeKind, GraphStructure};
@@ -103,7 +102,7 @@ impl CallGraph {
         };
         let mut others = self.edges_from_root(graph, structure, measured);
         // A cycle's node passes on to each member what the calls from outside bring it.
-        let mut entries = HashMap::new();
+        let mut entries = BTreeMap::new();
         let mut enter = |edge: Edge| {
             if edge.to != edge.callee {
                 let none = Edge { from: edge.to, to: edge.callee, share: 0.0, calls: 0.0, ..edge };
@@ -112,17 +111,13 @@ impl CallGraph {
                 entry.calls += edge.calls;
             }
         };
-        graph.arcs.iter().enumerate().take_while(|_| !self.cycles.is_empty()).hot_for_each(
-            |(index, arc)| {
-                if self.cycle_of[arc.callee.index()].is_some() {
-                    enter(of_arc(self, index, arc));
-                }
-            },
-        );
+        if !self.cycles.is_empty() {
+            let into_cycle = |(_, arc): &(usize, &Arc)| self.cycle_of[arc.callee.index()].is_some();
+            let arcs = graph.arcs.iter().enumerate().filter(into_cycle);
+            arcs.hot_for_each(|(index, arc)| enter(of_arc(self, index, arc)));
+        }
         others.iter().copied().for_each(enter);
-        others.extend((0..self.root).filter_map(|member| {
-            self.cycle_of[member as usize].and_then(|_| entries.get(&member))
-        }));
+        others.extend(entries.into_values());
 
         let others = self.note_added(&others);
         let callers =

@@ -1,5 +1,7 @@
 //! Functions that are told apart by where they are as well as by name.
 
+use std::hash::BuildHasher;
+
 use callsight_profile::{
     FunctionId, FunctionsBuilder, Limit, ModuleId, PlaceId, hash_text, push_row, same_bytes,
     widen_hash,
@@ -25,11 +27,6 @@ impl Place {
             (self.file.map_or(0, |id| id.0 + 1), self.module.map_or(0, |id| id.0 + 1));
         u64::from(file) << 32 | u64::from(module)
     }
-
-    fn digest(self) -> u64 {
-        let position = u64::from(self.position.0) << 32 | u64::from(self.position.1);
-        self.file_and_module() ^ position.wrapping_mul(0x0100_0000_01b3).rotate_left(16)
-    }
 }
 
 /// Builds a table of functions that are identified by name and [`Place`] together.
@@ -49,7 +46,8 @@ impl PlacedFunctions {
         if !name.is_ascii() && str::from_utf8(name).is_err() {
             return self.intern(String::from_utf8_lossy(name).as_bytes(), place);
         }
-        let hash = hash_text(&self.hasher, name, place.digest());
+        let key = (hash_text(&self.hasher, name), place.file_and_module(), place.position);
+        let hash = self.hasher.hash_one(key) as u32;
         let same = |&(function, other): &(FunctionId, u32)| {
             other == hash
                 && self.place_of(function) == place
